@@ -1,0 +1,1 @@
+"""See, measure and score against annotator disagreement on time intervals."""

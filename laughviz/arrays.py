@@ -1,0 +1,108 @@
+"""Names for the array types, and the grouped operations that whole-corpus statistics are made of.
+
+A *group* is a small non-negative integer per row, such as a clip's or an event's index.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Numbers = NDArray[Any]
+
+
+def count_by(group: Ints, size: int) -> Ints:
+    return np.bincount(group, minlength=size)
+
+
+def sum_by(group: Ints, values: Numbers, size: int) -> Floats:
+    return np.bincount(group, weights=values, minlength=size).astype(np.float64, copy=False)
+
+
+def divide(numerator: Numbers, denominator: Numbers, *, empty: float = np.nan) -> Floats:
+    """Elementwise ratio, with `empty` wherever the denominator is zero."""
+    shape = np.broadcast_shapes(np.shape(numerator), np.shape(denominator))
+    return np.divide(numerator, denominator, out=np.full(shape, empty), where=denominator != 0)
+
+
+def mean_by(group: Ints, values: Numbers, size: int) -> Floats:
+    """Each group's mean; NaN for an empty group."""
+    return divide(sum_by(group, values, size), count_by(group, size))
+
+
+def std_by(group: Ints, values: Floats, size: int) -> Floats:
+    """Each group's population standard deviation; NaN for an empty group."""
+    deviation = values - mean_by(group, values, size)[group]
+    return np.sqrt(mean_by(group, deviation**2, size))
+
+
+def max_by(group: Ints, values: Numbers, size: int, *, empty: float = np.nan) -> Floats:
+    largest = np.full(size, -np.inf)
+    np.maximum.at(largest, group, values.astype(np.float64, copy=False))
+    return np.where(np.isneginf(largest), empty, largest)
+
+
+def range_by(group: Ints, values: Floats, size: int) -> Floats:
+    """Each group's max minus min; NaN for an empty group."""
+    return max_by(group, values, size) + max_by(group, -values, size)
+
+
+def argmax_by(group: Ints, values: Numbers, size: int) -> Ints:
+    """The row of each group's largest value, the first of equals; -1 for an empty group."""
+    rows = np.flatnonzero(values == max_by(group, values, size)[group])
+    best = np.full(size, len(values))
+    np.minimum.at(best, group[rows], rows)
+    return np.where(best == len(values), -1, best)
+
+
+def median_by(group: Ints, values: Floats, size: int) -> Floats:
+    """Each group's median; NaN for an empty group.
+
+    >>> median_by(np.array([0, 1, 0, 0, 1]), np.array([5.0, 1, 9, 6, 2]), 2).tolist()
+    [6.0, 1.5]
+    """
+    counts = count_by(group, size)
+    grouped, first = values[np.argsort(group, kind="stable")], starts_of(counts)
+    medians = np.full(size, np.nan)
+    # Groups of one size form a matrix, whose short rows sort far faster than one long lexsort.
+    for count in np.flatnonzero(np.bincount(counts)[1:]) + 1:
+        same = np.flatnonzero(counts == count)
+        block = np.sort(grouped[first[same, None] + np.arange(count)], axis=1)
+        medians[same] = (block[:, (count - 1) // 2] + block[:, count // 2]) / 2
+    return medians
+
+
+def starts_of(counts: Ints) -> Ints:
+    """Where each run begins when runs of these lengths are laid end to end."""
+    return np.cumsum(counts) - counts
+
+
+def expand(first: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Unroll the ranges `first[i] .. first[i] + counts[i]` into (i, member) pairs.
+
+    >>> [part.tolist() for part in expand(np.array([10, 20]), np.array([2, 1]))]
+    [[0, 0, 1], [10, 11, 20]]
+    """
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) + (first - starts_of(counts))[owner]
+
+
+def run_starts(keys: Numbers) -> Bools:
+    """True on each row whose key differs from the row before."""
+    starts = np.ones(len(keys), dtype=bool)
+    starts[1:] = keys[1:] != keys[:-1]
+    return starts
+
+
+def defined(value: float | np.floating[Any]) -> float | None:
+    """A plain float, or None for a figure that is undefined: results never hold NaN."""
+    return float(value) if np.isfinite(value) else None
+
+
+def mean_of(values: Numbers) -> float | None:
+    """The mean of the values that are not NaN, or None where there are none."""
+    known = values[~np.isnan(values)]
+    return float(known.mean()) if len(known) else None

@@ -1,0 +1,1 @@
+"""Media: decoding, matching to clips, envelopes, and the simulated corpus's sound."""

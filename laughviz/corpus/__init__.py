@@ -1,0 +1,1 @@
+"""The immutable Corpus, its selection and cleaning, predictions, and the simulator."""

@@ -1,0 +1,230 @@
+"""Check clip records and turn them into a Corpus. Every reader ends here.
+
+A clip record is what the corpus file holds:
+`{"name", "duration"?, "media"?, "annotations": {annotator: [{"start", "end", ...}]}, ...}`.
+The checks run on whole columns, and only a failure goes back to find its place.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from laughviz import limits
+from laughviz.arrays import Floats, Ints
+from laughviz.corpus.column import MISSING, Column, encode
+from laughviz.corpus.model import Annotations, Clips, Corpus, Labels, Marks
+from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
+from laughviz.errors import LaughvizError
+
+Record = Mapping[str, Any]
+Place = Callable[[int], str]
+
+_CLIP_KEYS = {"name", "duration", "media", "annotations"}
+_MARK_KEYS = {"start", "end", "label"}
+
+
+def build_corpus(
+    clips: Sequence[Record],
+    *,
+    name: str = "corpus",
+    metadata: Mapping[str, Any] | None = None,
+    source: str = "",
+    report: ReportWriter | None = None,
+) -> Corpus:
+    """Make a Corpus of clip records. Messages name `source`; notes are added to `report`.
+
+    >>> build_corpus([{"name": "a", "annotations": {"A1": [{"start": 1, "end": 2}], "A2": []}}])
+    <Corpus 'corpus': 1 clips, 2 annotators, 1 marks>
+    """
+    report = report or ReportWriter()
+    try:
+        table = _clip_table(clips, report)
+        annotators, annotations, lists = _annotation_table(clips, table.names)
+        marks = _mark_table(lists, table.names, annotators, annotations, report)
+    except LaughvizError as error:
+        raise LaughvizError(f"{source}: {error}" if source else str(error)) from None
+    return Corpus(name, table, annotators, annotations, marks, metadata or {}, report.report())
+
+
+def _require(cells: Sequence[Any], types: set[type], place: Place, what: str, cure: str) -> None:
+    if set(map(type, cells)) <= types:
+        return
+    for row, cell in enumerate(cells):
+        if isinstance(cell, bool) or not isinstance(cell, tuple(types)):
+            found = "is missing" if cell is None else f"is {repr(cell)[:40]}"
+            raise LaughvizError(f"{place(row)}: {what} {found}. {cure}")
+
+
+def _seconds(cells: Sequence[Any], place: Place, what: str, *, optional: bool = False) -> Floats:
+    types: set[type] = {int, float, np.integer, np.floating} | ({type(None)} if optional else set())
+    _require(cells, types, place, what, "Give it as a number of seconds.")
+    try:
+        seconds = np.array(cells, dtype=np.float64)
+    except OverflowError:
+        seconds = np.array([c if c is None or abs(c) < 2**63 else math.inf for c in cells], float)
+    for row in np.flatnonzero(~(np.abs(seconds) <= limits.MAX_SECONDS)).tolist():
+        if cells[row] is not None:
+            raise LaughvizError(
+                f"{place(row)}: {what} is {'NaN' if np.isnan(seconds[row]) else seconds[row]}. "
+                f"Give it as a number of seconds, at most {limits.MAX_SECONDS:,.0f}."
+            )
+    return seconds
+
+
+def _clip_table(clips: Sequence[Record], report: ReportWriter) -> Clips:
+    if not clips:
+        raise LaughvizError("there are no clips. A corpus needs at least one.")
+
+    def numbered(row: int) -> str:
+        return f"clip {row + 1}"
+
+    _require(clips, {dict}, numbered, "the clip", 'Write it as {"name": …, "annotations": …}.')
+    given = [clip.get("name") for clip in clips]
+    _require(given, {str, int}, numbered, '"name"', "Give each clip a name, as text.")
+    names = tuple(map(str, given))
+    if "" in names:
+        raise LaughvizError(f'{numbered(names.index(""))}: "name" is empty. Give each clip a name.')
+    if len(set(names)) < len(names):
+        repeated = next(name for name, count in Counter(names).items() if count > 1)
+        first = names.index(repeated)
+        raise LaughvizError(
+            f"clips {first + 1} and {names.index(repeated, first + 1) + 1} are both named "
+            f"{repeated!r}. Rename one, or put their annotations in one clip."
+        )
+
+    def named(row: int) -> str:
+        return f"clip {names[row]!r}"
+
+    duration = _seconds([clip.get("duration") for clip in clips], named, "duration", optional=True)
+    for row in np.flatnonzero(duration <= 0)[:1].tolist():
+        raise LaughvizError(
+            f"{named(row)}: duration is {duration[row]:g}. Make it positive, or leave it out."
+        )
+    media = tuple(clip.get("media") for clip in clips)
+    _require(media, {str, type(None)}, named, '"media"', "Give a path under the media folder.")
+    fields, extras = {}, {}
+    for key in _other_keys(clips, _CLIP_KEYS):
+        cells = [clip.get(key) for clip in clips]
+        if set(map(type, cells)) & {list, dict}:
+            extras[key] = tuple(cells)
+        elif (column := _column(key, cells, report)).values:
+            fields[key] = column
+    return Clips(names, duration, media, fields, extras)
+
+
+def _annotation_table(
+    clips: Sequence[Record], names: Sequence[str]
+) -> tuple[tuple[str, ...], Annotations, list[Any]]:
+    by_clip: list[Any] = [clip.get("annotations") for clip in clips]
+    _require(
+        by_clip,
+        {dict},
+        lambda row: f"clip {names[row]!r}",
+        '"annotations"',
+        'Map each annotator to their marks, as in {"A1": [{"start": 1, "end": 2}], "A2": []}.',
+    )
+    counts = np.fromiter(map(len, by_clip), np.int64, len(by_clip))
+    _refuse_over(int(counts.sum()), limits.MAX_ANNOTATIONS, "annotations")
+    _refuse_over(int((counts**2).sum()), limits.MAX_COMPARISONS, "pairs of annotations")
+    clip = np.repeat(np.arange(len(clips)), counts)
+    people = list(chain.from_iterable(by_clip))
+    lists = list(chain.from_iterable(map(dict.values, by_clip)))
+
+    def place(row: int) -> str:
+        return f"clip {names[clip[row]]!r}, annotator {people[row]!r}"
+
+    _require(people, {str}, place, "the annotator's name", "Give it as text.")
+    _require(lists, {list}, place, "the list of marks", "Write [] for “looked and found nothing”.")
+    annotators = tuple(sorted(set(people)))
+    code = {person: i for i, person in enumerate(annotators)}
+    annotator = np.fromiter(map(code.__getitem__, people), np.int64, len(people))
+    order = np.argsort(clip * len(annotators) + annotator, kind="stable")
+    return annotators, Annotations(clip, annotator[order]), [lists[row] for row in order.tolist()]
+
+
+def _mark_table(
+    lists: Sequence[list[Any]],
+    names: Sequence[str],
+    annotators: Sequence[str],
+    annotations: Annotations,
+    report: ReportWriter,
+) -> Marks:
+    counts = np.fromiter(map(len, lists), np.int64, len(lists))
+    _refuse_over(int(counts.sum()), limits.MAX_MARKS, "marks")
+    annotation = np.repeat(np.arange(len(lists)), counts)
+    comparisons = int((counts * np.bincount(annotations.clip)[annotations.clip]).sum())
+    _refuse_over(comparisons, limits.MAX_COMPARISONS, "pairs of a mark and an annotator")
+    records = list(chain.from_iterable(lists))
+
+    def place(row: int) -> str:
+        owner = annotation[row]
+        return (
+            f"clip {names[annotations.clip[owner]]!r}, "
+            f"annotator {annotators[annotations.annotator[owner]]!r}, "
+            f"mark {row - np.searchsorted(annotation, owner) + 1}"
+        )
+
+    _require(records, {dict}, place, "the mark", 'Write it as {"start": …, "end": …}.')
+    start = _seconds([record.get("start") for record in records], place, '"start"')
+    end = _seconds([record.get("end") for record in records], place, '"end"')
+    for row in np.flatnonzero(end < start)[:1].tolist():
+        raise LaughvizError(
+            f"{place(row)}: it ends at {end[row]:g} s, before it starts at {start[row]:g} s. "
+            "Correct its times, or remove it."
+        )
+    points = np.flatnonzero(end == start)
+    report.note(
+        "Marks of no length left out",
+        *map(place, points[:PLACES_SHOWN].tolist()),
+        count=len(points),
+    )
+    columns = {
+        key: _column(key, [record.get(key) for record in records], report)
+        for key in _other_keys(records, _MARK_KEYS)
+    }
+    attributes = {key: column for key, column in columns.items() if column.values}
+    labels = _labels([record.get("label") for record in records], report)
+    order = _mark_order(annotation, start, end)
+    return Marks(annotation, start, end, labels, attributes).take(order[(end > start)[order]])
+
+
+def _mark_order(annotation: Ints, start: Floats, end: Floats) -> Ints:
+    in_order = (np.diff(annotation) > 0) | (np.diff(start) > 0)
+    return np.arange(len(start)) if in_order.all() else np.lexsort((end, start, annotation))
+
+
+def _other_keys(records: Sequence[Record], known: set[str]) -> list[str]:
+    return sorted(set(chain.from_iterable(records)) - known)
+
+
+def _column(key: str, cells: Sequence[Any], report: ReportWriter) -> Column:
+    column, respelt = encode(cells)
+    report.note(
+        f"Values of {key!r} given the commonest spelling (case, spaces or invisible characters)",
+        *respelt,
+        count=sum(respelt.values()),
+    )
+    return column
+
+
+def _labels(cells: Sequence[Any], report: ReportWriter) -> Labels:
+    if not any(issubclass(kind, list | tuple) for kind in set(map(type, cells))):
+        column = _column("label", cells, report)
+        return Labels(column.codes, tuple((i,) for i in range(len(column.values))), column.values)
+    lists = [cell if isinstance(cell, list | tuple) else [cell] for cell in cells]
+    column = _column("label", list(chain.from_iterable(lists)), report)
+    flat = iter(column.codes.tolist())
+    members = [tuple(sorted({next(flat) for _ in given} - {MISSING})) for given in lists]
+    sets = tuple(sorted(set(members) - {()}))
+    code = {labels: i for i, labels in enumerate(sets)}
+    codes = np.array([code.get(labels, MISSING) for labels in members], dtype=np.int64)
+    return Labels(codes, sets, column.values)
+
+
+def _refuse_over(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise LaughvizError(f"it has {count:,} {things}; the limit is {limit:,}. Split the corpus.")

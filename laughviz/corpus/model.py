@@ -1,0 +1,266 @@
+"""The Corpus: clips, who looked at each, and what they marked, held as read-only columns.
+
+Three tables refer to one another by row number:
+
+- a **clip** is a recording;
+- an **annotation** is one annotator's look at one clip. With no marks it means "looked and found
+  nothing"; with no row, that annotator never looked;
+- a **mark** is an interval `[start, end)` in seconds, within an annotation.
+
+Annotations are ordered by (clip, annotator) and marks by (annotation, start, end).
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from laughviz.arrays import Bools, Floats, Ints, count_by, max_by, starts_of
+from laughviz.corpus.column import MISSING, Column
+from laughviz.corpus.report import LoadReport
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class ReadOnlyArrays:
+    """Makes a frozen dataclass's arrays read-only too, so that it is safe to share and cache."""
+
+    def __post_init__(self) -> None:
+        for value in vars(self).values():
+            if isinstance(value, np.ndarray):
+                value.flags.writeable = False
+
+
+@dataclass(frozen=True, eq=False)
+class Clips(ReadOnlyArrays):
+    names: tuple[str, ...]
+    duration: Floats  # NaN where unknown
+    media: tuple[str | None, ...]
+    fields: Mapping[str, Column]  # such as split or language
+    extras: Mapping[str, tuple[Any, ...]]  # lists and objects, kept as given
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def index(self) -> Mapping[str, int]:
+        return {name: row for row, name in enumerate(self.names)}
+
+    def take(self, rows: Ints) -> "Clips":
+        if len(rows) == len(self) and np.array_equal(rows, np.arange(len(self))):
+            return self
+
+        def pick(cells: tuple[Any, ...]) -> tuple[Any, ...]:
+            return tuple(map(cells.__getitem__, rows.tolist()))
+
+        return Clips(
+            pick(self.names),
+            self.duration[rows],
+            pick(self.media),
+            {name: column.take(rows) for name, column in self.fields.items()},
+            {name: pick(cells) for name, cells in self.extras.items()},
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Annotations(ReadOnlyArrays):
+    clip: Ints
+    annotator: Ints
+
+    def __len__(self) -> int:
+        return len(self.clip)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels(ReadOnlyArrays):
+    """Each mark's labels: a code into `sets`, whose members are codes into `names`."""
+
+    codes: Ints
+    sets: tuple[tuple[int, ...], ...]
+    names: tuple[str, ...]
+
+    def of(self, mark: int) -> tuple[str, ...]:
+        code = self.codes[mark]
+        return () if code == MISSING else tuple(self.names[i] for i in self.sets[code])
+
+    def having(self, label: int) -> Bools:
+        """The marks that carry the label with this code."""
+        return np.array([*(label in members for members in self.sets), False])[self.codes]
+
+    def counts(self) -> Ints:
+        """How many marks carry each label."""
+        counts = np.zeros(len(self.names), dtype=np.int64)
+        uses = count_by(self.codes + 1, len(self.sets) + 1)[1:]
+        for members, used in zip(self.sets, uses, strict=True):
+            counts[list(members)] += used
+        return counts
+
+
+@dataclass(frozen=True, eq=False)
+class Marks(ReadOnlyArrays):
+    annotation: Ints
+    start: Floats
+    end: Floats
+    labels: Labels
+    attributes: Mapping[str, Column]
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def take(self, rows: Ints | Bools) -> "Marks":
+        return Marks(
+            self.annotation[rows],
+            self.start[rows],
+            self.end[rows],
+            replace(self.labels, codes=self.labels.codes[rows]),
+            {name: column.take(rows) for name, column in self.attributes.items()},
+        )
+
+    def record(self, mark: int) -> dict[str, Any]:
+        """One mark as the corpus file writes it."""
+        record: dict[str, Any] = {"start": float(self.start[mark]), "end": float(self.end[mark])}
+        if labels := self.labels.of(mark):
+            record["label"] = labels[0] if len(labels) == 1 else list(labels)
+        for name, column in self.attributes.items():
+            if (code := column.codes[mark]) != MISSING:
+                record[name] = column.stored[code]
+        return record
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Corpus:
+    """Several annotators' intervals on a set of clips, exactly as they were given."""
+
+    name: str
+    clips: Clips
+    annotators: tuple[str, ...]  # sorted, so that codes order as names do
+    annotations: Annotations
+    marks: Marks
+    metadata: Mapping[str, Any] = field(default_factory=dict)  # simulated, credit, licence, note
+    report: LoadReport = field(default_factory=LoadReport)
+
+    def __repr__(self) -> str:
+        return (
+            f"<{'Simulated ' if self.simulated else ''}{type(self).__name__} {self.name!r}: "
+            f"{len(self.clips):,} clips, {len(self.annotators):,} annotators, "
+            f"{len(self.marks):,} marks>"
+        )
+
+    @property
+    def simulated(self) -> bool:
+        return self.metadata.get("simulated") is True
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.marks.labels.names
+
+    @cached_property
+    def mark_clip(self) -> Ints:
+        return self.annotations.clip[self.marks.annotation]
+
+    @cached_property
+    def mark_annotator(self) -> Ints:
+        return self.annotations.annotator[self.marks.annotation]
+
+    @cached_property
+    def annotators_per_clip(self) -> Ints:
+        return count_by(self.annotations.clip, len(self.clips))
+
+    @cached_property
+    def first_annotation(self) -> Ints:
+        """The row of each clip's first annotation; its others follow."""
+        return starts_of(self.annotators_per_clip)
+
+    @cached_property
+    def marks_per_clip(self) -> Ints:
+        return count_by(self.mark_clip, len(self.clips))
+
+    @cached_property
+    def marks_per_annotation(self) -> Ints:
+        return count_by(self.marks.annotation, len(self.annotations))
+
+    @cached_property
+    def durations(self) -> Floats:
+        """Each clip's duration, or its last mark's end where that is unknown."""
+        last = max_by(self.mark_clip, self.marks.end, len(self.clips), empty=0.0).clip(min=0)
+        return np.where(np.isnan(self.clips.duration), last, self.clips.duration)
+
+    @cached_property
+    def digest(self) -> str:
+        """A SHA-256 of the content, whichever files it came from."""
+        marks, clips = self.marks, self.clips
+        columns = {**{f"clip.{k}": c for k, c in clips.fields.items()}, **marks.attributes}
+        names = sorted(columns)
+        text: list[Any] = [clips.names, self.annotators, marks.labels.names, marks.labels.sets]
+        text += [[name, columns[name].values] for name in names]
+        digest = hashlib.sha256(json.dumps(text).encode())
+        for array in (
+            np.nan_to_num(clips.duration, nan=-1.0),
+            self.annotations.clip,
+            self.annotations.annotator,
+            marks.annotation,
+            marks.start,
+            marks.end,
+            marks.labels.codes,
+            *(columns[name].codes for name in names),
+        ):
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def annotations_of(self, clip: int) -> range:
+        first = int(self.first_annotation[clip])
+        return range(first, first + int(self.annotators_per_clip[clip]))
+
+    def marks_of(self, annotation: int) -> range:
+        return range(*np.searchsorted(self.marks.annotation, [annotation, annotation + 1]))
+
+    def clip_record(self, clip: int) -> dict[str, Any]:
+        """One clip, with its annotations, as the corpus file writes it."""
+        clips = self.clips
+        record: dict[str, Any] = {"name": clips.names[clip]}
+        if not np.isnan(clips.duration[clip]):
+            record["duration"] = float(clips.duration[clip])
+        for name, column in clips.fields.items():
+            if (code := column.codes[clip]) != MISSING:
+                record[name] = column.stored[code]
+        if clips.media[clip] is not None:
+            record["media"] = clips.media[clip]
+        record["annotations"] = {
+            self.annotators[self.annotations.annotator[row]]: [
+                self.marks.record(mark) for mark in self.marks_of(row)
+            ]
+            for row in self.annotations_of(clip)
+        }
+        extras = {name: cells[clip] for name, cells in clips.extras.items()}
+        return record | {name: cell for name, cell in extras.items() if cell is not None}
+
+    def clip_records(self) -> Iterator[dict[str, Any]]:
+        return map(self.clip_record, range(len(self.clips)))
+
+    def with_durations(self, seconds: Mapping[str, float]) -> "Corpus":
+        """A copy whose unknown durations are filled in, by clip name."""
+        given = np.array([seconds.get(name, np.nan) for name in self.clips.names], dtype=float)
+        duration = np.where(np.isnan(self.clips.duration), given, self.clips.duration)
+        return replace(self, clips=replace(self.clips, duration=duration))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row a mark, with its clip, annotator, times, labels and attributes."""
+        import pandas as pd
+
+        marks = self.marks
+        table: dict[str, Any] = {
+            "clip": np.array(self.clips.names, dtype=object)[self.mark_clip],
+            "annotator": np.array(self.annotators, dtype=object)[self.mark_annotator],
+            "start": marks.start,
+            "end": marks.end,
+        }
+        if self.labels:
+            table["label"] = [", ".join(marks.labels.of(row)) or None for row in range(len(marks))]
+        for name, column in marks.attributes.items():
+            table[f"{name} (attribute)" if name in table else name] = column.texts()
+        return pd.DataFrame(table)

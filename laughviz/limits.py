@@ -1,0 +1,15 @@
+"""The largest input that laughviz takes. Beyond these it refuses, before doing the work."""
+
+MAX_FILE_BYTES = 256 * 2**20
+MAX_UNPACKED_BYTES = 1024 * 2**20
+MAX_MEMBERS = 50_000
+MAX_JSON_DEPTH = 32
+MAX_MARKS = 5_000_000
+MAX_ANNOTATIONS = 5_000_000
+# Times share one 64-bit sort key with their clip: 2**40 microseconds is a little over this.
+MAX_SECONDS = 1_000_000.0
+MIN_FRAME_SECONDS = 0.001
+# Only frame-level exports hold one value a frame; statistics never do.
+MAX_FRAMES = 50_000_000
+# Statistics compare each mark with each annotator of its clip.
+MAX_COMPARISONS = 50_000_000

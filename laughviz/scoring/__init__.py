@@ -1,0 +1,1 @@
+"""Scoring localizers against all annotators, and testing how well scores rank them."""

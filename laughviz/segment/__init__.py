@@ -1,0 +1,1 @@
+"""Segmenters: audio in, laughter intervals out. They know nothing of annotators."""

@@ -1,0 +1,1 @@
+"""The app's shared parts. The only package that imports Streamlit."""
