@@ -1,0 +1,74 @@
+"""The methods by name. A method's module, and torch with it, loads only when it is chosen."""
+
+import pkgutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from laughviz.errors import LaughvizError
+from laughviz.segment.base import Segmenter
+from laughviz.segment.union import Union
+
+
+@dataclass(frozen=True)
+class Method:
+    segmenter: str
+    summary: str
+    options: tuple[str, ...] = ()
+
+
+METHODS = {
+    "detector": Method(
+        "laughviz.segment.detector:Detector",
+        "A small trained head on Whisper's encoder. The most accurate.",
+    ),
+    "multilinguahah": Method(
+        "laughviz.segment.multilinguahah:MultiLinguahah",
+        "Voice removal, energy events, BYOL-A and an Isolation Forest. Needs no download.",
+        ("encoder", "voice_removal"),
+    ),
+    "kmeans": Method(
+        "laughviz.segment.kmeans:KMeans",
+        "Liu et al.'s baseline: the same events, clustered. Needs no download.",
+        ("encoder", "voice_removal"),
+    ),
+    "omine": Method(
+        "laughviz.segment.omine:Omine",
+        "Omine et al.'s wav2vec 2.0 model: 1.26 GB, slow without a GPU, for research use.",
+        ("model",),
+    ),
+}
+DEFAULT_METHOD = "detector"
+
+
+def method_names(method: str) -> list[str]:
+    """The one or two methods that a name stands for.
+
+    >>> method_names("Detector + multilinguahah")
+    ['detector', 'multilinguahah']
+    """
+    names = [name.strip().lower() for name in method.split("+")]
+    if len(names) > 2 or len(set(names)) < len(names) or not METHODS.keys() >= set(names):
+        raise LaughvizError(
+            f"There is no method {method!r}. Choose from {', '.join(METHODS)}, "
+            "or join two different ones with +."
+        )
+    return names
+
+
+def make_segmenter(
+    method: str = DEFAULT_METHOD, *, device: str = "auto", **options: str | Path | None
+) -> Segmenter:
+    """The segmenter of this name. Each option that is not None goes to the methods that take it."""
+    chosen = [METHODS[name] for name in method_names(method)]
+    given = {key: value for key, value in options.items() if value is not None}
+    for key in sorted(given.keys() - {key for entry in chosen for key in entry.options}):
+        takers = " and ".join(name for name, entry in METHODS.items() if key in entry.options)
+        cure = f"It is for {takers}" if takers else "Check its spelling"
+        raise LaughvizError(f"{method} has no {key.replace('_', ' ')} option. {cure}.")
+    parts = [
+        pkgutil.resolve_name(entry.segmenter)(
+            device=device, **{key: given[key] for key in entry.options if key in given}
+        )
+        for entry in chosen
+    ]
+    return Union(*parts) if len(parts) == 2 else parts[0]
