@@ -13,3 +13,5 @@ MIN_FRAME_SECONDS = 0.001
 MAX_FRAMES = 50_000_000
 # Statistics compare each mark with each annotator of its clip.
 MAX_COMPARISONS = 50_000_000
+MAX_MEDIA_SECONDS = 48 * 3600.0
+MAX_MEDIA_FOLDER_FILES = 500_000
