@@ -1,0 +1,154 @@
+"""What every command that reads annotations shares: `PATH...`, the reading options, the report.
+
+@click.command()
+@reads_inputs(predictions=True)
+def command(inputs: Inputs) -> None: ...
+"""
+
+import functools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from laughviz.corpus.model import Corpus
+from laughviz.corpus.predictions import Predictions
+from laughviz.corpus.report import LoadReport
+from laughviz.formats.load import load_corpus, load_predictions
+from laughviz.formats.options import ANNOTATOR_RULES, MISSING_CLIPS, ROLES, TIME_UNITS, ReadOptions
+
+Command = Callable[..., None]
+
+_EXISTING = click.Path(exists=True, path_type=Path)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    corpus: Corpus
+    predictions: Mapping[str, Predictions]
+    media: Path | None  # the media folder
+    paths: tuple[Path, ...]  # all that was read: give them to a writer as its `inputs`
+
+
+def reads_inputs(
+    *, predictions: bool = False, default: Callable[[], Corpus] | None = None
+) -> Callable[[Command], Command]:
+    """Give a command `PATH...` and the reading options, and call it with `inputs`, loaded.
+
+    `predictions` adds `--predictions NAME=FILE`. With a `default` corpus, `PATH...` is optional.
+    """
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def loading(paths: tuple[Path, ...], media: Path | None, **rest: Any) -> None:
+            options = {field.name: rest.pop(field.name) for field in fields(ReadOptions)}
+            files = {name: Path(file) for name, file in rest.pop("prediction_files", {}).items()}
+            corpus = default() if default and not paths else load_corpus(*paths, **options)
+            _echo_report(corpus.name, corpus.report)
+            systems = {}
+            for name, file in files.items():
+                systems[name] = load_predictions(file, fps=options["fps"])
+                _echo_report(name, systems[name].report)
+            read = (*paths, *files.values(), *filter(None, [options["durations"]]))
+            folder = media or next((path if path.is_dir() else path.parent for path in paths), None)
+            command(inputs=Inputs(corpus, systems, folder, read), **rest)
+
+        parameters = [
+            click.argument(
+                "paths", metavar="PATH...", nargs=-1, required=not default, type=_EXISTING
+            ),
+            *([_PREDICTIONS] if predictions else []),
+        ]
+        # Click lists parameters last first, and the command's own belong above the reading options.
+        own = vars(loading).pop("__click_params__", [])
+        for option in reversed(_READING_OPTIONS):
+            option(loading)
+        vars(loading)["__click_params__"] += own
+        for parameter in reversed(parameters):
+            parameter(loading)
+        return loading
+
+    return decorate
+
+
+def _echo_report(name: str, report: LoadReport) -> None:
+    for note in report:
+        click.echo(f"{name}: {note}", err=True)
+
+
+def _named_files(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """`NAME=FILE`, or a file alone, which is named after itself."""
+    named = [
+        f"{Path(text).stem}={text}" if Path(text).exists() or "=" not in text else text
+        for text in given
+    ]
+    return _pairs(_, __, tuple(named))
+
+
+def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in given:
+        name, _equals, value = text.partition("=")
+        if not name or not value:
+            raise click.BadParameter(f"write {text!r} as {option.metavar}.")
+        if name in pairs:
+            raise click.BadParameter(f"{name!r} is given twice. Give each its own name.")
+        pairs[name] = value
+    return pairs
+
+
+_PREDICTIONS = click.option(
+    "--predictions",
+    "prediction_files",
+    metavar="NAME=FILE",
+    multiple=True,
+    callback=_named_files,
+    help="A localizer's output: a file, folder or zip. Repeat it for each localizer.",
+)
+_READING_OPTIONS = (
+    click.option(
+        "--media",
+        metavar="DIR",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="The folder of the recordings.  [default: the folder of the first PATH]",
+    ),
+    click.option(
+        "--annotator-from",
+        type=click.Choice(ANNOTATOR_RULES),
+        default="auto",
+        show_default=True,
+        help="What names the annotator: a column or key, a tier, a folder, a file, the end or "
+        "start of a file's name, or nothing, as it is all one person's work.",
+    ),
+    click.option(
+        "--field",
+        "fields",
+        metavar="ROLE=NAME",
+        multiple=True,
+        callback=_pairs,
+        help=f"The column or key that holds a role: {', '.join(ROLES)}. Repeatable.",
+    ),
+    click.option(
+        "--tier", "tiers", metavar="NAME", multiple=True, help="Read only this tier. Repeatable."
+    ),
+    click.option(
+        "--missing",
+        type=click.Choice(MISSING_CLIPS),
+        help="A clip with no row for an annotator: seen (they found nothing) or unseen.",
+    ),
+    click.option(
+        "--time-unit", type=click.Choice(TIME_UNITS), help="The unit of times that name none."
+    ),
+    click.option(
+        "--fps", metavar="N", type=float, help="The frame rate, for times in video frames."
+    ),
+    click.option(
+        "--duration", metavar="S", type=float, help="The duration of clips that have none."
+    ),
+    click.option(
+        "--durations", metavar="FILE", type=_EXISTING, help="A table of clips and their durations."
+    ),
+    click.option("--encoding", metavar="NAME", help="The files' text encoding, such as cp1250."),
+)

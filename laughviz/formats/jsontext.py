@@ -1,0 +1,107 @@
+"""JSON text to values, refusing what `json` would lose in silence or choke on."""
+
+import gc
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from laughviz import limits
+from laughviz.errors import LaughvizError
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"\n'))
+_SPACE = re.compile(r"\s*")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Records hold no cycles, and looking for some takes a third of the time to read them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def parse_json(text: str) -> Any:
+    """The value of a JSON text, or the list of values of JSON Lines."""
+    _refuse_deep(text)
+    repeats: list[tuple[dict[str, Any], str]] = []
+
+    def to_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        record = dict(pairs)
+        if len(record) < len(pairs):
+            repeats.extend((record, key) for key, value in pairs if record[key] != value)
+        return record
+
+    decoder = json.JSONDecoder(object_pairs_hook=to_dict)
+    values, position = [], _skip_space(text, 0)
+    try:
+        while position < len(text) or not values:
+            value, position = decoder.raw_decode(text, position)
+            values.append(value)
+            position = _skip_space(text, position)
+    except json.JSONDecodeError as error:
+        raise LaughvizError(
+            f"line {error.lineno}, column {error.colno}: this is not valid JSON "
+            f"({error.msg.removesuffix(' at')}). Correct it there, or export the file again."
+        ) from None
+    except ValueError:
+        raise LaughvizError("it holds a number with thousands of digits. Correct it.") from None
+    content = values[0] if len(values) == 1 else values
+    # The last repeat found cannot lie in a value that another repeat displaced.
+    for record, key in repeats[-1:]:
+        raise LaughvizError(
+            f"{find(content, record.__eq__, dict)}: the key {key!r} is given twice, with "
+            "different values. Keep one, or rename the other."
+        )
+    if _SURROGATE.search(text) and (place := find(content, _is_broken_text, str)):
+        raise LaughvizError(f"{place}: the text holds half of a \\u pair. Correct or remove it.")
+    return content
+
+
+def find(value: Any, wanted: Callable[[Any], bool], kind: type, path: str = "") -> str | None:
+    """The path of the first key or value of this kind that is wanted, such as `clips[2].name`."""
+    if isinstance(value, kind) and wanted(value):
+        return path.removeprefix(".") or "the top level"
+    if isinstance(value, dict):
+        for key, child in value.items():
+            if place := find(key, wanted, kind, path) or find(child, wanted, kind, f"{path}.{key}"):
+                return place
+    elif isinstance(value, list):
+        for index, child in enumerate(value):
+            if place := find(child, wanted, kind, f"{path}[{index}]"):
+                return place
+    return None
+
+
+def _is_broken_text(text: str) -> bool:
+    return any("\ud800" <= char <= "\udfff" for char in text)
+
+
+def _skip_space(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    return space.end() if space else position
+
+
+def _refuse_deep(text: str) -> None:
+    """Measure the depth on the brackets outside strings, before any of it is parsed."""
+    data = text.encode(errors="replace")
+    if b"\\" in data:
+        data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    skeleton = data.translate(bytes.maketrans(b"{}", b"[]"), _NOT_STRUCTURE).replace(b'""', b"")
+    chars = np.frombuffer(re.sub(rb'"[^"]*"', b"", skeleton), np.uint8)
+    steps = (chars == ord("[")).view(np.int8) - (chars == ord("]")).view(np.int8)
+    too_deep = np.cumsum(steps, dtype=np.int32) > limits.MAX_JSON_DEPTH
+    if too_deep.any():
+        line = np.count_nonzero(chars[: too_deep.argmax()] == ord("\n")) + 1
+        raise LaughvizError(
+            f"line {line}: lists and objects nest more than {limits.MAX_JSON_DEPTH} deep, "
+            "which is the limit. Flatten them."
+        )
