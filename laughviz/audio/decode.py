@@ -42,14 +42,14 @@ _RUN_UP = 1.0  # seconds decoded before `start`: a codec's first frames after a 
 _GAP = 0.02  # timestamps are rounded, so only a jump beyond this and a frame's length is a gap
 
 
-def media_files(folder: str | Path) -> list[Path]:
-    """Every media file at any depth under a folder, sorted. Hidden files are left out."""
+def media_files(folder: str | Path, *, deep: bool = True) -> list[Path]:
+    """The media files in a folder and, if `deep`, in those under it: sorted, none hidden."""
     if not Path(folder).is_dir():
         raise LaughvizError(f"{folder} is not a folder. Give the folder that holds the media.")
     found: list[Path] = []
     seen = 0
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+        folders[:] = [name for name in folders if deep and not name.startswith(".")]
         seen += 1 + len(names)
         if seen > limits.MAX_MEDIA_FOLDER_FILES:
             raise LaughvizError(
@@ -127,7 +127,7 @@ def _placed(
     """Resampled pieces of sound, each with the number of its first sample."""
     run: _Run | None = None
     for frame in frames:
-        time = None if frame.pts is None else frame.time - info.origin
+        time = None if frame.time is None else frame.time - info.origin
         if run is None:
             run = _Run(frame, time or 0.0, rate, channels)
         elif time is not None and time > run.end + _GAP + run.longest_frame:
@@ -162,7 +162,7 @@ class _Run:
             self.end += frame.samples / frame.rate
             self.longest_frame = max(self.longest_frame, frame.samples / frame.rate)
         for done in self._resampler.resample(frame):
-            interleaved = done.to_ndarray().reshape(done.samples, -1)
+            interleaved = np.asarray(done.to_ndarray(), np.float32).reshape(done.samples, -1)
             clean = np.nan_to_num(interleaved, posinf=0.0, neginf=0.0)
             yield self._position, self._mix @ clean.T
             self._position += done.samples

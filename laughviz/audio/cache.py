@@ -1,0 +1,83 @@
+"""Files made from media (transcodes, renderings, overviews), kept on disk within a size limit."""
+
+import hashlib
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from laughviz import limits
+from laughviz.arrays import Numbers
+from laughviz.audio.container import stamp
+from laughviz.files import atomic_path, cache_folder
+
+_ABANDONED_SECONDS = 24 * 3600  # a scratch file this old was left by a run that was killed
+_guard = threading.Lock()
+_makers: "WeakValueDictionary[str, threading.Lock]" = WeakValueDictionary()
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:24]
+
+
+def cached_file(name: str, make: Callable[[Path], object]) -> Path:
+    """The cached file of this name, which `make` writes if it is not there: once, whoever asks."""
+    path = _folder() / name
+    with _guard:
+        lock = _makers.setdefault(name, threading.Lock())
+    with lock:
+        try:
+            # Use is recorded as the access time: the modification time keys what is made from it.
+            os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
+        except FileNotFoundError:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with atomic_path(path) as scratch:
+                make(scratch)
+            _trim(keep=path)
+    return path
+
+
+def derived_file(source: Path, kind: str, make: Callable[[Path], object]) -> Path:
+    """A file made from `source`, and made again if that changes. `kind` ends in a suffix."""
+    version = stamp(source)
+    return cached_file(f"{digest(version[0])}-{digest(version)}-{kind}", make)
+
+
+def derived_array(source: Path, kind: str, compute: Callable[[], Numbers]) -> Numbers:
+    """An array computed from `source`, mapped from disk so that only the part used is read."""
+    path = derived_file(source, f"{kind}.npy", lambda scratch: np.save(scratch, compute()))
+    return np.load(path, mmap_mode="r")
+
+
+def forget(source: Path) -> None:
+    """Delete everything that was made from a file."""
+    for path in _folder().glob(f"{digest(str(source.resolve()))}-*"):
+        with suppress(OSError):
+            path.unlink()
+
+
+def _folder() -> Path:
+    return cache_folder() / "media"
+
+
+def _trim(keep: Path) -> None:
+    """Delete the least recently used files until the rest fit the limit."""
+    entries = []
+    for entry in os.scandir(keep.parent):
+        with suppress(OSError):  # another process may be trimming too
+            status = entry.stat()
+            if not entry.name.startswith("."):
+                entries.append((status.st_atime_ns, status.st_size, entry.name))
+            elif time.time() - status.st_mtime > _ABANDONED_SECONDS:
+                Path(entry).unlink()
+    excess = sum(size for _, size, _ in entries) - limits.MAX_MEDIA_CACHE_BYTES
+    for _, size, name in sorted(entries):
+        if excess > 0 and name != keep.name:
+            with suppress(OSError):
+                keep.with_name(name).unlink()
+            excess -= size
