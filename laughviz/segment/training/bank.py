@@ -14,6 +14,8 @@ from laughviz.segment.base import RATE, Samples
 from laughviz.segment.training.effects import pick, trimmed
 
 HELD_OUT_SHARE = 0.2
+# Listed as laughter, but its spectrogram and Whisper's transcript of it show spoken words.
+MISFILED = {"laugh/hedgewars_Russian_pl.ogg"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,8 @@ class Bank:
         recordings = []
         with (folder / "manifest.csv").open(encoding="utf-8", newline="") as manifest:
             for row in csv.DictReader(manifest):
+                if row["path"] in MISFILED:
+                    continue
                 samples, rate = soundfile.read(folder / row["path"], dtype="float32")
                 if rate != RATE or samples.ndim != 1:
                     raise LaughvizError(f"{folder / row['path']}: convert it to 16 kHz mono.")
