@@ -5,7 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from laughviz.cli import main
 from laughviz.corpus.build import build_corpus
 
 ROOT = Path(__file__).parent.parent
@@ -44,3 +46,10 @@ def clip(name, duration=None, **annotations):
 
 def corpus(*clips):
     return build_corpus(clips)
+
+
+def run(*arguments, code=0):
+    """Run a command in this process, and check its exit code."""
+    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result

@@ -1,0 +1,57 @@
+"""Printing results: one JSON object, or tables for people."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+from laughviz import wording
+from laughviz.study import Study
+
+
+def print_json(summary: dict[str, Any]) -> None:
+    click.echo(json.dumps(summary, indent=2, allow_nan=False))
+
+
+def print_heading(study: Study) -> None:
+    selection = study.selection
+    sizes = [
+        (selection.clips, "clip"),
+        (selection.annotators, "annotator"),
+        (selection.marks, "mark"),
+    ]
+    label = f", label {selection.label}" if selection.label else ""
+    counts = ", ".join(wording.count(len(rows), thing) for rows, thing in sizes)
+    print_notes(
+        f"{study.corpus.name}: {counts}{label}",
+        wording.SIMULATED if study.corpus.simulated else None,
+        study.corpus.metadata.get("note"),
+    )
+
+
+def print_notes(*notes: object) -> None:
+    for note in filter(None, notes):
+        click.echo(_plain(str(note)))
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(*map(_plain, header), box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*map(_plain, row))
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 200  # a file or a pipe has no edge to wrap at
+    console.print(f"\n{_plain(title)}", style="bold")
+    console.print(table)
+
+
+def _plain(text: str) -> str:
+    """Users' names stay text: a terminal would obey the control characters in them."""
+    return "".join(char if char >= " " and not "\x7f" <= char <= "\x9f" else " " for char in text)

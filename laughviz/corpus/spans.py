@@ -1,0 +1,108 @@
+"""Intervals on an integer axis, microseconds or frames, searched for a whole corpus at once.
+
+A group (an annotation, a clip) and a time share one sort key, so one binary search serves every
+group, and the cost follows the number of intervals, never their length.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from laughviz.arrays import Bools, Floats, Ints, expand, run_starts, sum_by
+
+TIME_BITS = 40
+SLACK = 1e-9  # thresholds are inclusive, by this much
+
+
+def micros(seconds: Floats | float) -> Ints:
+    """Whole microseconds, in which overlaps, lengths and ties are compared."""
+    return np.rint(np.multiply(seconds, 1e6)).astype(np.int64)
+
+
+def frame_index(seconds: Floats, frame: float) -> Ints:
+    """The first frame whose centre is at or after each time."""
+    return np.ceil(seconds / frame - 0.5 - SLACK).astype(np.int64)
+
+
+def frame_count(duration: Floats, frame: float) -> Ints:
+    return np.ceil(duration / frame - SLACK).astype(np.int64)
+
+
+def sort_key(group: Ints, time: Ints) -> Ints:
+    return (group << TIME_BITS) + time
+
+
+def opens_run(group: Ints, start: Ints, end: Ints, *, gap: int = 0) -> Bools:
+    """Of intervals sorted by (group, start), those at least `gap` after all before them.
+
+    >>> opens_run(np.zeros(3, int), np.array([0, 3, 5]), np.array([4, 5, 9])).tolist()
+    [True, False, True]
+    """
+    reach = np.maximum.accumulate(sort_key(group, end))
+    opens = run_starts(group)
+    opens[1:] |= sort_key(group, start)[1:] - reach[:-1] >= gap
+    return opens
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Half-open intervals, sorted by (group, start), that do not overlap within a group."""
+
+    group: Ints
+    start: Ints
+    end: Ints
+
+    @cached_property
+    def _start_keys(self) -> Ints:
+        return sort_key(self.group, self.start)
+
+    @cached_property
+    def _end_keys(self) -> Ints:
+        return sort_key(self.group, self.end)
+
+    @property
+    def length(self) -> Ints:
+        return self.end - self.start
+
+    def totals(self, groups: int) -> Floats:
+        return sum_by(self.group, self.length, groups)
+
+    def overlapping(self, group: Ints, start: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:
+        """Each (query, span) that overlap, in that order, and by how much.
+
+        >>> spans = Spans(np.array([0, 0, 1]), np.array([0, 6, 0]), np.array([4, 9, 9]))
+        >>> [part.tolist() for part in spans.overlapping(*np.array([[0], [3], [8]]))]
+        [[0, 0], [0, 1], [1, 2]]
+        """
+        first = np.searchsorted(self._end_keys, sort_key(group, start), side="right")
+        stop = np.searchsorted(self._start_keys, sort_key(group, end), side="left")
+        query, span = expand(first, (stop - first).clip(min=0))
+        shared = np.minimum(end[query], self.end[span]) - np.maximum(start[query], self.start[span])
+        if shared.all():
+            return query, span, shared
+        real = shared > 0
+        return query[real], span[real], shared[real]
+
+    def covered(self, group: Ints, start: Ints, end: Ints) -> Floats:
+        """How much of each query interval its group's spans cover."""
+        query, _, shared = self.overlapping(group, start, end)
+        return sum_by(query, shared, len(group))
+
+
+def sweep(group: Ints, start: Ints, end: Ints) -> tuple[Spans, Ints]:
+    """Cut overlapping intervals into pieces, and count the intervals over each piece.
+
+    >>> pieces, depth = sweep(np.array([0, 0]), np.array([0, 2]), np.array([5, 7]))
+    >>> pieces.start.tolist(), pieces.end.tolist(), depth.tolist()
+    ([0, 2, 5], [2, 5, 7], [1, 2, 1])
+    """
+    # The lowest bit says whether an edge opens, so that a plain sort carries it along.
+    keys = np.concatenate([sort_key(group, start), sort_key(group, end)]).astype(np.uint64) << 1
+    keys[: len(start)] += 1
+    keys.sort()
+    depth = np.cumsum((keys & 1).astype(np.int64) * 2 - 1)[:-1]
+    edges = (keys >> 1).astype(np.int64)
+    real = np.flatnonzero((depth > 0) & (edges[1:] > edges[:-1]))
+    time = (1 << TIME_BITS) - 1
+    return Spans(edges[real] >> TIME_BITS, edges[real] & time, edges[real + 1] & time), depth[real]

@@ -1,0 +1,167 @@
+"""The headline figures in words, each with what it counts and the paper's value beside it."""
+
+from dataclasses import dataclass
+
+from laughviz import paper, wording
+from laughviz.stats.agreement import presence_unanimous
+from laughviz.stats.ceiling import human_ceiling
+from laughviz.stats.existence import mean_share_marking
+from laughviz.study import Study
+
+
+@dataclass(frozen=True)
+class Headline:
+    name: str
+    value: str
+    basis: str  # its interval and n, or why it is undefined
+    meaning: str
+    published: str  # the paper's figure for its own corpus
+    page: str
+
+
+def headlines(study: Study) -> list[Headline]:
+    return [
+        _alpha(study),
+        _spread(study),
+        _contested(study),
+        _bands(study),
+        _ceiling(study),
+        _presence(study),
+    ]
+
+
+def verdict(study: Study) -> str:
+    """The corpus in one sentence."""
+    if not len(study.selection.clips):
+        return wording.no_clips(study)
+    if not len(study.selection.marks):
+        return "Nobody marked anything in these clips, so there is no disagreement to measure."
+    alpha, ratio, contested = (
+        study.krippendorff_alpha.value,
+        study.spread.ratio,
+        study.contested_rate,
+    )
+    parts = []
+    if alpha is not None:
+        parts.append(f"annotators agree at Krippendorff's α = {alpha:.2f}")
+    if contested.total:
+        share = f"{contested.count} of {contested.total}" if contested.too_few else None
+        verb = "is" if share and contested.count == 1 else "are"
+        parts.append(f"{share or wording.percent(contested.value) + ' of'} events {verb} contested")
+    if ratio.value is not None and ratio.interval is not None:
+        if ratio.interval[0] > 1:
+            parts.append(f"they are {ratio.value:.1f}× as far apart on offsets as on onsets")
+        elif ratio.interval[1] < 1:
+            parts.append("they are further apart on onsets than on offsets")
+        else:
+            parts.append("offsets are not clearly noisier than onsets")
+    if not parts:
+        return "No event here was open to two annotators, so there is no disagreement to measure."
+    sentence = ", ".join(parts[:-1]) + (", and " if len(parts) > 1 else "") + parts[-1]
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _basis(interval: tuple[float, float] | None, places: int, counted: str) -> str:
+    return f"95% CI {wording.interval(interval, places)}; {counted}" if interval else counted
+
+
+def _alpha(study: Study) -> Headline:
+    alpha, selection = study.krippendorff_alpha, study.selection
+    counted = wording.count(len(selection.clips), "clip")
+    if guessed := selection.guessed.sum():
+        counted += f", {guessed:,} of guessed duration"
+    return Headline(
+        "Krippendorff's α",
+        wording.number(alpha.value),
+        _basis(alpha.interval, 3, counted)
+        if alpha.value is not None
+        else "Needs two annotators, and both marked and unmarked frames",
+        f"Agreement beyond chance on which {study.frame * 1000:g} ms frames are marked: "
+        "1 is perfect, 0 is chance.",
+        wording.number(paper.KRIPPENDORFF_ALPHA),
+        "agreement",
+    )
+
+
+def _spread(study: Study) -> Headline:
+    spread = study.spread
+    reason = "Onsets do not differ at all" if spread.n else "Needs an event that two people marked"
+    return Headline(
+        "Offset ÷ onset spread",
+        wording.times(spread.ratio.value),
+        _basis(spread.ratio.interval, 2, wording.count(spread.n, "event"))
+        if spread.ratio.value is not None
+        else reason,
+        "How many times further apart annotators are on where an event ends (standard deviation "
+        f"{wording.seconds(spread.offset)}) than on where it begins "
+        f"({wording.seconds(spread.onset)}).",
+        wording.times(paper.SPREAD_RATIO),
+        "findings",
+    )
+
+
+def _contested(study: Study) -> Headline:
+    rate, share = study.contested_rate, mean_share_marking(study.events)
+    value = f"{rate.count} of {rate.total}" if rate.too_few else wording.percent(rate.value)
+    basis = (
+        "Too few events to tell"
+        if rate.too_few
+        else f"{rate.count:,} of {rate.total:,}; on average {wording.percent(share)} of people mark one"
+    )
+    return Headline(
+        "Contested events",
+        value if rate.total else wording.UNDEFINED,
+        basis if rate.total else "Needs an event on a clip that two people saw",
+        "Events that not all of a clip's annotators marked. With many annotators nearly all are, "
+        "so read it with the mean share who mark an event.",
+        f"{paper.CONTESTED_CHUCKLES:.0%} of chuckles, {paper.CONTESTED_LAUGHS:.0%} of laughs",
+        "findings",
+    )
+
+
+def _bands(study: Study) -> Headline:
+    bands = study.bands
+    onset, offset = bands.onset.half_width, bands.offset.half_width
+    return Headline(
+        "Tolerance, onset / offset",
+        f"±{wording.number(onset, 2)} / ±{wording.number(offset, 2)} s"
+        if bands.finite
+        else wording.UNDEFINED,
+        f"{wording.coverage(bands.miscoverage)} coverage; {wording.count(bands.n, 'boundary pair')}"
+        if bands.finite
+        else wording.no_band(bands),
+        "How far from the other annotators' median a human boundary may lie. A localizer within "
+        "these bands errs no more than people do.",
+        f"±{paper.ONSET_BAND:.2f} / ±{paper.OFFSET_BAND:.2f} s at 90%",
+        "tolerance",
+    )
+
+
+def _ceiling(study: Study) -> Headline:
+    ceiling = human_ceiling(study.selection, study.frame)
+    swing = "" if ceiling.swing is None else f"Swing {ceiling.swing:.3f}; "
+    return Headline(
+        "Human frame F1",
+        wording.number(ceiling.frame_f1),
+        swing + wording.count(ceiling.n, "annotation")
+        if ceiling.n
+        else "Needs a marked clip that two people saw",
+        "One annotator scored against another, on clips with a mark: the realistic ceiling for "
+        "a localizer. Swing is how much that score moves with the choice of reference.",
+        f"{paper.HUMAN_FRAME_F1:.3f}, swing {paper.HUMAN_SWING:.3f}",
+        "ranking",
+    )
+
+
+def _presence(study: Study) -> Headline:
+    rate = presence_unanimous(study.selection)
+    return Headline(
+        "Agree on presence",
+        wording.percent(rate.value),
+        f"{rate.count:,} of {wording.count(rate.total, 'clip')}"
+        if rate.total
+        else "Needs a clip that two people saw",
+        "Clips in which all annotators, or none, marked something.",
+        wording.percent(paper.PRESENCE_UNANIMOUS),
+        "agreement",
+    )

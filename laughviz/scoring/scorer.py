@@ -1,0 +1,64 @@
+"""Score systems, people and baselines in one way, on the same clips."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from laughviz.arrays import Bools
+from laughviz.corpus.selection import Selection
+from laughviz.scoring.misses import Misses, human_misses, system_misses
+from laughviz.scoring.protocol import ClipScores, Scores, clip_scores, summarise
+from laughviz.scoring.systems import System, baselines
+from laughviz.stats.bands import Bands
+from laughviz.stats.comparison import among_annotators
+from laughviz.stats.events import Events
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """A system beside the human reference and the baselines, all on the very same clips."""
+
+    system: Scores
+    human: Scores
+    baselines: Mapping[str, Scores]
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """The systems being compared, and what they are held to. `None` stands for the humans."""
+
+    systems: Mapping[str, System]
+    all_events: Events
+    events: Events  # after attribute filters, which choose the events that can be missed
+    bands: Bands
+    frame: float
+
+    @property
+    def selection(self) -> Selection:
+        return self.events.selection
+
+    @property
+    def baselines(self) -> Mapping[str, System]:
+        return baselines(self.all_events, self.systems.values())
+
+    def by_clip(self, system: System | None) -> ClipScores:
+        comparison = system.comparison if system else among_annotators(self.selection)
+        return clip_scores(comparison, self.bands, self.frame)
+
+    def misses(self, system: System | None) -> Misses:
+        return system_misses(system.track, self.events) if system else human_misses(self.events)
+
+    def scores(self, system: System | None, clips: Bools) -> Scores:
+        return summarise(self.by_clip(system), self.misses(system), clips)
+
+    def clips_of(self, name: str, *, marked_only: bool = False) -> Bools:
+        """The clips that a system is scored on; the paper keeps those with a mark."""
+        covered = self.systems[name].covered
+        return covered & (self.selection.marks_per_clip > 0) if marked_only else covered
+
+    def scorecard(self, name: str, *, marked_only: bool = False) -> Scorecard:
+        clips = self.clips_of(name, marked_only=marked_only)
+        return Scorecard(
+            self.scores(self.systems[name], clips),
+            self.scores(None, clips),
+            {baseline: self.scores(system, clips) for baseline, system in self.baselines.items()},
+        )

@@ -1,0 +1,82 @@
+"""Confidence intervals that resample whole clips.
+
+A statistic gives additive components, one row a clip. A resample is a count for each clip, so all
+the resamples together are one matrix product.
+"""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from cachetools import LRUCache, cached
+from numpy.typing import NDArray
+
+from laughviz.arrays import Floats, Numbers, defined, divide
+
+RESAMPLES = 1000
+CONFIDENCE = 0.95
+_BLOCK_CELLS = 2**18
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and its 95% interval. Either is None where it is undefined."""
+
+    value: float | None
+    interval: tuple[float, float] | None = None
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.interval is not None and (self.interval[0] > 0 or self.interval[1] < 0)
+
+
+@cached(LRUCache(96 * 2**20, getsizeof=lambda counts: counts.nbytes + 1), lock=threading.Lock())
+def resample_counts(clips: int, seed: int = 0) -> NDArray[np.uint8]:
+    """How often each resample draws each clip, shape (RESAMPLES, clips)."""
+    random = np.random.default_rng(seed)
+    counts = np.zeros((RESAMPLES, clips), dtype=np.uint8)
+    for row in counts if clips else ():
+        row[:] = np.bincount(random.integers(clips, size=clips), minlength=clips)
+    counts.flags.writeable = False
+    return counts
+
+
+def resampled_sums(*components: Numbers, seed: int = 0) -> Floats:
+    """Each component's total in each resample, shape (components, RESAMPLES)."""
+    table = np.array(components, dtype=np.float64)
+    counts = resample_counts(table.shape[1], seed)
+    # In blocks, so that the counts never exist as floats all at once.
+    rows = max(_BLOCK_CELLS // max(table.shape[1], 1), 1)
+    blocks = (counts[row : row + rows] for row in range(0, RESAMPLES, rows))
+    return np.concatenate([block.astype(np.float64) @ table.T for block in blocks]).T
+
+
+def percentile_interval(resampled: Floats) -> tuple[float, float] | None:
+    """The central 95% of the resamples in which the figure is defined, if most are."""
+    known = resampled[np.isfinite(resampled)]
+    if 2 * len(known) <= len(resampled):
+        return None
+    low, high = np.quantile(known, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    return float(low), float(high)
+
+
+def bootstrap(statistic: Callable[..., Floats], *components: Numbers, seed: int = 0) -> Estimate:
+    """Apply `statistic` to the components' totals, and to their totals in each resample.
+
+    >>> bootstrap(divide, np.array([1, 1, 1]), np.array([2, 2, 2]))
+    Estimate(value=0.5, interval=(0.5, 0.5))
+    """
+    value = defined(
+        statistic(*(np.sum(part, keepdims=True, dtype=float) for part in components))[0]
+    )
+    # One clip resamples only to itself, which would read as certainty.
+    if value is None or np.count_nonzero(np.any(components, axis=0)) < 2:
+        return Estimate(value)
+    return Estimate(value, percentile_interval(statistic(*resampled_sums(*components, seed=seed))))
+
+
+def clip_mean(values: Floats, *, seed: int = 0) -> Estimate:
+    """The unweighted mean of one value a clip, leaving out NaN."""
+    known = ~np.isnan(values)
+    return bootstrap(divide, np.where(known, values, 0.0), known, seed=seed)

@@ -1,0 +1,89 @@
+"""What a corpus holds: clips, annotators, marked time, durations and attribute shares."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from laughviz.arrays import Floats, count_by
+from laughviz.corpus.column import Column
+from laughviz.memo import memoized
+from laughviz.stats.events import Events
+from laughviz.stats.frames import time_votes
+
+Quartiles = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Group:
+    """The marks and events with one value of an attribute. Shares are of those with any value."""
+
+    marks: int
+    mark_share: float
+    events: int
+    median_event_seconds: float | None
+
+
+@dataclass(frozen=True)
+class Composition:
+    """Hours, durations and shares of time count the clips with a mark, as the paper does."""
+
+    clips_by_annotators: dict[int, int]
+    marked_clips: int
+    marked_clip_hours: float
+    clip_seconds: Quartiles | None
+    event_seconds: Quartiles | None
+    events_per_clip: float | None  # over all clips
+    events_per_minute: float | None
+    time_marked_by_anyone: float | None
+    time_marked_by_majority: float | None
+    attributes: dict[str, dict[str, Group]]
+
+
+@memoized(keep=1)
+def composition(events: Events) -> Composition:
+    selection = events.selection
+    people = selection.annotators_per_clip
+    durations = selection.durations[selection.marks_per_clip > 0]
+    seconds = float(durations.sum())
+    stretches, votes = time_votes(selection)
+    majority = 2 * votes > people[stretches.group]
+
+    def per_second(amount: float) -> float | None:
+        return float(amount) / seconds if seconds else None
+
+    return Composition(
+        {size: int(clips) for size, clips in enumerate(count_by(people, 0)) if clips},
+        len(durations),
+        seconds / 3600,
+        _quartiles(durations),
+        _quartiles(events.duration),
+        len(events) / len(people) if len(people) else None,
+        per_second(60 * len(events)),
+        per_second(stretches.length.sum() / 1e6),
+        per_second(stretches.length[majority].sum() / 1e6),
+        {
+            name: _groups(column, events.attributes[name], events.duration)
+            for name, column in selection.attributes.items()
+        },
+    )
+
+
+def _quartiles(values: Floats) -> Quartiles | None:
+    if not len(values):
+        return None
+    low, median, high = np.quantile(values, [0.25, 0.5, 0.75]).tolist()
+    return low, median, high
+
+
+def _groups(of_marks: Column, of_events: Column, event_seconds: Floats) -> dict[str, Group]:
+    marks = of_marks.counts()
+    groups = {}
+    for code in np.flatnonzero(marks):
+        seconds = event_seconds[of_events.codes == code]
+        groups[of_marks.values[code]] = Group(
+            int(marks[code]),
+            float(marks[code] / marks.sum()),
+            len(seconds),
+            float(np.median(seconds)) if len(seconds) else None,
+        )
+    return groups

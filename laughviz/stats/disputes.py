@@ -1,0 +1,82 @@
+"""How much each clip is disputed, and in what way each event is."""
+
+import numpy as np
+
+from laughviz.arrays import Bools, Floats, Ints, count_by, divide, max_by, sum_by
+from laughviz.corpus.selection import Selection, annotations_in
+from laughviz.corpus.spans import SLACK, micros
+from laughviz.memo import memoized
+from laughviz.stats.bands import Bands
+from laughviz.stats.events import Events
+from laughviz.stats.frames import time_votes
+
+KINDS = {
+    "existence": "someone marked nothing over the event",
+    "split": "everyone missing from the event has a mark over it that went to another event",
+    "boundary": "a mark starts or ends outside the tolerance band",
+    "attribute": "its markers differ on an attribute",
+}
+
+
+@memoized(keep=1)
+def dispute_seconds(selection: Selection) -> Floats:
+    """Per clip, the seconds on which two annotators differ, averaged over pairs; NaN with one."""
+    stretches, votes = time_votes(selection)
+    people = selection.annotators_per_clip
+    differing = stretches.length / 1e6 * votes * (people[stretches.group] - votes)
+    return divide(sum_by(stretches.group, differing, len(people)), people * (people - 1) / 2)
+
+
+def dispute_share(selection: Selection) -> Floats:
+    """Per clip, its dispute as a share of its duration."""
+    seconds = dispute_seconds(selection)
+    return np.where(seconds == 0, 0.0, divide(seconds, selection.durations))
+
+
+@memoized(keep=2)
+def most_disputed(selection: Selection, *, by_share: bool = False) -> Ints:
+    """The clips' rows, the most disputed first and those with one annotator last."""
+    dispute = dispute_share(selection) if by_share else dispute_seconds(selection)
+    return np.argsort(-dispute.round(9), kind="stable")
+
+
+def dispute_kinds(events: Events, bands: Bands) -> dict[str, Bools]:
+    """For each of KINDS, the events that are disputed in that way."""
+    existence, attribute, onset_reach, offset_reach = _disputes(events)
+    outside = np.zeros(len(events), dtype=bool)
+    for reach, band in ((onset_reach, bands.onset), (offset_reach, bands.offset)):
+        if band.half_width is not None:
+            outside |= reach > band.half_width + SLACK
+    return {
+        "existence": existence,
+        "split": events.contested & ~existence,
+        "boundary": outside,
+        "attribute": attribute,
+    }
+
+
+@memoized(keep=1)
+def _disputes(events: Events) -> tuple[Bools, Bools, Floats, Floats]:
+    """All that does not depend on the bands, so that moving them is two comparisons."""
+    selection, size = events.selection, len(events)
+    event, annotation = annotations_in(selection, events.clip)
+    onset, offset = micros(events.onset)[event], micros(events.offset)[event]
+    silent = selection.spans.covered(annotation, onset, offset) == 0
+    # A marker is not missing, even where their mark lies beside the event's median interval.
+    seat = selection.marks.annotation[events.member_mark]
+    seat = seat - selection.first_annotation[events.clip][events.member_event]
+    silent[np.searchsorted(event, events.member_event) + seat] = False
+    attribute = np.zeros(size, dtype=bool)
+    for name in events.attributes:
+        attribute |= events.differs_on(name)
+
+    def reach(times: Floats, median: Floats) -> Floats:
+        distance = np.abs(times[events.member_mark] - median[events.member_event])
+        return max_by(events.member_event, distance, size)
+
+    return (
+        count_by(event[silent], size) > 0,
+        attribute,
+        reach(selection.marks.start, events.onset),
+        reach(selection.marks.end, events.offset),
+    )

@@ -1,0 +1,168 @@
+"""Events: the marks that different annotators made of one thing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from laughviz.arrays import Bools, Floats, Ints, argmax_by, count_by, median_by, starts_of, std_by
+from laughviz.corpus.column import MISSING, Column
+from laughviz.corpus.selection import Filters, Selection, rows_where
+from laughviz.corpus.spans import TIME_BITS, sort_key
+from laughviz.memo import memoized
+from laughviz.stats.matching import match_marks
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Events:
+    """One row an event, ordered by clip and first mark.
+
+    `member_mark` lists the selection's marks event by event, and `member_event` whose they are.
+    """
+
+    selection: Selection
+    member_event: Ints
+    member_mark: Ints
+
+    def __len__(self) -> int:
+        return len(self.size)
+
+    def __repr__(self) -> str:
+        return f"<Events: {len(self):,}, of which {self.contested.sum():,} contested>"
+
+    @cached_property
+    def size(self) -> Ints:
+        """How many annotators marked each event."""
+        return count_by(self.member_event, 0)
+
+    @cached_property
+    def first_member(self) -> Ints:
+        return starts_of(self.size)
+
+    @cached_property
+    def clip(self) -> Ints:
+        return self.selection.mark_clip[self.member_mark[self.first_member]]
+
+    @cached_property
+    def annotators(self) -> Ints:
+        """How many annotators looked at each event's clip."""
+        return self.selection.annotators_per_clip[self.clip]
+
+    @cached_property
+    def contested(self) -> Bools:
+        return self.size < self.annotators
+
+    @cached_property
+    def onset(self) -> Floats:
+        return median_by(self.member_event, self.selection.marks.start[self.member_mark], len(self))
+
+    @cached_property
+    def offset(self) -> Floats:
+        return median_by(self.member_event, self.selection.marks.end[self.member_mark], len(self))
+
+    @property
+    def duration(self) -> Floats:
+        return self.offset - self.onset
+
+    @cached_property
+    def onset_spread(self) -> Floats:
+        """The population standard deviation in seconds; NaN for an event with one mark."""
+        return self._spread(self.selection.marks.start)
+
+    @cached_property
+    def offset_spread(self) -> Floats:
+        return self._spread(self.selection.marks.end)
+
+    @cached_property
+    def attributes(self) -> Mapping[str, Column]:
+        """Each event's majority value; on a tie, that of the longest mark among the tied."""
+        return {name: self._majority(column) for name, column in self.selection.attributes.items()}
+
+    def differs_on(self, attribute: str) -> Bools:
+        """The events whose markers gave more than one value."""
+        given = self.selection.attributes[attribute].codes[self.member_mark]
+        odd = (given != MISSING) & (given != self.attributes[attribute].codes[self.member_event])
+        return count_by(self.member_event[odd], len(self)) > 0
+
+    def in_clip(self, clip: int) -> range:
+        return range(*np.searchsorted(self.clip, [clip, clip + 1]))
+
+    def marks_of(self, event: int) -> Ints:
+        first = self.first_member[event]
+        return self.member_mark[first : first + self.size[event]]
+
+    def take(self, kept: Bools) -> "Events":
+        members = kept[self.member_event]
+        renumbered = np.cumsum(kept) - 1
+        return Events(
+            self.selection, renumbered[self.member_event[members]], self.member_mark[members]
+        )
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        table: dict[str, Any] = {
+            "clip": np.array(self.selection.clips.names, dtype=object)[self.clip],
+            "onset": self.onset,
+            "offset": self.offset,
+            "marked_by": self.size,
+            "annotators": self.annotators,
+            "contested": self.contested,
+            "onset_spread": self.onset_spread,
+            "offset_spread": self.offset_spread,
+        }
+        for name, column in self.attributes.items():
+            table[f"{name} (attribute)" if name in table else name] = column.texts()
+        return pd.DataFrame(table)
+
+    def _spread(self, times: Floats) -> Floats:
+        spread = std_by(self.member_event, times[self.member_mark], len(self))
+        # Equal times must give exactly 0, or a ratio of two spreads would divide rounding errors.
+        return np.where(self.size >= 2, spread.round(12), np.nan)
+
+    def _majority(self, column: Column) -> Column:
+        given = column.codes[self.member_mark]
+        codes = given[self.first_member]
+        mixed = count_by(self.member_event[given != codes[self.member_event]], len(self)) > 0
+        rows = np.flatnonzero(mixed[self.member_event] & (given != MISSING))
+        event = self.member_event[rows]
+        _, value, votes = np.unique(
+            event * len(column.values) + given[rows], return_inverse=True, return_counts=True
+        )
+        standing = (votes[value] << TIME_BITS) + self.selection.spans.length[self.member_mark[rows]]
+        codes[mixed] = given[rows[argmax_by(event, standing, len(self))[mixed]]]
+        return column.with_codes(codes)
+
+
+@memoized(keep=3)
+def match_events(selection: Selection, matcher: str = "overlap") -> Events:
+    clip, spans = selection.mark_clip, selection.spans
+    order = _by_clip_and_time(clip, spans.start, spans.end)
+    seat = selection.marks.annotation - selection.first_annotation[clip]
+    leader = match_marks(clip, spans.start[order], spans.end[order], seat[order], matcher)
+    event = (np.cumsum(leader == np.arange(len(leader))) - 1)[leader]
+    members = np.argsort(event, kind="stable")
+    return Events(selection, event[members], order[members])
+
+
+@memoized()
+def events_where(events: Events, filters: Filters) -> Events:
+    """Choose among events by attribute. Their marks stay: a filter makes nobody a non-marker."""
+    if not filters:
+        return events
+    return events.take(rows_where(events.attributes, filters, len(events), kind="attribute"))
+
+
+def _by_clip_and_time(clip: Ints, start: Ints, end: Ints) -> Ints:
+    """Order by (clip, start, end), then as given. Only equal starts pay for the second key."""
+    keys = sort_key(clip, start)
+    order = np.argsort(keys, kind="stable")
+    same = np.flatnonzero(np.diff(keys[order]) == 0)
+    tied = np.union1d(same, same + 1)
+    order[tied] = order[tied][np.lexsort((end[order[tied]], keys[order[tied]]))]
+    return order
