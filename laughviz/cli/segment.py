@@ -1,0 +1,215 @@
+"""`laughviz segment`: find the laughs in recordings."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import click
+from rich import progress as bars
+from rich.console import Console
+
+from laughviz.audio.decode import MEDIA_SUFFIXES, MediaError, probe
+from laughviz.errors import LaughvizError
+from laughviz.files import refuse_input
+from laughviz.formats.write import write_predictions
+from laughviz.segment.base import DEVICES, Laugh, Progress, Segmenter
+from laughviz.segment.cluster import on_cluster
+from laughviz.segment.journal import Journal
+from laughviz.segment.methods import DEFAULT_METHOD, METHODS, method_names
+from laughviz.segment.run import Job, all_synthetic, attempt, find_clips, to_predictions
+from laughviz.wording import count
+
+INTERRUPTED = 130
+
+
+@click.command()
+@click.argument(
+    "media",
+    metavar="MEDIA...",
+    nargs=-1,
+    required=True,
+    type=click.Path(readable=False, path_type=Path),
+)
+@click.option(
+    "--out",
+    metavar="FILE.csv",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write the table clip,start,end,score.",
+)
+@click.option(
+    "--method",
+    metavar="NAME",
+    default=DEFAULT_METHOD,
+    show_default=True,
+    help=f"{', '.join(METHODS)}, or A+B for whatever either of two finds.",
+)
+@click.option(
+    "--threshold",
+    metavar="P",
+    type=float,
+    help="The score that a laugh needs, from 0 to 1; in A+B, A's.  [default: the method's own]",
+)
+@click.option(
+    "--encoder",
+    metavar="NAME|FILE",
+    help="For multilinguahah and kmeans: byola (shipped), whisper, the output of `laughviz adapt`, "
+    "or an official BYOL-A checkpoint.  [default: byola]",
+)
+@click.option(
+    "--voice-removal",
+    metavar="HOW",
+    help="For multilinguahah and kmeans: auto, channels or network.  [default: auto]",
+)
+@click.option(
+    "--fit",
+    is_flag=True,
+    help="For multilinguahah and kmeans: fit on these files, not on the shipped reference.",
+)
+@click.option(
+    "--model",
+    metavar="PATH",
+    type=click.Path(exists=True, resolve_path=True, path_type=Path),
+    help="For omine: its model.safetensors, or that file's folder.  [default: download it]",
+)
+@click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
+def command(
+    media: tuple[Path, ...],
+    out: Path,
+    method: str,
+    threshold: float | None,
+    encoder: str | None,
+    voice_removal: str | None,
+    fit: bool,
+    model: Path | None,
+    device: str,
+    scheduler: str | None,
+) -> None:
+    """Find the laughs in audio or video files, and in folders of them.
+
+    A file that cannot be read is reported and left out, and the exit code is then 2. After an
+    interruption, the same command goes on from the first unfinished file.
+    """
+    method_names(method)
+    clips = find_clips(media)
+    weights = Path(encoder).resolve() if encoder and Path(encoder).is_file() else None
+    inputs = [*clips.values(), *filter(None, [weights, model])]
+    _check_output(out, inputs)
+    durations, failures = _measure(list(clips.values()))
+    options = {"encoder": weights or encoder, "voice_removal": voice_removal, "model": model}
+    job = Job(method, threshold, device, options, tuple(durations) if fit else ())
+    journal = Journal(out, job)
+    found = {path: laughs for path in durations if (laughs := journal.recall(path)) is not None}
+    if found:
+        _say(f"Resuming: {len(found):,} of {len(durations):,} files are already done.")
+    try:
+        failures += _run(job, scheduler, durations, journal, found)
+    except KeyboardInterrupt:
+        _say(f"Stopped after {len(found):,} of {len(clips):,} files. Run it again to resume.")
+        raise SystemExit(INTERRUPTED) from None
+    if found:
+        named = {name: found[path] for name, path in clips.items() if path in found}
+        predictions = to_predictions(named, simulated=all_synthetic(found))
+        write_predictions(predictions, out, inputs=inputs)
+        kind = "simulated clip" if predictions.simulated else "clip"
+        _say(f"Wrote {count(len(predictions), 'laugh')} in {count(len(named), kind)} to {out}.")
+    if failures:
+        left_out = f"{len(failures):,} of {count(len(clips), 'file')} could not be segmented"
+        again = " Run it again to retry just those." if found else " Nothing was written."
+        raise LaughvizError("\n  ".join([f"{left_out}.{again}", *failures]))
+    journal.path.unlink(missing_ok=True)
+
+
+def _check_output(out: Path, inputs: Sequence[Path]) -> None:
+    """Refuse before hours of work an output that could not, or must not, be written after them."""
+    refuse_input(out, inputs)
+    if out.suffix.lower() in MEDIA_SUFFIXES:
+        raise LaughvizError(
+            f"{out} is the name of a recording. Give --out a name such as laughs.csv."
+        )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        TemporaryFile(dir=out.parent).close()
+    except OSError as error:
+        raise LaughvizError(f"{out} cannot be written: {error.strerror}.") from None
+
+
+def _measure(files: Sequence[Path]) -> tuple[dict[Path, float], list[str]]:
+    """The seconds in each file that opens, and what is wrong with each of the others."""
+    durations, failures = {}, []
+    with _bar("Opening the files") as progress:
+        for step, file in enumerate(files):
+            progress(step / len(files))
+            try:
+                durations[file] = probe(file).duration
+            except MediaError as error:
+                failures.append(str(error))
+    return durations, failures
+
+
+def _run(
+    job: Job,
+    scheduler: str | None,
+    durations: dict[Path, float],
+    journal: Journal,
+    found: dict[Path, Sequence[Laugh]],
+) -> list[str]:
+    """Segment what is not yet `found`, add it there and to the journal, and return the failures."""
+    waiting = [path for path in durations if path not in found]
+    if not waiting:
+        return []
+    segmenter = None if scheduler else _prepare(job)
+    failures: list[str] = []
+    total, done = sum(durations[path] for path in waiting), 0.0
+    with _bar(f"Segmenting {total / 60:,.1f} min") as progress:
+
+        def within(path: Path) -> Progress:
+            return lambda share: progress((done + share * durations[path]) / total)
+
+        outcomes = (
+            (attempt(segmenter, job, path, within(path)) for path in waiting)
+            if segmenter
+            else on_cluster(str(scheduler), job, waiting)
+        )
+        for outcome in outcomes:
+            if outcome.failure:
+                failures.append(outcome.failure)
+            else:
+                journal.record(outcome.path, outcome.laughs)
+                found[outcome.path] = outcome.laughs
+            result = "failed" if outcome.failure else count(len(outcome.laughs), "laugh")
+            _say(f"[{len(found) + len(failures)}/{len(durations)}] {outcome.path}: {result}")
+            done += durations[outcome.path]
+            progress(done / total)
+    return failures
+
+
+def _prepare(job: Job) -> Segmenter:
+    segmenter = job.segmenter()
+    for file in segmenter.downloads():
+        _say(f"Downloading {file} from Hugging Face. This happens once.")
+        with _bar("Downloading") as progress:
+            file.fetch(progress)
+    segmenter.load()
+    if job.fit_on:
+        _say(f"Fitting on {count(len(job.fit_on), 'file')}.")
+        with _bar("Fitting") as progress:
+            job.fit(segmenter, progress)
+    return segmenter
+
+
+@contextmanager
+def _bar(title: str) -> Iterator[Progress]:
+    """A bar on a terminal; a log gets only the lines that `_say` writes."""
+    console = Console(stderr=True)
+    with bars.Progress(console=console, transient=True, disable=not console.is_terminal) as shown:
+        task = shown.add_task(title, total=1)
+        yield lambda share: shown.update(task, completed=share)
+
+
+def _say(line: str) -> None:
+    # While a bar shows, it stands in for sys.stderr, and puts these lines above itself.
+    print(line, file=sys.stderr, flush=True)

@@ -1,0 +1,56 @@
+"""Spread a run's files over a Dask cluster whose workers see them under the same paths."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from laughviz.errors import LaughvizError
+from laughviz.segment.base import Segmenter
+from laughviz.segment.run import Job, Outcome, attempt
+
+CONNECT_SECONDS = 10
+_loading = threading.Lock()
+
+
+def on_cluster(address: str, job: Job, files: Sequence[Path]) -> Iterator[Outcome]:
+    """Each file's outcome as it comes. The workers drop whatever is unfinished when this ends."""
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError:
+        raise LaughvizError(
+            "--scheduler needs Dask. Install it with: pip install 'laughviz[cluster]'"
+        ) from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise LaughvizError(
+            f"No Dask scheduler answers at {address} ({error}). "
+            "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
+        ) from None
+    with client:
+        job = replace(job, fit_on=tuple(file.absolute() for file in job.fit_on))
+        # One worker fits the segmenter, and Dask hands a copy to each of the others.
+        segmenter = client.submit(_prepare, job, pure=False)
+        job = replace(job, fit_on=())
+        tasks = {
+            client.submit(_work, segmenter, job, file.absolute(), pure=False): file
+            for file in files
+        }
+        for task in as_completed(tasks, loop=client.loop):
+            file = tasks.pop(task)
+            try:
+                yield replace(task.result(), path=file)
+            except KilledWorker:
+                yield Outcome(file, failure=f"{file} stopped each worker that tried it.")
+
+
+def _prepare(job: Job) -> Segmenter:
+    return job.fit(job.segmenter())
+
+
+def _work(segmenter: Segmenter, job: Job, file: Path) -> Outcome:
+    # A worker's threads share its copy, which should load once.
+    with _loading:
+        segmenter.load()
+    return attempt(segmenter, job, file)
