@@ -103,7 +103,7 @@ def _alone(rng: Generator, person: Person, event: Laugh) -> Samples:
     return np.concatenate(bouts)[: round((seconds + _TAIL) * RATE)]
 
 
-def _crowd(rng: Generator, voices: Sequence[Samples], event: Laugh, room: Samples) -> Samples:
+def _crowd(rng: Generator, voices: list[Samples], event: Laugh, room: Samples) -> Samples:
     """Many people who start nearly together and stop one by one."""
     seconds = event.end - event.start
     time = np.arange(round((seconds + _TAIL) * RATE)) / RATE

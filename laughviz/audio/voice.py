@@ -20,7 +20,7 @@ _HERTZ = np.fft.rfftfreq(_FFT, 1 / RATE).astype(np.float32)
 _DELAY = np.exp(-2j * np.pi * _HERTZ / RATE).astype(np.complex64)
 _WINDOW = np.hanning(2 * _HOP + 1)[:-1].astype(np.float32)
 
-Formants = tuple[float, float, float]
+Formants = tuple[float, ...]  # the first three, in hertz
 
 
 class Pose(NamedTuple):
@@ -53,7 +53,7 @@ _VOWELS = (
 _LAUGHED = ((800, 1300, 2600), (760, 1400, 2600), (680, 1600, 2600), (650, 1200, 2550))
 _LIPS, _TEETH, _PALATE = (250, 950, 2200), (280, 1700, 2650), (270, 1950, 2350)
 # Each consonant is a few steps of (seconds, formants, voiced, breath, hiss, hiss_hertz).
-_CONSONANTS = (
+_CONSONANTS: tuple[list[tuple[float, Formants, float, float, float, float]], ...] = (
     [(0.09, _TEETH, 0, 0, 0.28, 6200)],  # s
     [(0.06, _TEETH, 0.15, 0, 0.16, 6000)],  # z
     [(0.09, _PALATE, 0, 0, 0.3, 3300)],  # sh
@@ -64,9 +64,12 @@ _CONSONANTS = (
     [(0.045, _PALATE, 0, 0, 0, 2000), (0.03, _PALATE, 0, 0.07, 0.14, 2000)],  # k
     [(0.045, _LIPS, 0.1, 0, 0, 900)],  # b
     [(0.035, _TEETH, 0.1, 0, 0, 3800), (0.005, _TEETH, 0.2, 0, 0.12, 3800)],  # d
-    *[[(0.055, (240, 1050, 2300), 0.5, 0, 0, 4000)], [(0.05, (240, 1500, 2600), 0.5, 0, 0, 4000)]],
-    *[[(0.045, (350, 1100, 2800), 0.6, 0, 0, 4000)], [(0.05, (340, 1100, 1500), 0.6, 0, 0, 4000)]],
-    *[[(0.045, (300, 650, 2200), 0.55, 0, 0, 4000)], [(0.04, (270, 2150, 2950), 0.55, 0, 0, 4000)]],
+    [(0.055, (240, 1050, 2300), 0.5, 0, 0, 4000)],  # m
+    [(0.05, (240, 1500, 2600), 0.5, 0, 0, 4000)],  # n
+    [(0.045, (350, 1100, 2800), 0.6, 0, 0, 4000)],  # l
+    [(0.05, (340, 1100, 1500), 0.6, 0, 0, 4000)],  # r
+    [(0.045, (300, 650, 2200), 0.55, 0, 0, 4000)],  # w
+    [(0.04, (270, 2150, 2950), 0.55, 0, 0, 4000)],  # y
 )
 
 
@@ -76,9 +79,9 @@ def speak(rng: Generator, person: Person, seconds: float) -> Samples:
 
     def consonant() -> None:
         nonlocal now
-        for length, *shape in _CONSONANTS[rng.integers(len(_CONSONANTS))]:
-            pose = Pose(now + 0.008, *shape, pitch=(poses[-1].pitch + 0.97) / 2)  # type: ignore
-            now += 0.016 + length * rng.uniform(0.6, 1.0)
+        for step in _CONSONANTS[rng.integers(len(_CONSONANTS))]:
+            pose = Pose(now + 0.008, *step[1:], pitch=(poses[-1].pitch + 0.97) / 2)
+            now += 0.016 + step[0] * rng.uniform(0.6, 1.0)
             poses.extend([pose, pose._replace(time=now - 0.008)])
 
     while now < seconds - 0.33:
@@ -91,7 +94,7 @@ def speak(rng: Generator, person: Person, seconds: float) -> Samples:
         pitch = rng.uniform(1.08, 1.3) if stressed else rng.uniform(0.94, 1.04)
         after = 0.8 if last else pitch * rng.uniform(0.88, 1.08)
         onset = tuple((a + b) / 2 for a, b in zip(poses[-1].formants, vowel, strict=True))
-        poses.append(Pose(now + 0.005, onset, 0.8 * level, 0.02, pitch=pitch * 0.95))  # type: ignore
+        poses.append(Pose(now + 0.005, onset, 0.8 * level, 0.02, pitch=pitch * 0.95))
         poses.append(Pose(now + 0.4 * length, vowel, level, 0.03, pitch=pitch))
         poses.append(Pose(now + 0.85 * length, glide, 0.75 * level, 0.03, pitch=after))
         now += length
