@@ -106,7 +106,7 @@ def _contested(study: Study) -> Headline:
     basis = (
         "Too few events to tell"
         if rate.too_few
-        else f"{rate.count:,} of {rate.total:,}; on average {wording.percent(share)} of people mark one"
+        else f"{rate.count:,} of {rate.total:,}; mean share who mark one {wording.percent(share)}"
     )
     return Headline(
         "Contested events",
@@ -127,7 +127,7 @@ def _bands(study: Study) -> Headline:
         f"±{wording.number(onset, 2)} / ±{wording.number(offset, 2)} s"
         if bands.finite
         else wording.UNDEFINED,
-        f"{wording.coverage(bands.miscoverage)} coverage; {wording.count(bands.n, 'boundary pair')}"
+        f"{wording.coverage(bands.miscoverage)} coverage; {wording.count(bands.n, 'mark')}"
         if bands.finite
         else wording.no_band(bands),
         "How far from the other annotators' median a human boundary may lie. A localizer within "

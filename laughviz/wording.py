@@ -109,8 +109,8 @@ def guessed_durations(study: Study) -> str | None:
     guessed = int(study.selection.guessed.sum())
     if not guessed:
         return None
+    clips = count(len(study.selection.clips), "clip")
     return (
-        f"The duration is unknown for {guessed:,} of {count(len(study.selection.clips), 'clip')}, so "
-        "the last mark stands in for it. Frame statistics depend on durations: supply them, or "
-        "the media."
+        f"The duration is unknown for {guessed:,} of {clips}, so the last mark stands in for it. "
+        "Frame statistics depend on durations: supply them, or the media."
     )

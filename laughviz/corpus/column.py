@@ -67,6 +67,10 @@ class Column:
         """The values that some row has."""
         return tuple(self.values[code] for code in np.flatnonzero(self.counts()))
 
+    @property
+    def varies(self) -> bool:
+        return np.count_nonzero(self.counts()) > 1
+
     def texts(self) -> list[str | None]:
         return np.array([*self.values, None], dtype=object)[self.codes].tolist()
 

@@ -36,17 +36,17 @@ _SHORTEST_MARK = 0.2
 class Model:
     """The free parameters. `benchmarks/fit_simulation.py` fits them to the paper's figures."""
 
-    laughs_per_minute: float = 5.8
-    loudest_seconds: float = 2.8  # the typical length of the strongest laughs
-    chuckle_below: float = 0.27  # strength, which is uniform on (0, 1)
-    noticed_above: float = 0.16
-    notice_softness: float = 0.07
-    lapse_rate: float = 0.015
-    intensity_noise: float = 0.235
-    onset_blur: float = 0.14  # seconds, for a typical laugh
-    offset_blur: float = 0.295
-    onset_blur_variety: float = 0.985  # how much blur differs between laughs, in log units
-    offset_blur_variety: float = 0.652
+    laughs_per_minute: float = 6.137
+    loudest_seconds: float = 3.626  # the typical length of the strongest laughs
+    chuckle_below: float = 0.347  # strength, which is uniform on (0, 1)
+    noticed_above: float = 0.185
+    notice_softness: float = 0.096
+    lapse_rate: float = 0.012
+    intensity_noise: float = 0.207
+    onset_blur: float = 0.123  # seconds, for a typical laugh
+    offset_blur: float = 0.32
+    onset_blur_variety: float = 0.9  # how much blur differs between laughs, in log units
+    offset_blur_variety: float = 0.46
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,61 @@
+"""Colours and layout that all figures share: readable in light and dark, and without colour vision."""
+
+from collections.abc import Iterable, Mapping
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from laughviz.corpus.column import Column, comparable
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+BLUE = "#2b8ad1"  # full laughs, and a single series
+ORANGE = "#e8901a"  # chuckles
+TEAL = "#12a594"  # tolerance bands; onsets
+PURPLE = "#a86bc9"  # offsets, where they stand beside onsets
+GREY = "#8a909c"  # references, baselines and the paper's figures
+PALETTE = (BLUE, ORANGE, PURPLE, "#d95f4b", "#6f9e3a", "#d873a6", "#7f7bd9", "#a98552")
+
+_PAPERS_COLOURS = {"laughter": BLUE, "laugh": BLUE, "chuckle": ORANGE}
+
+
+def text(value: object) -> str:
+    """A user's name as text: Plotly reads tags in titles, ticks, legends and hover labels.
+
+    >>> text("<b>$x$</b> %{y}")
+    '&lt;b&gt;&#36;x&#36;&lt;/b&gt; &#37;{y}'
+    """
+    return escape(str(value), quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def value_colours(column: Column) -> dict[str, str]:
+    """A colour for each value that occurs: the paper's for its own, then the commonest first."""
+    counts = column.counts()
+    values = [column.values[code] for code in (-counts).argsort(kind="stable") if counts[code]]
+    fixed = {value: _PAPERS_COLOURS.get(comparable(value)) for value in values}
+    spare = iter(colour for colour in PALETTE if colour not in fixed.values())
+    return {value: fixed[value] or next(spare, GREY) for value in values}
+
+
+def figure(traces: Iterable[Mapping[str, Any]], *, height: int = 320, **layout: Any) -> "Figure":
+    """A figure from plain trace dicts. Its colours of text and grid come from where it is shown."""
+    from plotly.graph_objects import Figure
+
+    defaults: dict[str, Any] = {
+        "height": height,
+        "margin": {"l": 8, "r": 12, "t": 28, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "dragmode": False,
+        "xaxis": {"automargin": True},
+        "yaxis": {"automargin": True},
+    }
+    for name, setting in layout.items():
+        both = isinstance(setting, Mapping) and isinstance(defaults.get(name), dict)
+        defaults[name] = defaults[name] | dict(setting) if both else setting
+    # Checking every property costs more than all the statistics of a page; the tests do it.
+    return Figure({"data": list(traces), "layout": defaults}, _validate=False)

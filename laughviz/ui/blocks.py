@@ -1,0 +1,149 @@
+"""What pages are made of: the answer, then the picture, then the table, and the method in a fold.
+
+These take plain text and escape it themselves, except where a parameter is named `markdown`.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from laughviz import wording
+from laughviz.formats.spreadsheet import table_to_csv
+from laughviz.study import Study
+from laughviz.ui import address, session
+from laughviz.ui.text import escape, html
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+PAGE_ROWS = 200
+_ROW_PIXELS = 33
+_ROWS_IN_SIGHT = 12
+
+
+def lead(sentence: str) -> None:
+    """The page's answer, computed from the data."""
+    st.html(f'<p class="lead">{html(sentence)}</p>')
+
+
+def section(title: str, sentence: str | None = None) -> None:
+    st.header(escape(title), anchor=False)
+    if sentence:
+        say(sentence)
+
+
+def say(sentence: str) -> None:
+    st.markdown(escape(sentence))
+
+
+def note(*sentences: str | None) -> None:
+    """Small print: a caveat, what a section lacks, or why a figure is surprising."""
+    if text := " ".join(filter(None, sentences)):
+        st.caption(escape(text))
+
+
+def method(markdown: str, title: str = "How this is computed") -> None:
+    st.expander(title, icon=":material/function:", type="compact").markdown(markdown)
+
+
+def problem(error: Exception | str) -> None:
+    st.error(escape(error), icon=":material/error:")
+
+
+def require_clips(study: Study) -> None:
+    """End the page with the reason, if no clip is selected."""
+    if not len(study.selection.clips):
+        lead(wording.no_clips(study))
+        if len(study.browsable.selection.clips):
+            st.page_link(address.page("clips"), label="Browse the clips", icon=":material/list:")
+        st.stop()
+
+
+def figures(tiles: Iterable[tuple[str, str, str, str]], *, columns: int = 4) -> None:
+    """A row of numbers: each a name, a value with its unit, its n or interval, and a tooltip."""
+    grid = st.grid(columns, min_column_width=170, border=True)
+    for name, value, basis, meaning in tiles:
+        tile = grid.container(gap=None)
+        tile.metric(escape(name), escape(value), help=escape(meaning))
+        tile.caption(escape(basis))
+
+
+def chart(
+    figure: "Figure", *, key: str, alt: str, on_point: Callable[[list[Any]], None] | None = None
+) -> None:
+    """Draw a figure. `on_point` gets the `customdata` of a point that is clicked."""
+
+    def clicked() -> None:
+        for point in st.session_state[key].selection.points[:1]:
+            if on_point and (data := point.get("customdata")) is not None:
+                on_point(list(data.values()) if isinstance(data, Mapping) else data)
+
+    st.plotly_chart(
+        figure,
+        key=key,
+        alt=escape(alt),
+        on_select=clicked if on_point else "ignore",
+        selection_mode="points",
+        config={"displayModeBar": False},
+    )
+
+
+def table(
+    rows: "pd.DataFrame",
+    *,
+    key: str,
+    columns: Mapping[str, Any] | None = None,
+    on_row: Callable[[Any], None] | None = None,
+    action: str = "Open",
+) -> None:
+    """A table, in pages if long, whose CSV has it all. `key` names the file.
+
+    `columns` is Streamlit's `column_config`. With `on_row`, each row has a button that calls it
+    with the row's index label.
+    """
+    body, footer = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    first, pages = 0, -(-len(rows) // PAGE_ROWS)
+    if pages > 1:
+        first = (footer.pagination(pages, key=f"{key}.page.{pages}") - 1) * PAGE_ROWS
+    shown, config = rows.iloc[first : first + PAGE_ROWS], dict(columns or {})
+    if pages > 1:
+        footer.caption(f"Rows {first + 1:,} to {first + len(shown):,} of {len(rows):,}")
+    if on_row:
+        labels, click = shown.index, f"{key}.click"
+        shown = shown.assign(**{" ": action})[[" ", *shown.columns]]
+        config[" "] = st.column_config.ButtonColumn(
+            "",
+            type="tertiary",
+            width=64,
+            pinned=True,
+            key=click,
+            on_click=lambda: on_row(labels[st.session_state[click].row]),
+        )
+    body.dataframe(
+        shown,
+        key=key,
+        hide_index=True,
+        column_config=config,
+        placeholder=wording.UNDEFINED,
+        row_height=_ROW_PIXELS,
+        height="content" if len(shown) <= _ROWS_IN_SIGHT + 4 else _ROW_PIXELS * _ROWS_IN_SIGHT,
+    )
+    footer.space("stretch")
+    footer.download_button(
+        "CSV",
+        lambda: table_to_csv(rows.reset_index(drop=True)),
+        file_name(f"{key}.csv"),
+        "text/csv",
+        key=f"{key}.csv",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+        help="Download this table",
+    )
+
+
+def file_name(name: str) -> str:
+    """A download's name, which says so when its data is simulated."""
+    return f"simulated-{name}" if session.current().study.corpus.simulated else name

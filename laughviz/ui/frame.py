@@ -1,0 +1,77 @@
+"""What surrounds every page: navigation, the address, the sidebar, and the corpus's caveats."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from laughviz import wording
+from laughviz.corpus.model import Corpus
+from laughviz.errors import LaughvizError
+from laughviz.ui import address, blocks, session, sidebar
+from laughviz.ui.text import html
+from laughviz.ui.workspace import IDLE_HOURS
+
+# Each page's address, and the question that it answers.
+PAGES = {
+    "overview": "What is in this corpus?",
+    "clips": "Who marked what?",
+    "annotators": "Who differs, and how?",
+    "agreement": "How reliable are the labels?",
+    "findings": "Where does disagreement live?",
+    "tolerance": "How far off is still human?",
+    "ranking": "Can one annotator rank systems?",
+    "localizers": "How good is a localizer?",
+    "segmenter": "What does the segmenter hear?",
+    "data": "Open and export data",
+}
+
+_STYLE = f"<style>{Path(__file__).with_name('frame.css').read_text()}</style>"
+
+
+def run(home: Path) -> None:
+    scripts = {name: home / "pages" / f"{name}.py" for name in PAGES}
+    page = st.navigation(
+        [st.Page(script, title=name.capitalize()) for name, script in scripts.items()],
+        position="top",
+    )
+    icon = str(home / "assets" / "icon.svg")
+    st.set_page_config(f"{page.title} · laughviz", icon, layout="wide", initial_sidebar_state=260)
+    st.logo(str(home / "assets" / "logo.svg"), icon_image=icon, size="large")
+    st.html(_STYLE)
+    address.bind(scripts)
+    workspace = session.find_workspace()
+    if workspace is None:
+        _expired()
+        return
+    try:
+        session.begin(workspace, sidebar.draw(workspace.corpus))
+        _heading(PAGES[page.title.lower()], workspace.corpus)
+        page.run()
+    except LaughvizError as error:
+        blocks.problem(error)
+
+
+def _heading(question: str, corpus: Corpus) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+        st.title(question, anchor=False, width="stretch")
+        if corpus.simulated:
+            st.badge(
+                "Simulated data", color="orange", icon=":material/science:", help=wording.SIMULATED
+            )
+            st.page_link(address.page("data"), label="Open a real corpus")
+    if caveat := corpus.metadata.get("note"):
+        st.html(f'<p class="caveat">{html(caveat)}</p>')
+
+
+def _expired() -> None:
+    def start_again() -> None:
+        address.change(data="", clip="", at="", tuning="")
+        st.switch_page(address.page("data"))
+
+    st.title("This address has expired", anchor=False)
+    blocks.say(
+        "The data that it showed is no longer in memory. Opened files are kept until the app "
+        f"stops, for up to {IDLE_HOURS} idle hours, and make way for newer ones. The files "
+        "themselves are untouched."
+    )
+    st.button("Open data again", type="primary", on_click=start_again)

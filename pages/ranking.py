@@ -1,0 +1,3 @@
+from laughviz.ui import blocks, session
+
+blocks.require_clips(session.current().study)

@@ -1,0 +1,113 @@
+"""Start the real app, and drive it in headless Chromium."""
+
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+from tests.support import ROOT, chromium
+
+PATIENCE_MS = 90_000
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running(command, port, *, cwd=ROOT):
+    """Run a server until the block ends, and yield its address."""
+    url = f"http://127.0.0.1:{port}"
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(list(map(str, command)), cwd=cwd, stdout=log, stderr=log)
+        try:
+            deadline = time.monotonic() + PATIENCE_MS / 1000
+            while not _answers(url):
+                log.seek(0)
+                assert process.poll() is None, log.read()
+                assert time.monotonic() < deadline, log.read()
+                time.sleep(0.02)
+            yield url
+        finally:
+            process.kill()
+            process.wait()
+        log.seek(0)
+        assert "Traceback" not in (written := log.read()), written
+
+
+def _answers(url):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        return direct.open(f"{url}/_stcore/health", timeout=5).status == 200
+    except OSError:
+        return False
+
+
+def serve(*arguments):
+    """`laughviz app` with these arguments, as a context manager that yields its address."""
+    port = free_port()
+    command = [sys.executable, "-m", "laughviz", "app", *arguments, "--port", port, "--no-browser"]
+    return running(command, port)
+
+
+@contextmanager
+def chromium_browser():
+    path = chromium()
+    with sync_playwright() as playwright:
+        arguments = [*_QUIET, "--autoplay-policy=no-user-gesture-required"]
+        browser = playwright.chromium.launch(executable_path=path, args=arguments)
+        yield browser
+        browser.close()
+
+
+def new_page(browser, *, dark=False, height=900):
+    """A visitor of their own, with no cookies or storage shared."""
+    context = browser.new_context(
+        viewport={"width": 1280, "height": height}, color_scheme="dark" if dark else "light"
+    )
+    context.set_default_timeout(PATIENCE_MS)
+    return context.new_page()
+
+
+def visit(page, url):
+    page.goto(url)
+    page.locator("h1").wait_for()
+    return settle(page)
+
+
+def settle(page):
+    """Wait until the script has stopped running and all is drawn; fail on a traceback."""
+    page.evaluate("() => { window.idleSince = null; }")
+    page.wait_for_function(
+        """() => {
+            const busy = !document.querySelector('[data-test-script-state="notRunning"]')
+                || document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]');
+            window.idleSince = busy ? null : window.idleSince ?? performance.now();
+            return !busy && performance.now() - window.idleSince > 400;
+        }""",
+        polling=50,
+    )
+    exceptions = page.get_by_test_id("stException")
+    assert not exceptions.count(), exceptions.first.inner_text()
+    return page
+
+
+def go_to(page, title):
+    """Follow a link of the top navigation."""
+    page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+    return settle(page)
+
+
+def nudge_alpha(page, key="ArrowRight", times=1):
+    slider = page.locator(".st-key-alpha").get_by_role("slider")
+    for _ in range(times):
+        slider.press(key)
+    return settle(page)
