@@ -14,4 +14,4 @@ def main() -> None:
 
 
 # As an App, a link straight to any page passes through `main` too.
-app = st.App(main, routes=server.routes, middleware=server.middleware)
+app = st.App(main, routes=server.routes, middleware=server.middleware, lifespan=server.lifespan)

@@ -17,3 +17,7 @@ MAX_MEDIA_SECONDS = 48 * 3600.0
 MAX_MEDIA_FOLDER_FILES = 500_000
 MAX_MEDIA_CACHE_BYTES = 2 * 2**30
 MAX_SYNTHETIC_SECONDS = 600.0
+# Uploaded media: for one corpus, and for all of a server's visitors together.
+MAX_MEDIA_UPLOADS = 5_000
+MAX_MEDIA_UPLOAD_BYTES = 2 * 2**30
+MAX_SERVER_UPLOAD_BYTES = 8 * 2**30

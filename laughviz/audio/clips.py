@@ -42,7 +42,7 @@ def clip_media(corpus: Corpus, clip: str, library: MediaLibrary | None = None) -
 
 
 def write_synthetic_audio(
-    corpus: Corpus, folder: Path, *, progress: Callable[[int, int], object] | None = None
+    corpus: Corpus, folder: Path, *, progress: Callable[[float], object] | None = None
 ) -> Corpus:
     """Render a simulated corpus into `folder/audio`; the corpus returned names those files."""
     media = list(corpus.clips.media)
@@ -52,7 +52,7 @@ def write_synthetic_audio(
             with atomic_path(folder / relative) as scratch:
                 _write(scene, scratch)
         if progress:
-            progress(row + 1, len(media))
+            progress((row + 1) / len(media))
     return replace(corpus, clips=replace(corpus.clips, media=tuple(media)))
 
 

@@ -43,6 +43,11 @@ class MediaError(LaughvizError):
     def __str__(self) -> str:
         return f"{self.path} {self.reason}"
 
+    @property
+    def brief(self) -> str:
+        """The message without the file's folder, which a visitor has no need to learn."""
+        return f"{self.path.name} {self.reason}"
+
 
 @dataclass(frozen=True)
 class MediaInfo:

@@ -14,7 +14,7 @@ from laughviz.audio.cache import derived_array
 from laughviz.audio.decode import read_blocks
 
 HOP = 0.01
-FRAME = 0.05
+FRAME = 0.05  # a longer one would pull the peak towards its slower side
 PADDING = 1.0  # how far beyond an event its sound is followed, in seconds
 
 _RATE = 16_000
@@ -48,7 +48,7 @@ def envelope(path: Path) -> Numbers:
                 waiting = waiting[rms.shape[1] * hop :]
         return np.concatenate(parts)
 
-    return derived_array(path, "envelope", compute)
+    return derived_array(path, f"envelope-{FRAME}", compute)
 
 
 def loudness(levels: Numbers, start: float, end: float) -> float | None:

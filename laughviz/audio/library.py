@@ -9,20 +9,27 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 import numpy as np
 
 from laughviz.audio.decode import MEDIA_SUFFIXES, MediaError, media_files, probe
 from laughviz.corpus.model import Corpus
-from laughviz.corpus.report import ReportWriter
+from laughviz.corpus.report import LoadReport, ReportWriter
 from laughviz.errors import LaughvizError
+from laughviz.memo import memoized
+
+if TYPE_CHECKING:
+    from laughviz.audio.uploads import UploadedFile
 
 Parts = tuple[str, ...]
 
-NO_FILE = "No file has this name."
+_TIMED = "Durations taken from the media files"
+_NOT_TIMED = "Media files that gave no duration"
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:[/\\]", re.IGNORECASE)  # a URL, or a Windows drive
 # Of one recording in several forms, the one with a picture shows most.
 _PREFERRED = (".mp4", ".webm", ".mov", ".mkv", ".m4v", ".wav", ".flac")
@@ -36,6 +43,8 @@ class MediaLibrary:
     missing: Mapping[str, str] = field(default_factory=dict)  # why each other clip has none
     unused: tuple[Path, ...] = ()  # media files that belong to no clip
     folder: Path | None = None
+    untimed: frozenset[str] = frozenset()  # the clips whose duration the corpus did not give
+    uploads: tuple["UploadedFile", ...] = ()  # held here, because they are deleted once nobody does
 
     def __post_init__(self) -> None:
         for name in ("files", "missing"):
@@ -46,12 +55,7 @@ class MediaLibrary:
 
     def checked(self) -> "MediaLibrary":
         """A copy in which the files that cannot be heard count as missing, with the reason."""
-        faults = {}
-        for name, path in self.files.items():
-            try:
-                probe(path)
-            except MediaError as error:
-                faults[name] = f"{path.name} {error.reason}"
+        faults = _faults(self)
         files = {name: path for name, path in self.files.items() if name not in faults}
         return replace(self, files=files, missing={**self.missing, **faults})
 
@@ -63,12 +67,35 @@ class MediaLibrary:
             if path := self.files.get(name):
                 try:
                     seconds[name] = probe(path).duration
-                    report.note("Durations taken from the media files", f"clip {name!r}")
+                    report.note(_TIMED, f"clip {name!r}")
                 except MediaError as error:
-                    report.note("Media files that gave no duration", f"{path.name} {error.reason}")
+                    report.note(_NOT_TIMED, error.brief)
         if not report.report():
             return corpus
         return replace(corpus.with_durations(seconds), report=corpus.report + report.report())
+
+    def forget_durations(self, corpus: Corpus) -> Corpus:
+        """Undo `fill_durations`, before other media takes this library's place."""
+        if not (filled := self.untimed & self.files.keys()):
+            return corpus
+        duration = np.where(
+            [name in filled for name in corpus.clips.names], np.nan, corpus.clips.duration
+        )
+        notes = tuple(note for note in corpus.report if note.what not in (_TIMED, _NOT_TIMED))
+        return replace(
+            corpus, clips=replace(corpus.clips, duration=duration), report=LoadReport(notes)
+        )
+
+
+@memoized(keep=1)
+def _faults(library: MediaLibrary) -> dict[str, str]:
+    faults = {}
+    for name, path in library.files.items():
+        try:
+            probe(path)
+        except MediaError as error:
+            faults[name] = error.brief
+    return faults
 
 
 def match_media(
@@ -80,22 +107,21 @@ def match_media(
     like the clip, with or without extension and in any letter case. Without `deep`, subfolders are
     reached only by an exact path: that suits a folder that nobody chose, such as a corpus file's.
     """
-    wanted = dict(zip(corpus.clips.names, corpus.clips.media, strict=True))
     if not isinstance(source, str | Path):
-        return _match(wanted, {}, {Path(file).parts: Path(file).resolve() for file in source}, None)
+        return _match(corpus, {}, {Path(file).parts: Path(file).resolve() for file in source}, None)
     listed = media_files(source, deep=deep)
     folder = Path(source).resolve()
     paths = {path.relative_to(source).parts: path for path in listed}
     shelf = {parts: file for parts, path in paths.items() if (file := _within(folder, path))}
     exact = {}
-    for name, media in wanted.items():
+    for name, media in zip(corpus.clips.names, corpus.clips.media, strict=True):
         parts = _relative_parts(media or name)
         # A clip's name is only a guess at a file, and must not pick up its annotation file.
         if parts and (media or name.lower().endswith(MEDIA_SUFFIXES)):
             unlisted = parts not in paths and (media or len(parts) > 1)
             if file := _within(folder, folder.joinpath(*parts)) if unlisted else shelf.get(parts):
                 exact[name] = file
-    return _match(wanted, exact, shelf, folder)
+    return _match(corpus, exact, shelf, folder)
 
 
 def _relative_parts(value: str) -> Parts:
@@ -127,11 +153,12 @@ def _stem(name: str) -> str:
 
 
 def _match(
-    wanted: Mapping[str, str | None],
+    corpus: Corpus,
     exact: Mapping[str, Path],
     shelf: Mapping[Parts, Path],
     folder: Path | None,
 ) -> MediaLibrary:
+    wanted = dict(zip(corpus.clips.names, corpus.clips.media, strict=True))
     by_stem: dict[str, list[Parts]] = defaultdict(list)
     for parts in shelf:
         by_stem[_stem(_fold(parts[-1]))].append(parts)
@@ -162,7 +189,9 @@ def _match(
                 files[name] = file
                 del missing[name]
     unused = tuple(sorted(set(shelf.values()) - set(files.values())))
-    return MediaLibrary({n: files[n] for n in wanted if n in files}, missing, unused, folder)
+    untimed = frozenset(compress(wanted, np.isnan(corpus.clips.duration)))
+    in_order = {name: files[name] for name in wanted if name in files}
+    return MediaLibrary(in_order, missing, unused, folder, untimed)
 
 
 def _closest(
@@ -191,7 +220,7 @@ def _closest(
 
 def _why_none(media: str | None) -> str:
     if not media:
-        return NO_FILE
+        return "No file has this name."
     if _relative_parts(media):
         return f"{media} is not in the media folder."
     return f"{media} is not a path under the media folder, and no file there has its name."

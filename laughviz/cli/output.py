@@ -1,7 +1,8 @@
 """Printing results: one JSON object, or tables for people."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -50,6 +51,18 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
         console.width = 200  # a file or a pipe has no edge to wrap at
     console.print(f"\n{_plain(title)}", style="bold")
     console.print(table)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """Yield a function that takes the share done. The bar shows on a terminal, never in a log."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as shown:
+        task = shown.add_task(title, total=1)
+        yield lambda share: shown.update(task, completed=share)
 
 
 def _plain(text: str) -> str:

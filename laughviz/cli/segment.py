@@ -1,16 +1,14 @@
 """`laughviz segment`: find the laughs in recordings."""
 
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
 import click
-from rich import progress as bars
-from rich.console import Console
 
 from laughviz.audio.decode import MEDIA_SUFFIXES, MediaError, probe
+from laughviz.cli.output import progress_bar
 from laughviz.errors import LaughvizError
 from laughviz.files import refuse_input
 from laughviz.formats.write import write_predictions
@@ -140,7 +138,7 @@ def _check_output(out: Path, inputs: Sequence[Path]) -> None:
 def _measure(files: Sequence[Path]) -> tuple[dict[Path, float], list[str]]:
     """The seconds in each file that opens, and what is wrong with each of the others."""
     durations, failures = {}, []
-    with _bar("Opening the files") as progress:
+    with progress_bar("Opening the files") as progress:
         for step, file in enumerate(files):
             progress(step / len(files))
             try:
@@ -164,7 +162,7 @@ def _run(
     segmenter = None if scheduler else _prepare(job)
     failures: list[str] = []
     total, done = sum(durations[path] for path in waiting), 0.0
-    with _bar(f"Segmenting {total / 60:,.1f} min") as progress:
+    with progress_bar(f"Segmenting {total / 60:,.1f} min") as progress:
 
         def within(path: Path) -> Progress:
             return lambda share: progress((done + share * durations[path]) / total)
@@ -191,23 +189,14 @@ def _prepare(job: Job) -> Segmenter:
     segmenter = job.segmenter()
     for file in segmenter.downloads():
         _say(f"Downloading {file} from Hugging Face. This happens once.")
-        with _bar("Downloading") as progress:
+        with progress_bar("Downloading") as progress:
             file.fetch(progress)
     segmenter.load()
     if job.fit_on:
         _say(f"Fitting on {count(len(job.fit_on), 'file')}.")
-        with _bar("Fitting") as progress:
+        with progress_bar("Fitting") as progress:
             job.fit(segmenter, progress)
     return segmenter
-
-
-@contextmanager
-def _bar(title: str) -> Iterator[Progress]:
-    """A bar on a terminal; a log gets only the lines that `_say` writes."""
-    console = Console(stderr=True)
-    with bars.Progress(console=console, transient=True, disable=not console.is_terminal) as shown:
-        task = shown.add_task(title, total=1)
-        yield lambda share: shown.update(task, completed=share)
 
 
 def _say(line: str) -> None:

@@ -154,7 +154,7 @@ def _answer(request: Request) -> Response:
         message = f"Give start and a later end in seconds, and 1 to {MAX_COLUMNS} columns."
         return JSONResponse({"message": message}, 400)
     except MediaError as error:
-        return JSONResponse({"message": f"{error.path.name} {error.reason}"}, 422)
+        return JSONResponse({"message": error.brief}, 422)
     return JSONResponse({"message": "This address has expired. Choose the clip again."}, 404)
 
 

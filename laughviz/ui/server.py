@@ -1,6 +1,8 @@
 """The web server: how it starts, whom it answers, and which of its files a visitor may open."""
 
 import ipaddress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp
 
+from laughviz.audio.uploads import discard_uploads
 from laughviz.errors import LaughvizError
 from laughviz.ui import media_routes
 from laughviz.ui.workspace import Workspace
@@ -39,6 +42,12 @@ def _known_hosts_only(app: ASGIApp) -> ASGIApp:
 
 routes = media_routes.routes
 middleware = [Middleware(_known_hosts_only)]
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    yield
+    discard_uploads()
 
 
 def serve(*, address: str, port: int | None, hosts: tuple[str, ...], browser: bool) -> None:

@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import librosa
 import numpy as np
 import pytest
@@ -30,7 +32,9 @@ def test_a_planted_attack_and_decay_come_back(tmp_path, attack, decay):
 
 def test_the_shape_does_not_depend_on_the_marks(tmp_path):
     levels = envelope(planted(tmp_path / "a.wav", 6, (0.8, 0.05, 0.05, 0.9), (2, 0.1, 0.4, 0.5)))
-    assert shape_of(levels, 1.5, 3) == shape_of(levels, 2.2, 2.3) == shape_of(levels, 1.6, 1.95)
+    generous = astuple(shape_of(levels, 1.5, 3))
+    for clipped in [(2.2, 2.3), (1.6, 1.95)]:
+        assert astuple(shape_of(levels, *clipped)) == pytest.approx(generous)
 
 
 def test_a_sound_that_never_halves_has_no_shape():

@@ -103,3 +103,11 @@ def test_durations_come_from_the_media_where_unknown(tmp_path):
 def test_a_folder_that_is_not_there(tmp_path):
     with pytest.raises(LaughvizError, match="nowhere is not a folder"):
         match_media(study("a"), tmp_path / "nowhere")
+
+
+def test_durations_from_media_can_be_taken_back(tmp_path):
+    write_wav(tmp_path / "a.wav"), write_wav(tmp_path / "b.wav")
+    given = corpus(clip("a", A=[]), clip("b", 1, A=[]))
+    library = match_media(given, tmp_path)
+    undone = library.forget_durations(library.fill_durations(given))
+    assert (undone.digest, undone.report) == (given.digest, given.report)

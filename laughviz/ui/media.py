@@ -1,0 +1,114 @@
+"""The Data page's section on media: where it is, and which clips have none."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from laughviz import limits, wording
+from laughviz.audio.clips import clips_with_media
+from laughviz.audio.decode import MEDIA_SUFFIXES
+from laughviz.audio.library import MediaLibrary, match_media
+from laughviz.audio.uploads import with_uploads
+from laughviz.corpus.model import Corpus
+from laughviz.errors import LaughvizError
+from laughviz.ui import blocks, server, session
+from laughviz.ui.workspace import IDLE_HOURS
+
+_PROBLEMS = "media.problems"
+_ROUND = "media.round"
+_NAMED = 5
+
+
+def media_section() -> None:
+    workspace = session.current().workspace
+    corpus = workspace.corpus
+    with st.spinner("Checking the media files"):
+        library = workspace.media.checked()
+    blocks.section("Media", _summary(corpus, library))
+    _controls(corpus, workspace.media)
+    problems = st.session_state.pop(_PROBLEMS, [])
+    for problem in problems[:_NAMED]:
+        blocks.problem(problem)
+    if len(problems) > _NAMED:
+        blocks.note(f"{wording.count(len(problems) - _NAMED, 'more file')} could not be used.")
+    if library.missing and (library.files or not corpus.simulated):
+        import pandas as pd
+
+        rows = pd.DataFrame(library.missing.items(), columns=["Clip without media", "Why"])
+        blocks.table(rows, key="clips-without-media")
+    if library.missing and library.unused:
+        names = ", ".join(path.name for path in library.unused[:_NAMED])
+        more = ", …" if len(library.unused) > _NAMED else ""
+        blocks.note(f"No clip takes {wording.count(len(library.unused), 'file')}: {names}{more}")
+
+
+def _summary(corpus: Corpus, library: MediaLibrary) -> str:
+    clips, found = len(corpus.clips), len(library)
+    rendered = len(clips_with_media(corpus, library)) - found
+    if found == clips:
+        return "Every clip has its media file."
+    synthetic = f" Synthetic audio is made for {wording.count(rendered, 'clip')}." * bool(rendered)
+    if found:
+        verb = "has" if found == 1 else "have"
+        return f"{found:,} of {wording.count(clips, 'clip')} {verb} a media file.{synthetic}"
+    invitation = " Add the recordings to hear the disputes, run segmenters and measure the sound."
+    return f"No clip has a media file.{synthetic or invitation}"
+
+
+def _controls(corpus: Corpus, library: MediaLibrary) -> None:
+    # A new key empties the uploader, and with it the memory that holds the files.
+    uploader = f"media.upload.{st.session_state.get(_ROUND, 0)}"
+
+    def upload(bare: Corpus) -> MediaLibrary:
+        files = [(file.name, file) for file in st.session_state[uploader]]
+        st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
+        grown, st.session_state[_PROBLEMS] = with_uploads(library, bare, files)
+        return grown
+
+    def use_folder(bare: Corpus) -> MediaLibrary:
+        folder = server.allowed_path(st.session_state["media.folder"])
+        if not folder.is_dir():
+            raise LaughvizError(f"{folder.name} is a file. Give the folder that holds it.")
+        return match_media(bare, folder)
+
+    def change(choose: Callable[[Corpus], MediaLibrary]) -> None:
+        bare = library.forget_durations(corpus)
+        try:
+            media = choose(bare)
+        except LaughvizError as error:
+            st.session_state[_PROBLEMS] = [str(error)]
+        else:
+            session.update_workspace(corpus=media.fill_durations(bare), media=media)
+
+    columns = st.columns(2 if server.paths_allowed() else 1, gap="medium")
+    columns[0].file_uploader(
+        "Upload audio or video",
+        type=[suffix[1:] for suffix in MEDIA_SUFFIXES],
+        accept_multiple_files=True,
+        key=uploader,
+        on_change=change,
+        args=(upload,),
+        help=f"Up to {limits.MAX_MEDIA_UPLOAD_BYTES / 2**30:g} GB. Only someone with this page's "
+        f"address can hear them. They are deleted after {IDLE_HOURS} hours without use, or when "
+        "the app stops.",
+    )
+    if server.paths_allowed():
+        form = columns[1].form("media.form", border=False)
+        form.text_input(
+            "Or give a folder on this computer",
+            key="media.folder",
+            placeholder="The folder of the recordings",
+            help="A clip takes the file at its `media` path, else the one with its name, with or "
+            "without extension, in this folder or one under it. The files are read where they are.",
+        )
+        form.form_submit_button("Use this folder", on_click=change, args=(use_folder,))
+    if library.files:
+        st.button(
+            "Stop using this media",
+            key="media.remove",
+            type="tertiary",
+            icon=":material/link_off:",
+            on_click=change,
+            args=(lambda _: MediaLibrary(),),
+            help="Uploads are deleted. Files in a folder stay as they are.",
+        )
