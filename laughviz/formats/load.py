@@ -1,40 +1,244 @@
-"""Open annotation files as a Corpus, and a localizer's output as Predictions."""
+"""Open files, folders and zips in any mix of formats, as a Corpus or as Predictions."""
 
-import csv
-import io
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
+from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
-from laughviz.corpus.predictions import Predictions
+from laughviz.corpus.predictions import Predictions, Row, match_names
+from laughviz.corpus.report import ReportWriter
 from laughviz.errors import LaughvizError
 from laughviz.formats import native
-from laughviz.formats.jsontext import collector_paused, parse_json
-from laughviz.formats.options import ReadOptions
-from laughviz.formats.spreadsheet import unguard
+from laughviz.formats.document import DURATIONS, Context, Document, NoAnnotations
+from laughviz.formats.jsontext import collector_paused
+from laughviz.formats.merge import clip_records, settle_missing
+from laughviz.formats.naming import common_home, name_tracks
+from laughviz.formats.options import Question, ReadOptions
+from laughviz.formats.readers import INDEX, read_file, read_files, to_documents
+from laughviz.formats.sources import Source, gather
+from laughviz.formats.times import is_blank
+from laughviz.formats.vocabulary import plain
+
+
+@dataclass(frozen=True)
+class FileRead:
+    """How one file was understood, for a preview."""
+
+    name: str
+    format: str
+    rule: str  # what named its annotators
+    annotators: tuple[str, ...]
+    clips: tuple[str, ...]
+    marks: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A corpus with how it was read. While there is a `question`, the corpus is only a preview."""
+
+    corpus: Corpus
+    files: tuple[FileRead, ...]
+    fields: tuple[str, ...] = ()
+    tiers: tuple[str, ...] = ()
+    question: Question | None = None
 
 
 def load_corpus(*paths: str | PathLike[str], **options: Any) -> Corpus:
     """Read files, folders and zips as one corpus. The options are those of `ReadOptions`."""
-    ReadOptions(**options)
-    path = Path(paths[0])
-    text = path.read_text("utf-8-sig")
-    try:
-        with collector_paused():
-            return native.read_corpus(parse_json(text), text, name=path.stem)
-    except LaughvizError as error:
-        raise LaughvizError(f"{path}: {error}") from None
+    report = ReportWriter()
+    reading = read_corpus(gather(paths, report), ReadOptions(**options), report)
+    if reading.question:
+        raise reading.question
+    return reading.corpus
 
 
 def load_predictions(*paths: str | PathLike[str], **options: Any) -> Predictions:
-    """Read one localizer's output."""
-    rows = list(csv.DictReader(io.StringIO(Path(paths[0]).read_text("utf-8-sig"))))
-    return Predictions.from_rows(
-        (
-            [unguard(row["clip"])]
-            + [float(row[key]) if row.get(key) else None for key in ("start", "end", "score")]
-            for row in rows
-        ),
-        simulated=any(row.get("simulated") for row in rows),
+    """Read one localizer's output, in any format that annotations come in."""
+    report = ReportWriter()
+    return read_predictions(gather(paths, report), ReadOptions(**options), report)
+
+
+def read_corpus(sources: Sequence[Source], options: ReadOptions, report: ReportWriter) -> Reading:
+    with collector_paused():
+        found = list(read_files(sources, options, report, predicting=False))
+        source, only = found[0]
+        keeps_names = options.annotator_from in ("auto", "column") and options.missing != "seen"
+        if len(found) == 1 and isinstance(only, Corpus) and keeps_names:
+            file = FileRead(
+                source.name,
+                "laughviz",
+                "column",
+                only.annotators,
+                only.clips.names,
+                len(only.marks),
+            )
+            reading = Reading(replace(only, report=report.report() + only.report), (file,))
+        else:
+            reading = _join(to_documents(found, report), options, report)
+    corpus = reading.corpus
+    if options.durations is not None:
+        corpus = with_duration_table(corpus, gather([options.durations], report), options)
+    if options.duration is not None:
+        corpus = corpus.with_durations(dict.fromkeys(corpus.clips.names, options.duration))
+    return replace(reading, corpus=corpus)
+
+
+def read_predictions(
+    sources: Sequence[Source], options: ReadOptions, report: ReportWriter
+) -> Predictions:
+    with collector_paused():
+        documents = to_documents(
+            list(read_files(sources, options, report, predicting=True)), report
+        )
+        marked = [document for document in documents if document.tracks]
+        tracks = [track for document in marked for track in document.tracks]
+        groups = sorted({name for t in tracks if (name := t.annotator or t.tier) and t.marks})
+        report.note(
+            "Annotators or tiers pooled as one localizer",
+            *groups,
+            count=len(groups) * (len(groups) > 1),
+        )
+        for track in tracks:
+            track.tier = None
+        if marked:
+            name_tracks(marked, "single", ReportWriter())
+        rows = list(_prediction_rows(clip_records(marked, report)))
+    simulated = any(document.metadata.get("simulated") is True for document in documents)
+    return Predictions.from_rows(rows, simulated=simulated, report=report)
+
+
+def with_duration_table(corpus: Corpus, sources: Sequence[Source], options: ReadOptions) -> Corpus:
+    """The corpus with its unknown durations taken from a table of clips and their durations."""
+    report, seconds = ReportWriter(), {}
+    plain_options = ReadOptions(encoding=options.encoding, fps=options.fps)
+    for source in sources:
+        try:
+            found = read_file(Context(source, plain_options, report))
+        except (NoAnnotations, Question):
+            found = Document(source, DURATIONS)
+        document = native.as_document(found, source) if isinstance(found, Corpus) else found
+        given = {
+            name: about["duration"]
+            for name, about in document.clips.items()
+            if name and about.get("duration")
+        }
+        if not given:
+            raise LaughvizError(
+                f"{source.name}: it gives no durations. Give a table with the header clip,duration."
+            )
+        seconds |= given
+    return _with_durations(corpus, seconds, report)
+
+
+def _with_durations(corpus: Corpus, seconds: dict[str, float], report: ReportWriter) -> Corpus:
+    matched = {}
+    for (name, duration), row in zip(
+        seconds.items(), match_names(list(seconds), corpus.clips.names), strict=True
+    ):
+        if duration <= 0:
+            raise LaughvizError(f"The duration of clip {name!r} is {duration:g}. Make it positive.")
+        if row < 0:
+            report.note("Durations of clips that are not in the corpus, left out", name)
+        else:
+            matched[corpus.clips.names[row]] = duration
+    report.note("Durations found in a table", count=len(matched))
+    return replace(corpus.with_durations(matched), report=corpus.report + report.report())
+
+
+def _join(documents: list[Document], options: ReadOptions, report: ReportWriter) -> Reading:
+    marked = [document for document in documents if document.tracks]
+    tiers = tuple(dict.fromkeys(tier for document in documents for tier in document.tiers))
+    fields = tuple(dict.fromkeys(name for document in marked for name in document.fields))
+    _refuse_unknown_choices(options, fields, tiers)
+    if not marked:
+        raise LaughvizError(
+            f"{documents[0].source.name}: it has no annotations. Give the files that hold the marks."
+        )
+    rules = name_tracks(marked, options.annotator_from, report)
+    clips = clip_records([d for d in documents if d.tracks or d.format == INDEX], report)
+    is_sure = {t.annotator for d in marked if not d.marks_only for t in d.tracks}
+    unsure = {t.annotator or "" for d in marked for t in d.tracks if t.annotator not in is_sure}
+    question = settle_missing(clips, unsure, options.missing, report)
+    metadata = _metadata(documents)
+    is_lone = len(marked) == 1
+    name = metadata.pop("name", None) or (
+        marked[0].source.path.stem if is_lone else common_home(marked).name
     )
+    source = marked[0].source.name if is_lone else ""
+    corpus = build_corpus(
+        clips, name=str(name or "corpus"), metadata=metadata, source=source, report=report
+    )
+    tables = [d for d in documents if not d.tracks and d.format != INDEX]
+    if seconds := {
+        n: a["duration"] for d in tables for n, a in d.clips.items() if n and a.get("duration")
+    }:
+        corpus = _with_durations(corpus, seconds, ReportWriter())
+    files = tuple(
+        FileRead(
+            document.source.name,
+            document.format,
+            rules[document],
+            tuple(dict.fromkeys(track.annotator or "" for track in document.tracks)),
+            tuple(dict.fromkeys(track.clip or "" for track in document.tracks)),
+            sum(len(track.marks) for track in document.tracks),
+        )
+        for document in marked
+    )
+    return Reading(corpus, files, fields, tiers, question)
+
+
+def _refuse_unknown_choices(
+    options: ReadOptions, fields: Sequence[str], tiers: Sequence[str]
+) -> None:
+    for tier in options.tiers:
+        if tier not in tiers:
+            cure = f"The tiers are: {', '.join(tiers[:30]) or 'none'}."
+            raise Question("tiers", f"No file has a tier {tier!r}.", cure, tiers)
+    known = {plain(name).removeprefix("column ") for name in fields}
+    for name in filter(None, options.fields.values()):
+        if plain(name).removeprefix("column ") not in known:
+            cure = f"The fields are: {', '.join(fields[:30]) or 'none'}."
+            raise Question("fields", f"No file has a column or key {name!r}.", cure, fields)
+
+
+def _metadata(documents: Sequence[Document]) -> dict[str, Any]:
+    """All files' metadata. Credits and caveats add up, and any simulated part makes it simulated."""
+    metadata: dict[str, Any] = {}
+    for key in dict.fromkeys(key for document in documents for key in document.metadata):
+        values = [document.metadata[key] for document in documents if key in document.metadata]
+        if key == "simulated":
+            metadata[key] = any(value is True for value in values)
+        elif key in ("name", "credit", "licence", "note") and len(values) > 1:
+            metadata[key] = (" + " if key == "name" else " ").join(dict.fromkeys(map(str, values)))
+        else:
+            metadata[key] = values[0]
+    return metadata
+
+
+def _prediction_rows(clips: list[dict[str, Any]]) -> Iterator[Row]:
+    for clip in clips:
+        marks = [mark for marks in clip["annotations"].values() for mark in marks]
+        if not marks:
+            yield clip["name"], None, None, None
+        for mark in marks:
+            yield clip["name"], mark["start"], mark["end"], _score(mark, clip["name"])
+
+
+def _score(mark: dict[str, Any], clip: str) -> float | None:
+    cell = mark.get("score")
+    if is_blank(cell):
+        return None
+    try:
+        text = str(cell).replace(",", ".").strip()
+        score = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        score = math.nan
+    if not math.isfinite(score):
+        raise LaughvizError(
+            f"The prediction on clip {clip!r} at {mark['start']:g} s has the score "
+            f"{repr(cell)[:40]}. Give a number, or leave it blank."
+        )
+    return score

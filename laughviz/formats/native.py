@@ -7,17 +7,71 @@ from typing import Any
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.errors import LaughvizError
+from laughviz.formats.document import Document, Track
 from laughviz.formats.jsontext import find
+from laughviz.formats.sources import Source
+from laughviz.formats.vocabulary import meaning, plain
 
 FORMAT = "laughviz-corpus"
 VERSION = 1
 _OWN_KEYS = ("format", "version", "name", "clips")
 
 
+def is_corpus_file(content: Any) -> bool:
+    """Whether it says that it is one, or else uses our keys throughout its first clips."""
+    if not isinstance(content, dict):
+        return False
+    if _claims_to_be_ours(content):
+        return True
+    clips = content.get("clips")
+    return (
+        isinstance(clips, list)
+        and bool(clips)
+        and all(map(_is_our_clip, clips[:50]))
+        and not any(meaning(key).role or "unit" in key for key in content)
+    )
+
+
+def _claims_to_be_ours(content: dict[str, Any]) -> bool:
+    return plain(str(content.get("format"))[:40]) == plain(FORMAT)
+
+
+def _is_our_clip(clip: Any) -> bool:
+    if (
+        not isinstance(clip, dict)
+        or "name" not in clip
+        or not isinstance(clip.get("annotations"), dict)
+    ):
+        return False
+    if any(
+        meaning(key).role in ("duration", "length", "annotator", "fps")
+        for key in clip.keys() - {"duration"}
+    ):
+        return False
+    return all(
+        isinstance(marks, list)
+        and all(
+            isinstance(m, dict) and isinstance(m.get("start"), int | float) and "end" in m
+            for m in marks
+        )
+        for marks in clip["annotations"].values()
+    )
+
+
+def as_document(corpus: Corpus, source: Source) -> Document:
+    """A corpus file, ready to be joined with others."""
+    document = Document(source, "laughviz", metadata={"name": corpus.name, **corpus.metadata})
+    for clip in corpus.clip_records():
+        name, annotations = clip.pop("name"), clip.pop("annotations")
+        document.clips[name] = clip
+        document.tracks += [Track(name, person, marks) for person, marks in annotations.items()]
+    return document
+
+
 def read_corpus(content: dict[str, Any], text: str, *, name: str) -> Corpus:
     """The corpus in a parsed corpus file. `name` stands in where the file gives none."""
     version = content.get("version", VERSION)
-    if content.get("format") == FORMAT and str(version) not in (f"{VERSION}", f"{VERSION}.0"):
+    if _claims_to_be_ours(content) and str(version) not in (f"{VERSION}", f"{VERSION}.0"):
         raise LaughvizError(
             f'"version" is {repr(version)[:40]}, and this release reads version {VERSION} of the '
             "corpus file. Upgrade laughviz, or correct the version."

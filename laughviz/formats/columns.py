@@ -1,0 +1,169 @@
+"""Which column of a table holds what, by its header."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from laughviz.formats.document import Context
+from laughviz.formats.grid import SAMPLE_ROWS, Grid, Row
+from laughviz.formats.options import Question
+from laughviz.formats.times import is_blank, is_time, is_whole
+from laughviz.formats.vocabulary import find_roles, is_media, meaning, plain
+
+MAP_FIELDS = "Name them with --field, as in --field start=NAME --field end=NAME --field clip=NAME."
+MAX_COLUMNS = 500
+
+
+@dataclass(frozen=True)
+class Span:
+    """The two columns that give a mark's times. A wide table has several such pairs."""
+
+    start: int
+    second: int
+    lengths: bool = False
+    annotator: str | None = None  # named in the header, as in "A1_start"
+
+
+@dataclass
+class Table:
+    format: str
+    names: list[str]
+    rows: list[Row]
+    roles: dict[str, int]
+    spans: list[Span]
+    units: dict[int, str | None] = field(default_factory=dict)
+    spent: set[int] = field(default_factory=set)  # columns that only repeat the times
+
+
+def is_header(cells: Sequence[str], mapping: Mapping[str, str]) -> bool:
+    if not 2 <= len(cells) <= MAX_COLUMNS:
+        return False
+    roles = {role: name for role, name in find_roles(cells, mapping).items() if not is_time(name)}
+    has_length = "length" in roles or "duration" in roles
+    if "start" in roles:
+        return "end" in roles or has_length
+    return (
+        has_length
+        and "end" not in roles
+        and sum(map(is_time, cells)) == 0
+        and ("clip" in roles or "name" in map(plain, cells))
+    )
+
+
+def table_with_header(grid: Grid, context: Context) -> Table | None:
+    for position, (line, cells) in enumerate(grid.rows[:SAMPLE_ROWS]):
+        if sum(map(is_time, cells)) < 2 and is_header(cells, context.options.fields):
+            context.note("Rows above the header left out", grid.place(line), count=position)
+            return _with_header(cells, grid.rows[position + 1 :], context)
+    return None
+
+
+def _with_header(header: list[str], rows: list[Row], context: Context) -> Table:
+    mapping = context.options.fields
+    seen: Counter[str] = Counter()
+    names = []
+    for number, name in enumerate(header, 1):
+        name = name.lstrip("# ") or f"column {number}"
+        names.append(f"{name} {seen[name] + 1}" if seen[name] else name)
+        seen[name] += 1
+    roles = {role: names.index(name) for role, name in find_roles(names, mapping).items()}
+    for role in mapping.keys() - roles.keys():
+        if mapping[role] and (own := find_roles(names, {}).get(role)):
+            roles[role] = names.index(own)  # the mapping is meant for another of the files
+    table = Table("Table", names, rows, roles, [], dict(enumerate(meaning(n).unit for n in names)))
+    _take_units_row(table)
+    _take_name_column(table, context)
+    if "start" not in roles:
+        return table
+    table.spans = find_spans(table, mapping)
+    edges = {column for span in table.spans for column in (span.start, span.second)}
+    table.spent = edges | {
+        column
+        for column, name in enumerate(names)
+        if meaning(name).role in ("start", "end", "length") and not meaning(name).rest
+    } - {roles.get("length")}
+    words = set(map(plain, names))
+    if {"selection", "begin time s"} <= words:
+        table.format = "Raven"
+    elif {"observation id", "behavior"} <= words:
+        table.format = "BORIS"
+    elif re.match("begin time - ", names[roles["start"]], re.IGNORECASE):
+        table.format = "ELAN tab export"
+    return table
+
+
+def find_spans(table: Table, mapping: Mapping[str, str]) -> list[Span]:
+    roles, meanings = table.roles, [meaning(name) for name in table.names]
+    if "end" not in roles or ("length" in mapping and "end" not in mapping):
+        length = roles.pop("length", None)
+        if length is None:
+            raise unmapped(table.names)
+        return [Span(roles["start"], length, lengths=True)]
+    if "start" in mapping or "end" in mapping:
+        return [Span(roles["start"], roles["end"])]
+    unit = meanings[roles["start"]].unit
+    ends = {m.rest: i for i, m in enumerate(meanings) if m.role == "end" and m.unit == unit}
+    pairs = {
+        m.rest: Span(i, ends[m.rest])
+        for i, m in enumerate(meanings)
+        if m.role == "start" and m.unit == unit and m.rest in ends
+    }
+    if "" in pairs or all(rest.isdecimal() for rest in pairs):
+        numbered = [span for rest, span in pairs.items() if rest.isdecimal()]
+        first = Span(roles["start"], roles["end"])
+        return [first, *numbered] if "" in pairs else numbered or [first]
+    pairs = {
+        rest: s for rest, s in pairs.items() if rest not in ("clip", "window", "video")
+    } or pairs
+    if len(pairs) == 1:
+        return list(pairs.values())
+    if "annotator" in roles:
+        raise unmapped(table.names)
+    return [
+        Span(span.start, span.second, annotator=_spelt_as_in(table.names[span.start], rest))
+        for rest, span in pairs.items()
+    ]
+
+
+def _spelt_as_in(name: str, words: str) -> str:
+    found = re.search(r"[\W_]*".join(map(re.escape, words.split())), name, re.IGNORECASE)
+    return found[0] if found else words
+
+
+def _take_units_row(table: Table) -> None:
+    if table.rows and "start" in table.roles:
+        cells = table.rows[0][1]
+        start = cell_at(cells, table.roles["start"])
+        if not is_blank(start) and meaning(start).unit and not any(map(is_time, cells)):
+            table.units |= {i: unit for i, cell in enumerate(cells) if (unit := meaning(cell).unit)}
+            table.rows = table.rows[1:]
+
+
+def _take_name_column(table: Table, context: Context) -> None:
+    """A column called "name" or "id" is the clip's, unless it reads as labels or row numbers."""
+    words = [plain(name) for name in table.names]
+    if "clip" in table.roles or "clip" in context.options.fields:
+        return
+    for word in ("name", "id", "session", "session id", "observation"):
+        if word in words and (column := words.index(word)) not in table.roles.values():
+            values = [cell_at(cells, column) for _, cells in table.rows]
+            numbers_rows = len(set(values)) == len(values) and all(map(is_whole, values))
+            has_digits = all(re.search(r"\d", value) or is_media(value) for value in values)
+            beside = context.predicting or {"annotator", "label"} & set(table.roles)
+            if "start" not in table.roles or (not numbers_rows and (has_digits or beside)):
+                table.roles["clip"] = column
+                return
+            if word == "name":
+                table.roles.setdefault("label", column)
+
+
+def cell_at(cells: Sequence[str], column: int) -> str:
+    return cells[column] if column < len(cells) else ""
+
+
+def unmapped(names: Sequence[str]) -> Question:
+    names = [name for name in names if name]
+    shown = ", ".join(repr(name[:40]) for name in names[:20])
+    problem = f"it is not plain which of its columns hold the start and the end: {shown}."
+    return Question("fields", problem, MAP_FIELDS, names)

@@ -1,0 +1,56 @@
+"""A corpus and predictions as CSV tables that read back unchanged."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from laughviz.corpus.model import Corpus
+from laughviz.corpus.predictions import Predictions
+from laughviz.formats.document import mark_to_text
+from laughviz.formats.spreadsheet import rows_to_csv
+from laughviz.formats.vocabulary import CLIP_DETAILS, meaning, plain
+
+OWN_COLUMNS = ("outcome", "simulated")
+# The outcome column also tells a reader that a clip with no row for an annotator went unseen.
+OUTCOMES = MARKED, FOUND_NOTHING, NOT_ANNOTATED = "marked", "found nothing", "not annotated"
+
+
+def corpus_to_csv(corpus: Corpus) -> bytes:
+    """A row for each mark, and one with no times for each "looked and found nothing"."""
+    attributes = list(corpus.marks.attributes)
+    details = ["duration", *corpus.clips.fields, *(["media"] if any(corpus.clips.media) else [])]
+    flag = ["true"] if corpus.simulated else []
+
+    def heading(name: str) -> str:
+        is_taken = meaning(name).role or plain(name) in (*CLIP_DETAILS, *OWN_COLUMNS)
+        return (
+            f"mark.{name}"
+            if is_taken or name.startswith(("mark.", "clip.", "#")) or not name
+            else name
+        )
+
+    def rows() -> Iterator[list[Any]]:
+        yield [
+            *("clip", "annotator", "start", "end", "label"),
+            *map(heading, attributes),
+            *(f"clip.{name}" for name in details),
+            *OWN_COLUMNS[: 1 + len(flag)],
+        ]
+        for clip in corpus.clip_records():
+            about = [clip.get(name) for name in details]
+            for annotator, marks in clip["annotations"].items() or [(None, [])]:
+                outcome = MARKED if marks else FOUND_NOTHING if annotator else NOT_ANNOTATED
+                for mark in marks or [{}]:
+                    label = mark_to_text({"label": mark["label"]}) if "label" in mark else None
+                    times = [mark.get("start"), mark.get("end"), label]
+                    values = [mark.get(name) for name in attributes]
+                    yield [clip["name"], annotator, *times, *values, *about, outcome, *flag]
+
+    return rows_to_csv(rows())
+
+
+def predictions_to_csv(predictions: Predictions) -> bytes:
+    """The table `clip,start,end[,score]`, with a column that says so if they are simulated."""
+    width = 4 if predictions.has_scores else 3
+    header, flag = (("simulated",), ("true",)) if predictions.simulated else ((), ())
+    rows = (row[:width] + flag for row in predictions.rows())
+    return rows_to_csv([("clip", "start", "end", "score")[:width] + header, *rows])

@@ -1,0 +1,137 @@
+"""Delimited text and workbooks as rows of text cells, with the line that each came from."""
+
+import csv
+import datetime
+import io
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from laughviz import limits
+from laughviz.errors import LaughvizError
+from laughviz.formats.sources import open_zip, refuse_size
+from laughviz.formats.spreadsheet import unguard
+from laughviz.formats.times import is_time
+
+Row = tuple[int, list[str]]
+
+SAMPLE_ROWS = 200
+_SEPARATORS = ("\t", ";", ",", "|", " ")
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: list[Row]  # none is empty
+    separator: str = ""
+    sheet: str = ""
+
+    def place(self, line: int) -> str:
+        return f"sheet {self.sheet!r}, row {line}" if self.sheet else f"line {line}"
+
+
+def text_grid(text: str, is_header: Callable[[list[str]], bool]) -> Grid:
+    """Split text on the separator that brings out a header, or else the most pairs of times."""
+    if text.count("\n") > limits.MAX_MARKS:
+        raise _too_many_rows()
+    head = text[: 2**16]
+
+    def merit(separator: str) -> tuple[bool, int, int]:
+        try:
+            rows = [cells for _, cells in islice(_split(head, separator), SAMPLE_ROWS)]
+        except csv.Error:
+            rows = [line.split(separator) for line in head.splitlines()[:SAMPLE_ROWS]]
+        timed = sum(sum(map(is_time, cells[:100])) >= 2 for cells in rows)
+        # Spaces also part the words of a title or a label, so they count only where times do.
+        usable = separator != " " or timed * 2 >= len(rows)
+        return (
+            usable and any(map(is_header, rows)),
+            timed * usable,
+            0 if timed or separator == " " else sum(len(cells) > 1 for cells in rows),
+        )
+
+    separator = max(_SEPARATORS, key=merit)
+    return Grid(_rows(text, separator), separator)
+
+
+def workbook_grids(data: bytes) -> list[Grid]:
+    """The visible sheets of an XLSX file. Formulas give their saved results."""
+    import openpyxl
+
+    members = open_zip(io.BytesIO(data), "the workbook").infolist()
+    refuse_size("unpacked", sum(member.file_size for member in members), limits.MAX_FILE_BYTES)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            return [Grid(list(_sheet_rows(sheet)), sheet=sheet.title) for sheet in sheets]
+    except LaughvizError:
+        raise
+    except Exception:  # openpyxl has no exception of its own for a damaged part
+        raise LaughvizError("the workbook is damaged. Save it again, as XLSX or CSV.") from None
+
+
+def _split(text: str, separator: str, **dialect: Any) -> Iterator[Row]:
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, **dialect)
+    line = 1
+    for cells in reader:
+        cells = [unguard(cell) for cell in cells]
+        if any(cells):
+            yield line, cells
+        line = reader.line_num + 1
+
+
+def _rows(text: str, separator: str) -> list[Row]:
+    # Tools that write tabs do not quote, so there a stray quotation mark is part of a label.
+    literal = separator in "\t "
+    rows: list[Row] = []
+    try:
+        for line, cells in _split(text, separator, strict=literal):
+            if any("\n" in cell and _holds_rows(cell, separator) for cell in cells):
+                raise csv.Error
+            rows.append((line, cells))
+    except csv.Error:
+        if literal:
+            with suppress(csv.Error):
+                return list(_split(text, separator, quoting=csv.QUOTE_NONE))
+        raise LaughvizError(
+            f"line {rows[-1][0] + 1 if rows else 1}: a quotation mark is never closed, or a cell "
+            "is very long. Correct it there."
+        ) from None
+    return rows
+
+
+def _holds_rows(cell: str, separator: str) -> bool:
+    return any(sum(map(is_time, line.split(separator))) >= 2 for line in cell.splitlines()[1:])
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # some writers state them wrongly
+    cell_count = 0
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        cell_count += len(row) + 1
+        if cell_count > 4 * limits.MAX_MARKS:
+            raise _too_many_rows()
+        if any(cells := [_cell_text(cell) for cell in row]):
+            yield line, cells
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime.time):
+        value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
+    if isinstance(value, datetime.timedelta):
+        seconds = value.total_seconds()
+        # Excel takes a typed 1:30 for hours and minutes, and shows it back as it was typed.
+        if "s" not in cell.number_format.lower():
+            seconds /= 60
+        minutes, seconds = divmod(round(seconds, 6), 60)
+        return f"{minutes:.0f}:{seconds:09.6f}"
+    return "" if value is None else unguard(str(value))
+
+
+def _too_many_rows() -> LaughvizError:
+    return LaughvizError(f"it is over the limit of {limits.MAX_MARKS:,} marks. Split the corpus.")

@@ -1,0 +1,144 @@
+"""Which column holds what in a table with no header: Audacity's, DCASE's and ELAN's layouts."""
+
+from laughviz.errors import LaughvizError
+from laughviz.formats.columns import MAX_COLUMNS, Span, Table, cell_at, find_spans, unmapped
+from laughviz.formats.document import Context, NoAnnotations
+from laughviz.formats.grid import SAMPLE_ROWS, Grid
+from laughviz.formats.options import ReadOptions
+from laughviz.formats.times import is_blank, is_time, is_whole, to_seconds
+from laughviz.formats.vocabulary import find_roles, is_media
+
+
+def table_without_header(grid: Grid, context: Context) -> Table:
+    # Audacity puts a label's frequencies on a line of their own, after a backslash.
+    rows = [row for row in grid.rows if row[1][0] != "\\"]
+    context.note("Frequency ranges left out", count=len(grid.rows) - len(rows))
+    timed = [cells for _, cells in rows if sum(map(is_time, cells[:MAX_COLUMNS])) >= 2]
+    if not timed:
+        if rows and "start" in find_roles(rows[0][1][:MAX_COLUMNS], {}) and len(rows[0][1]) > 1:
+            raise unmapped(rows[0][1])
+        raise NoAnnotations("it has no row with a start and an end. See the formats that are read.")
+    sample = timed[:SAMPLE_ROWS]
+    width = min(max(map(len, timed)), MAX_COLUMNS)
+    times = [
+        c for c in range(width) if sum(is_time(cell_at(r, c)) for r in sample) * 2 > len(sample)
+    ]
+    first = next(position for position, (_, cells) in enumerate(rows) if cells is timed[0])
+    for _, cells in rows[:first]:
+        if len(times) > 1 and not any(is_blank(cell_at(cells, column)) for column in times):
+            raise unmapped(cells)
+    names = [f"column {number}" for number in range(1, width + 1)]
+    table = Table("Table", names, rows, {}, [])
+    mapping = {
+        role: f"column {name}" if name.isdecimal() else name
+        for role, name in context.options.fields.items()
+    }
+    table.roles = {role: names.index(name) for role, name in mapping.items() if name in names}
+    if "start" in table.roles:
+        table.spans = find_spans(table, mapping)
+    else:
+        _guess_columns(table, sample, times, context)
+    table.spent |= {table.spans[0].start, table.spans[0].second}
+    start, clip = table.spans[0].start, table.roles.get("clip")
+    is_media_list = clip is not None and is_media(cell_at(timed[0], clip))
+    # Above the first times, a lone cell is a title unless it reads like the other file names.
+    titles = [
+        (line, cells)
+        for line, cells in rows[:first]
+        if clip is None or (not is_media(cells[0]) if is_media_list else " " in cells[0])
+    ]
+    for line, _ in titles:
+        context.note("Rows above the first times left out", grid.place(line))
+    table.rows = [row for row in rows[:first] if row not in titles] + rows[first:]
+    if grid.separator == " " and table.roles.get("label") == start + 2:
+        table.rows = [(n, [*row[: start + 2], " ".join(row[start + 2 :])]) for n, row in table.rows]
+    return table
+
+
+def _guess_columns(
+    table: Table, sample: list[list[str]], times: list[int], context: Context
+) -> None:
+    """Audacity: start, end, label. DCASE: file, [scene], onset, offset, label. ELAN: tier, …"""
+    values = {column: _numbers(sample, column, context.options) for column in times}
+
+    def share(test: list[bool]) -> float:
+        return sum(test) / len(test)
+
+    def repeats(a: int, b: int) -> bool:
+        """ELAN can write each time in several forms, side by side."""
+        pairs = list(zip(values[a], values[b], strict=True))
+        close = [min(abs(x - y), abs(x - y / 1000)) < 0.002 for x, y in pairs]
+        return share(close) > 0.9 and any(cell_at(r, a) != cell_at(r, b) for r in sample)
+
+    candidates = []
+    for start in times:
+        end = start + 1
+        while end in values and end + 1 in values and repeats(start, end):
+            end += 1
+        if end in values:
+            ordered = share([x <= y for x, y in zip(values[start], values[end], strict=True)])
+            whole = all(is_whole(cell_at(row, c)) for row in sample for c in (start, end))
+            names_rows = (
+                not whole
+                and start == 0
+                and end + 1 in values
+                and all(is_whole(row[0]) for row in sample)
+                and not all(is_whole(cell_at(row, end + 1)) for row in sample)
+            )
+            candidates.append((ordered > 0.5, not names_rows, -start, end, whole))
+    if not candidates:
+        raise unmapped(table.names)
+    *_, negated, end, whole = max(candidates)
+    start, forms = -negated, end + negated
+    after = end + forms
+    has_length = (
+        after in values
+        and share(
+            [
+                abs(y - x - length) < 0.0021
+                for x, y, length in zip(values[start], values[end], values[after], strict=True)
+            ]
+        )
+        > 0.9
+    )
+    after += forms * has_length
+    table.spans, table.spent = [Span(start, end)], set(range(start, after))
+    leading = [row[0] for row in sample]
+    no_participant = start == 2 and not all(row[1] for row in sample)
+    is_elan = (
+        start in (1, 2)
+        and not any(is_media(name) or "/" in name for name in leading)
+        and (has_length or no_participant or forms > 1)
+    )
+    guessed = {"label": after} if after < len(table.names) else {}
+    if is_elan:
+        table.format, guessed["tier"] = "ELAN tab export", 0
+        table.names[1:start] = ["participant"] * (start - 1)
+        if whole and not context.options.time_unit:
+            table.units = {start: "ms", end: "ms"}
+        for column in range(len(table.names) - 1, after, -1):
+            if all(cell_at(row, column).lower().endswith(".eaf") for row in sample):
+                guessed["clip"] = column
+                table.spent.add(column)
+    elif start:
+        table.format, guessed["clip"] = "DCASE", 0
+        table.names[1:start] = ["scene", *table.names[2:start]][: start - 1]
+    else:
+        table.format = "Audacity"
+    if context.predicting and after in values:
+        guessed["score"] = guessed.pop("label")
+    taken = set(table.roles.values())
+    table.roles = {role: c for role, c in guessed.items() if c not in taken} | table.roles
+
+
+def _numbers(sample: list[list[str]], column: int, options: ReadOptions) -> list[float]:
+    def number(cell: str) -> float:
+        try:
+            return float(cell.replace(",", "."))
+        except ValueError:
+            try:
+                return to_seconds([cell], "s", str, options)[0]
+            except LaughvizError:
+                return float("nan")
+
+    return [number(cell_at(cells, column)) for cells in sample]

@@ -1,0 +1,167 @@
+"""Which of the names on the way to a list of events is the clip's, and which the annotator's."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from laughviz.formats.json_walk import Field, is_holder
+from laughviz.formats.vocabulary import (
+    is_media,
+    meaning,
+    plain,
+    sounds_like_clip,
+    sounds_like_layer,
+    sounds_like_person,
+)
+
+IN_EVENT = 1_000  # the depth of an event's own fields
+
+_SPLITS = {"train", "training", "test", "dev", "val", "valid", "validation", "eval"}
+_OF_CLIPS = re.compile(r"\b(?:clips?|videos?|files|recordings|samples|database)$")
+_INDEX = re.compile(r"(?:[a-z]+[ _-]?)?\d+|[0-9a-f-]{32,}")
+_OF_PEOPLE = re.compile(r"(?:annotator|rater|coder|labell?er|worker)s?\b")
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A field that may hold names, with its value on each row."""
+
+    field: Field
+    title: str  # as the user names it in a mapping
+    values: Sequence[str | None]
+    under: str  # the key that holds the records or the mapping
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [name for name in dict.fromkeys(self.values) if name is not None]
+
+    @property
+    def is_key(self) -> bool:
+        return not self.field.name
+
+    @cached_property
+    def says(self) -> str | None:
+        """The role that the field's own name gives it, or else the name of its holder."""
+        if role := meaning(self.field.name).role:
+            return role
+        if _OF_PEOPLE.search(plain(self.under)) or self.share(sounds_like_person) > 0.5:
+            return "annotator"
+        return None
+
+    def share(self, test: Callable[[str], object]) -> float:
+        sample = self.names[:200]
+        return sum(bool(test(name)) for name in sample) / max(len(sample), 1)
+
+    def pairs_off_with(self, other: "Candidate") -> bool:
+        pairs = set(zip(self.values, other.values, strict=True))
+        return len(pairs) == len(self.names) == len(other.names)
+
+
+def assign(candidates: list[Candidate], mapping: Mapping[str, str]) -> dict[str, Candidate]:
+    """The candidates for "clip", "annotator", "tier" and "split", where there are any."""
+    roles: dict[str, Candidate] = {}
+    for role in ("clip", "annotator"):
+        wanted = plain(mapping.get(role, ""))
+        for candidate in candidates:
+            if wanted and plain(candidate.title) == wanted:
+                roles[role] = candidate
+    free = [c for c in candidates if _may_name(c) and c not in roles.values()]
+    for candidate in free:
+        if candidate.is_key and set(map(str.lower, candidate.names)) <= _SPLITS:
+            roles["split"] = candidate
+    for role, choose in (("clip", _clip), ("annotator", _annotator), ("tier", _tier)):
+        free = [c for c in free if c not in roles.values()]
+        if role not in roles and mapping.get(role) != "" and (chosen := choose(free, roles)):
+            roles[role] = chosen
+    return roles
+
+
+def _may_name(candidate: Candidate) -> bool:
+    name = plain(candidate.field.name)
+    return (
+        candidate.is_key
+        or name in ("name", "id", "uid")
+        or meaning(name).role in ("clip", "annotator")
+    )
+
+
+def _clip(free: list[Candidate], roles: Mapping[str, Candidate]) -> Candidate | None:
+    has_annotator = "annotator" in roles or any(c.says == "annotator" for c in free)
+    free = [c for c in free if c.says != "annotator"]
+    if said := [c for c in free if c.says == "clip"]:
+        # "name" beside "video_id" is the clip's where it is at least as fine.
+        depths = {c.field.depth for c in said} - {IN_EVENT}
+        said += [c for c in free if plain(c.title) == "name" and c.field.depth in depths]
+        return max(said, key=lambda c: (len(c.names), -meaning(c.title).rank))
+    named_depths = {c.field.depth for c in free if plain(c.title) == "name"}
+    options = []
+    for candidate in free:
+        likeness = _clip_likeness(candidate)
+        if plain(candidate.title) in ("id", "uid") and candidate.field.depth in named_depths:
+            continue
+        if candidate.field.depth == IN_EVENT:
+            # An event's own name or id is its clip's only in a flat list of events.
+            is_flat = all(c.field.depth == IN_EVENT or len(c.names) == 1 for c in free)
+            numbers_events = (
+                candidate.share(_INDEX.fullmatch) == 1 and plain(candidate.title) != "name"
+            )
+            is_clip = is_flat and not numbers_events and (likeness > 0.5 or has_annotator)
+        elif candidate.is_key and likeness < 0.5:
+            others = has_annotator or sum(len(c.names) > 1 for c in free) > 1
+            is_clip = others and len(candidate.names) > 1 and candidate.share(sounds_like_layer) < 1
+        else:
+            is_clip = True
+        if is_clip:
+            # A wrapper's one name is the study's, and the outer of two alike is the clip's.
+            is_title = len(candidate.names) == 1 and candidate.field.depth == 0
+            options.append(((not is_title, likeness, -candidate.field.depth), candidate))
+    return max(options, key=lambda option: option[0])[1] if options else None
+
+
+def _clip_likeness(candidate: Candidate) -> float:
+    count = len(candidate.names)
+    return (
+        3 * bool(_OF_CLIPS.search(plain(candidate.under)))
+        + 3 * candidate.share(is_media)
+        + 2 * candidate.share(sounds_like_clip)
+        + candidate.share(_has_digit) * (1 + min(count, 20) / 20)
+        + (count > 12)
+        + 0.4 * (plain(candidate.title) == "name")
+    )
+
+
+def _annotator(free: list[Candidate], roles: Mapping[str, Candidate]) -> Candidate | None:
+    if said := [c for c in free if c.says == "annotator"]:
+        return min(
+            said,
+            key=lambda c: (
+                not meaning(c.title).role,
+                meaning(c.title).rank,
+                plain(c.title) == "id",
+                -c.field.depth,
+            ),
+        )
+    clip = roles.get("clip")
+    options = [
+        c
+        for c in free
+        if c.says is None
+        and c.field.depth != IN_EVENT
+        and c.share(sounds_like_layer) < 0.5
+        and (len(c.names) > 1 or (c.is_key and is_holder(c.under)))
+        and not (clip and len(c.names) > 1 and c.pairs_off_with(clip))
+        # An id that no two records share numbers the records.
+        and not (plain(c.title) in ("id", "uid") and clip and c.field.depth == clip.field.depth)
+    ]
+    return min(options, key=lambda c: len(c.names) == 1, default=None)
+
+
+def _tier(free: list[Candidate], roles: Mapping[str, Candidate]) -> Candidate | None:
+    clip = roles.get("clip")
+    options = (c for c in free if c.is_key and len(c.names) > 1)
+    return next((c for c in options if not (clip and c.pairs_off_with(clip))), None)
+
+
+def _has_digit(name: str) -> bool:
+    return any(char.isdigit() for char in name)

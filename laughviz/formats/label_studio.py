@@ -1,0 +1,176 @@
+"""Label Studio's JSON and JSON-MIN exports, of audio regions and of video timelines."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+from laughviz.errors import LaughvizError
+from laughviz.formats.document import Context, Document, Mark, Track, pass_order
+from laughviz.formats.times import frame_rate, is_time, to_intervals, to_seconds
+from laughviz.formats.vocabulary import as_name, file_name, is_media
+
+Record = dict[str, Any]
+
+_UPLOAD = re.compile(r"(?<=/upload/)(\d+/)?[0-9a-f]{8}-")
+_LABEL_KEYS = ("labels", "timelinelabels", "timeserieslabels", "paragraphlabels")
+_BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
+
+
+def is_label_studio(content: Any) -> bool:
+    first = content[0] if isinstance(content, list) and content else content
+    if not isinstance(first, dict):
+        return False
+    is_task = (
+        isinstance(first.get("data"), dict)
+        and all(
+            "result" in annotation for annotation in _records(first, "annotations", "completions")
+        )
+        and bool({"annotations", "completions", "predictions"} & first.keys())
+    )
+    is_annotation = "result" in first and isinstance(first.get("task"), dict)
+    is_minimal = {"annotation_id", "annotator", "lead_time"} <= first.keys() and not (
+        {"start", "end"} & first.keys()
+    )
+    return is_task or is_annotation or is_minimal
+
+
+def read_label_studio(content: Any, context: Context) -> Document:
+    tasks = [
+        _as_task(item, number)
+        for number, item in enumerate(content if isinstance(content, list) else [content], 1)
+    ]
+    paths = [_media_path(task, number) for number, task in enumerate(tasks, 1)]
+    homes = Counter(file_name(path) for path in set(paths))
+    use_predictions = context.predicting and any(_records(task, "predictions") for task in tasks)
+    document = Document(context.source, "Label Studio", lists_clips=True, local_accounts=True)
+    for task, path in zip(tasks, paths, strict=True):
+        clip = file_name(path) if homes[file_name(path)] == 1 else path
+        annotations = _records(task, "annotations", "completions")
+        if use_predictions:
+            annotations = _records(task, "predictions")
+        elif isinstance(task.get("predictions"), list):
+            context.note(
+                "Label Studio's predictions left out", clip, count=len(task["predictions"])
+            )
+        context.note("Tasks that nobody annotated, left out", clip, count=not annotations)
+        for annotation in annotations:
+            person = None if use_predictions else _person(annotation.get("completed_by"))
+            place = f"task {clip!r}" + (f", {person}" if person else "")
+            if annotation.get("was_cancelled") or annotation.get("skipped"):
+                context.note("Skipped clips, counted as never looked at", place)
+                continue
+            results = _records(annotation, "result")
+            order = pass_order(annotation.get("created_at"))
+            document.tracks.append(
+                Track(clip, person, _marks(results, place, context), order=order)
+            )
+            for length in (result.get("original_length") for result in results):
+                if is_time(length):
+                    seconds = to_seconds([length], "s", lambda _, p=place: p, context.options)[0]  # type: ignore[misc]
+                    document.clips[clip] = {"duration": seconds or None}
+    return document
+
+
+def _records(record: Record, *keys: str) -> list[Record]:
+    lists = (record[key] for key in keys if isinstance(record.get(key), list))
+    return [item for items in lists for item in items if isinstance(item, dict)]
+
+
+def _as_task(item: Any, number: int) -> Record:
+    """The full export's form of a task, also from JSON-MIN or a storage's single annotation."""
+    if not isinstance(item, dict):
+        raise LaughvizError(f"task {number} is not an object. Export the project again.")
+    if isinstance(item.get("task"), dict):
+        return {"data": item["task"].get("data"), "annotations": [item]}
+    if "annotation_id" not in item:
+        return item
+    data = {key: value for key, value in item.items() if key not in _BOOKKEEPING}
+    results = [{"from_name": key, "value": value} for key in data for value in _records(data, key)]
+    results += [
+        {"from_name": key, "value": {"choices": value}}
+        for key, value in data.items()
+        if isinstance(value, str | list) and not _records(data, key) and not _is_media_url(value)
+    ]
+    annotation = {
+        "completed_by": item.get("annotator"),
+        "created_at": item.get("created_at"),
+        "result": results,
+    }
+    return {
+        "id": item.get("id"),
+        "data": data,
+        "annotations": [annotation] if item["annotation_id"] is not None else [],
+    }
+
+
+def _clean_url(url: str) -> str:
+    """The file's path, without a signature or the hash that an upload gets in front."""
+    path = url.partition("?d=")[2] or url
+    return _UPLOAD.sub("", unquote(path.partition("?")[0].partition("&")[0]))
+
+
+def _is_media_url(value: Any) -> bool:
+    return isinstance(value, str) and is_media(_clean_url(value))
+
+
+def _media_path(task: Record, number: int) -> str:
+    data = task.get("data")
+    texts = (
+        {k: v for k, v in data.items() if isinstance(v, str) and v}
+        if isinstance(data, dict)
+        else {}
+    )
+    urls = [v for v in texts.values() if _is_media_url(v)]
+    urls += [v for key, v in texts.items() if re.search("audio|video|url", key)]
+    path = _clean_url(urls[0]) if urls else ""
+    return path if file_name(path) else f"task {as_name(task.get('id')) or number}"
+
+
+def _person(account: Any) -> str | None:
+    if isinstance(account, dict):
+        account = account.get("id", account.get("email"))
+    name = as_name(account)
+    return f"user {name}" if name and name.isdecimal() else name
+
+
+def _marks(results: list[Record], place: str, context: Context) -> list[Mark]:
+    """A region's label and each of its choices are separate results, with the region's id."""
+    regions: dict[str, list[Record]] = {}
+    for number, result in enumerate(results):
+        if isinstance(result.get("value"), dict):
+            regions.setdefault(str(result.get("id", f"#{number}")), []).append(result)
+    marks = []
+    for parts in regions.values():
+        timed = [p["value"] for p in parts if {"start", "end", "ranges"} & p["value"].keys()]
+        if not timed:
+            what = "Label Studio answers that belong to no time range, left out"
+            context.note(what, f"{place}, {parts[0].get('from_name')}")
+            continue
+        about: Mark = {}
+        for part in parts:
+            for key, value in part["value"].items():
+                value = value[0] if isinstance(value, list) and len(value) == 1 else value
+                if key in _LABEL_KEYS and "label" not in about:
+                    about["label"] = value
+                elif key in (*_LABEL_KEYS, "choices", "text", "rating", "number", "taxonomy"):
+                    name = str(part.get("from_name") or key)
+                    about[f"{name} ({key})" if name in ("label", "start", "end") else name] = value
+            if context.predicting and "score" in part:
+                about["score"] = part["score"]
+        marks += [
+            {"start": start, "end": end, **about} for start, end in _times(timed[0], place, context)
+        ]
+    return marks
+
+
+def _times(value: Record, place: str, context: Context) -> Iterator[tuple[float, float]]:
+    spans = _records(value, "ranges") if "ranges" in value else [value]
+    starts, ends = [span.get("start") for span in spans], [span.get("end") for span in spans]
+    intervals = to_intervals(starts, ends, lambda _: place, context.options, units=("s", "s"))
+    for start, end in intervals:
+        if "ranges" in value:  # frames, counted from 1, both ends included
+            fps = frame_rate(context.options)
+            start, end = (start - 1) / fps, end / fps
+        yield start, end

@@ -1,0 +1,195 @@
+"""From files to documents. A reader is chosen by content where that tells, else by name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from laughviz import limits
+from laughviz.corpus.model import Corpus
+from laughviz.corpus.report import ReportWriter
+from laughviz.errors import LaughvizError
+from laughviz.formats import bundle, native
+from laughviz.formats.annotators import loose
+from laughviz.formats.document import (
+    DURATIONS,
+    REVIEW_PREFIX,
+    Context,
+    Document,
+    NoAnnotations,
+    Track,
+)
+from laughviz.formats.eaf import read_eaf
+from laughviz.formats.json_layouts import read_layout
+from laughviz.formats.jsontext import parse_json
+from laughviz.formats.label_studio import is_label_studio, read_label_studio
+from laughviz.formats.options import Question, ReadOptions
+from laughviz.formats.rttm import is_rttm, read_rttm
+from laughviz.formats.sources import EXTENSIONS, Source
+from laughviz.formats.tables import read_text_table, read_workbook
+from laughviz.formats.textgrid import is_textgrid, read_textgrid
+
+INDEX = "index"  # the format of the document that stands for an export's index
+
+_REVIEW_FOLDERS = (f"{REVIEW_PREFIX}consensus", f"{REVIEW_PREFIX}disputes")
+# Formats in which an empty file is the way to say "found nothing".
+_MAY_BE_EMPTY = {"txt": "Audacity", "lab": "Audacity", "ann": "DCASE", "rttm": "RTTM"}
+_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])')
+_FENCED = re.compile(r"\s*```\w*(\s.*)```\s*", re.DOTALL)
+
+
+def read_files(
+    sources: Sequence[Source], options: ReadOptions, report: ReportWriter, *, predicting: bool
+) -> Iterator[tuple[Source, Document | Corpus]]:
+    passed_over: list[LaughvizError] = []
+    count = marks = 0
+    for source in sources:
+        if not source.chosen and source.path.parent.name in _REVIEW_FOLDERS:
+            report.note("Review tiers of an earlier export left out", source.name)
+            continue
+        try:
+            is_index = source.path.name == bundle.INDEX
+            found = (
+                Document(source, INDEX)
+                if is_index
+                else read_file(Context(source, options, report, predicting))
+            )
+        except NoAnnotations as error:
+            if source.chosen:
+                raise
+            passed_over.append(error)
+            report.note("Files with no annotations left out", source.name)
+            continue
+        count += not is_index
+        marks += (
+            len(found.marks)
+            if isinstance(found, Corpus)
+            else sum(len(t.marks) for t in found.tracks)
+        )
+        if marks > limits.MAX_MARKS:
+            raise LaughvizError(
+                f"The files hold over {limits.MAX_MARKS:,} marks, the limit. Split the corpus."
+            )
+        yield source, found
+    if not count:
+        kinds = ", ".join(f".{extension}" for extension in EXTENSIONS)
+        raise (
+            passed_over[0]
+            if passed_over
+            else LaughvizError(f"No annotation file was found. These are read: {kinds}.")
+        )
+
+
+def to_documents(
+    found: list[tuple[Source, Document | Corpus]], report: ReportWriter
+) -> list[Document]:
+    documents = []
+    has_corpus = any(isinstance(item, Corpus) and not source.chosen for source, item in found)
+    for source, item in found:
+        if isinstance(item, Corpus):
+            documents.append(native.as_document(item, source))
+            for note in item.report:
+                report.note(note.what, *note.places, count=note.count)
+        elif (
+            has_corpus
+            and not source.chosen
+            and item.format == "Table"
+            and not any(t.annotator for t in item.tracks)
+        ):
+            report.note(
+                "Tables with no annotator beside a corpus file, left out as predictions",
+                source.name,
+            )
+        else:
+            documents.append(item)
+    _read_blanks([d for d in documents if d.format not in (INDEX, DURATIONS)], report)
+    for holder in (document for document in documents if document.format == INDEX):
+        with blaming(holder.source):
+            bundle.apply_index(parse_json(holder.source.text(None, report)), holder, documents)
+    # The index comes first, so that clips keep the order that they had.
+    return sorted(documents, key=lambda document: document.format != INDEX)
+
+
+def _read_blanks(documents: list[Document], report: ReportWriter) -> None:
+    """A file with no rows is "found nothing", where files stand for clips."""
+    one_clip_each = all(len({track.clip for track in d.tracks}) < 2 for d in documents)
+    for document in documents:
+        if document.tracks:
+            clips = {track.clip for track in document.tracks}
+            one_look = len(clips) == 1 and all(track.annotator is None for track in document.tracks)
+            document.marks_only &= not (
+                one_look and loose(clips.pop() or "") in document.source.path.stem.casefold()
+            )
+        elif document.tiers:
+            report.note("Files with none of the chosen tiers left out", document.source.name)
+        elif not document.lists_clips or (one_clip_each and any(d.tracks for d in documents)):
+            document.tracks.append(Track())
+        else:
+            report.note("Files with no rows left out", document.source.name)
+
+
+@contextmanager
+def blaming(source: Source) -> Iterator[None]:
+    """Put the file's name in front of any error."""
+    try:
+        yield
+    except Question as error:
+        problem = f"{source.name}: {error.problem}"
+        raise Question(error.option, problem, error.cure, error.found) from None
+    except LaughvizError as error:
+        raise type(error)(f"{source.name}: {error}") from None
+    except OSError as error:
+        raise LaughvizError(f"{source.name}: it cannot be read ({error.strerror}).") from None
+
+
+def read_file(context: Context) -> Document | Corpus:
+    """What one file holds. A corpus file comes back whole, as it needs no further work."""
+    with blaming(context.source):
+        found = _parse(context)
+        if isinstance(found, Document):
+            _choose_tiers(found, context)
+        return found
+
+
+def _parse(context: Context) -> Document | Corpus:
+    source = context.source
+    if source.extension in ("xlsx", "xlsm"):
+        return read_workbook(source.read(), context)
+    text = source.text(context.options.encoding, context.report)
+    if "```" in text[:20] and (fenced := _FENCED.fullmatch(text)):
+        text = fenced[1]
+    if not text or text.isspace():
+        if source.extension not in _MAY_BE_EMPTY:
+            raise LaughvizError("the file is empty. Export it again.")
+        return Document(source, _MAY_BE_EMPTY[source.extension])
+    if source.extension in ("json", "jsonl", "ndjson") or _JSON_START.match(text):
+        content = parse_json(text)
+        if native.is_corpus_file(content):
+            return native.read_corpus(content, text, name=source.path.stem)
+        if is_label_studio(content):
+            return read_label_studio(content, context)
+        return read_layout(content, context)
+    if source.extension == "textgrid" or is_textgrid(text):
+        return read_textgrid(text, context)
+    if source.extension == "eaf" or "<ANNOTATION_DOCUMENT" in text[:1000]:
+        return read_eaf(text, context)
+    if source.extension == "rttm" or is_rttm(text):
+        return read_rttm(text, context)
+    if text[:2000].count("\0") > 10:
+        raise NoAnnotations("it is not text, nor an XLSX workbook. Save it as CSV or XLSX.")
+    return read_text_table(text, context)
+
+
+def _choose_tiers(document: Document, context: Context) -> None:
+    wanted = context.options.tiers
+    document.tiers = tuple(dict.fromkeys(t.tier for t in document.tracks if t.tier is not None))
+    kept = []
+    for track in document.tracks:
+        if track.tier is not None and track.tier.startswith(REVIEW_PREFIX):
+            context.note("Review tiers of an earlier export left out", f"tier {track.tier!r}")
+        elif track.tier is not None and wanted and track.tier not in wanted:
+            context.note("Marks on other tiers left out", f"tier {track.tier!r}", len(track.marks))
+        else:
+            kept.append(track)
+    document.tracks = kept
+    if sum(len(track.marks) for track in kept) > limits.MAX_MARKS:
+        raise LaughvizError(f"it is over the limit of {limits.MAX_MARKS:,} marks. Split it.")

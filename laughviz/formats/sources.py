@@ -1,0 +1,198 @@
+"""Files, folders, zips and uploads as one flat list of files, within the size limits."""
+
+import codecs
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from os import PathLike
+from pathlib import Path, PurePosixPath
+
+from bs4 import UnicodeDammit
+
+from laughviz import limits
+from laughviz.corpus.column import natural_key
+from laughviz.corpus.report import ReportWriter
+from laughviz.errors import LaughvizError
+from laughviz.formats.vocabulary import MEDIA_EXTENSIONS
+
+EXTENSIONS = (
+    *("json", "jsonl", "ndjson", "csv", "tsv", "tab", "txt", "xlsx", "xlsm"),
+    *("eaf", "textgrid", "rttm", "ann", "lab"),
+)
+# What a damaged, encrypted or oddly compressed zip raises.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str  # as messages show it
+    path: PurePosixPath  # with a zip standing for a folder; annotators may be named after its parts
+    size: int
+    read: Callable[[], bytes]
+    chosen: bool  # named by the user, and not merely found in a folder
+
+    @property
+    def extension(self) -> str:
+        return self.path.suffix[1:].lower()
+
+    def text(self, encoding: str | None, report: ReportWriter) -> str:
+        given = [_known_encoding(encoding)] if encoding else []
+        decoded = UnicodeDammit(self.read(), given, user_encodings=["utf-8", "cp1252"])
+        if not encoding and not (decoded.original_encoding or "utf").startswith("utf"):
+            report.note(
+                f"Files that are not Unicode, read as {decoded.original_encoding} "
+                "(name another encoding if letters look wrong)",
+                self.name,
+            )
+        return decoded.unicode_markup or ""
+
+
+def gather(paths: Iterable[str | PathLike[str]], report: ReportWriter) -> list[Source]:
+    """The annotation files at these paths. A file that is reached twice counts once."""
+    found = (source for path in paths for source in _at_path(Path(path), report))
+    return _within_limits(found)
+
+
+def gather_uploads(files: Iterable[tuple[str, bytes]], report: ReportWriter) -> list[Source]:
+    """The annotation files among (name, content) pairs. A name may have folders in it."""
+
+    def found() -> Iterator[Source]:
+        taken: set[PurePosixPath] = set()
+        for number, (name, data) in enumerate(files, 1):
+            path = _member_path(name)
+            chosen = len(path.parts) == 1
+            if path in taken:
+                path = f"upload {number}" / path
+            taken.add(path)
+            source = Source(name, path, len(data), partial(bytes, data), chosen)
+            if source.extension == "zip":
+                yield from _in_zip(name, path, io.BytesIO(data), report)
+            elif (chosen and source.extension not in MEDIA_EXTENSIONS) or _wanted(
+                path, name, report
+            ):
+                yield source
+
+    return _within_limits(found())
+
+
+def open_zip(file: Path | io.BytesIO, name: str) -> zipfile.ZipFile:
+    try:
+        archive = zipfile.ZipFile(file)
+    except ZIP_ERRORS:
+        raise LaughvizError(
+            f"{name}: it is damaged, or not what its name says. Save it again."
+        ) from None
+    if len(archive.infolist()) > limits.MAX_MEMBERS:
+        raise LaughvizError(
+            f"{name}: it has {len(archive.infolist()):,} members; the limit is "
+            f"{limits.MAX_MEMBERS:,}. Split it."
+        )
+    return archive
+
+
+def refuse_size(name: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise LaughvizError(
+            f"{name}: {size / 2**20:,.0f} MiB is over the limit of {limit / 2**20:,.0f} MiB. "
+            "Split the corpus."
+        )
+
+
+def _at_path(path: Path, report: ReportWriter) -> Iterator[Source]:
+    if path.is_dir():
+        root = path.resolve()
+        for file in _in_folder(path):
+            if not _wanted(PurePosixPath(file.name), str(file), report):
+                continue
+            if file.is_file() and file.resolve().is_relative_to(root):
+                yield _on_disk(file, root / file.relative_to(path), chosen=False)
+            else:
+                report.note("Links that lead out of their folder, not followed", str(file))
+    elif not path.exists():
+        raise LaughvizError(f"{path}: there is no such file or folder. Check the path.")
+    elif not path.is_file():
+        raise LaughvizError(f"{path}: this is not a regular file. Save it as one.")
+    elif path.suffix.lower() == ".zip":
+        yield from _in_zip(str(path), PurePosixPath(path.resolve().as_posix()), path, report)
+    elif path.suffix[1:].lower() in MEDIA_EXTENSIONS:
+        raise LaughvizError(
+            f"{path}: this is a recording. Give the annotations that were made of it."
+        )
+    else:
+        yield _on_disk(path, path.parent.resolve() / path.name, chosen=True)
+
+
+def _in_folder(folder: Path) -> Iterator[Path]:
+    for entry in sorted(folder.iterdir(), key=lambda entry: natural_key(entry.name)):
+        if _is_hidden(entry.name):
+            continue
+        if entry.is_dir() and not entry.is_symlink():
+            yield from _in_folder(entry)
+        else:
+            yield entry
+
+
+def _on_disk(file: Path, absolute: Path, *, chosen: bool) -> Source:
+    path = _member_path(absolute.as_posix())
+    return Source(str(file), path, file.stat().st_size, file.read_bytes, chosen)
+
+
+def _in_zip(
+    name: str, path: PurePosixPath, file: Path | io.BytesIO, report: ReportWriter
+) -> Iterator[Source]:
+    archive = open_zip(file, name)
+
+    def read(member: zipfile.ZipInfo) -> bytes:
+        try:
+            with archive.open(member) as stream:
+                return stream.read(member.file_size + 1)
+        except ZIP_ERRORS:
+            raise LaughvizError("it is damaged or has a password. Make the zip again.") from None
+
+    for member in sorted(archive.infolist(), key=lambda member: natural_key(member.filename)):
+        inner, shown = _member_path(member.filename), f"{name}/{member.filename}"
+        if not member.is_dir() and _wanted(inner, shown, report):
+            place = _member_path(str(path.with_suffix(""))) / inner
+            yield Source(shown, place, member.file_size, partial(read, member), chosen=False)
+
+
+def _member_path(name: str) -> PurePosixPath:
+    parts = name.encode(errors="replace").decode().replace("\\", "/").split("/")
+    return PurePosixPath(*(part for part in parts if part not in ("", ".", "..")))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$", "__MACOSX"))
+
+
+def _wanted(path: PurePosixPath, name: str, report: ReportWriter) -> bool:
+    extension = path.suffix[1:].lower()
+    # ELAN keeps its preferences (.pfsx) beside every file.
+    if any(map(_is_hidden, path.parts)) or extension in (*MEDIA_EXTENSIONS, "pfsx"):
+        return False
+    if extension not in EXTENSIONS:
+        report.note("Files of other kinds left out", name)
+    return extension in EXTENSIONS
+
+
+def _within_limits(found: Iterable[Source]) -> list[Source]:
+    sources: dict[PurePosixPath, Source] = {}
+    total = 0
+    for source in found:
+        refuse_size(source.name, source.size, limits.MAX_FILE_BYTES)
+        total += source.size
+        refuse_size(f"All files up to {source.name}", total, limits.MAX_UNPACKED_BYTES)
+        sources.setdefault(source.path, source)
+        if len(sources) > limits.MAX_MEMBERS:
+            raise LaughvizError(f"There are over {limits.MAX_MEMBERS:,} files. Split the corpus.")
+    return list(sources.values())
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise LaughvizError(f"{name!r} is no known encoding. Give one such as cp1250.") from None
