@@ -16,7 +16,7 @@ from laughviz.arrays import Floats, Numbers, defined, divide
 
 RESAMPLES = 1000
 CONFIDENCE = 0.95
-_BLOCK_CELLS = 2**18
+_BLOCK_CLIPS = 96
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,15 @@ def resampled_sums(*components: Numbers, seed: int = 0) -> Floats:
     """Each component's total in each resample, shape (components, RESAMPLES)."""
     table = np.array(components, dtype=np.float64)
     counts = resample_counts(table.shape[1], seed)
+    # One annotator's figure rests on few clips, and should not pay for the rest.
+    if 2 * np.count_nonzero(used := table.any(axis=0)) < len(used):
+        table, counts = table[:, used], counts.compress(used, axis=1)
     # In blocks, so that the counts never exist as floats all at once.
-    rows = max(_BLOCK_CELLS // max(table.shape[1], 1), 1)
-    blocks = (counts[row : row + rows] for row in range(0, RESAMPLES, rows))
-    return np.concatenate([block.astype(np.float64) @ table.T for block in blocks]).T
+    sums = np.zeros((len(table), RESAMPLES))
+    for first in range(0, table.shape[1], _BLOCK_CLIPS):
+        block = slice(first, first + _BLOCK_CLIPS)
+        sums += table[:, block] @ counts[:, block].astype(np.float64).T
+    return sums
 
 
 def percentile_interval(resampled: Floats) -> tuple[float, float] | None:
