@@ -74,18 +74,29 @@ _TUNING_OPTIONS = (
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-def takes_study(command: Command) -> Command:
+def takes_settings(command: Command) -> Command:
     """Add the study's options, and call the command with `study` beside `inputs`."""
 
     @functools.wraps(command)
     def studying(inputs: Inputs, **rest: Any) -> None:
         settings = {field.name: rest.pop(field.name) for field in fields(Study) if field.kw_only}
-        study = Study(inputs.corpus, **settings)
+        command(inputs=inputs, study=Study(inputs.corpus, **settings), **rest)
+
+    return _with_options(studying, _STUDY_OPTIONS)
+
+
+def takes_study(command: Command) -> Command:
+    """Like `takes_settings`, for a command that always measures: it prints what cleaning did."""
+
+    @functools.wraps(command)
+    def cleaning(inputs: Inputs, study: Study, **rest: Any) -> None:
+        # Names that the corpus lacks are refused here, before anything is printed.
+        _ = study.focus, study.events
         for note in study.selection.report:
             click.echo(f"{inputs.corpus.name}: {note}", err=True)
         command(inputs=inputs, study=study, **rest)
 
-    return _with_options(studying, _STUDY_OPTIONS)
+    return takes_settings(cleaning)
 
 
 def takes_tuning(command: Command) -> Command:

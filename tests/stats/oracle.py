@@ -1,0 +1,142 @@
+"""The definitions as plain loops, sharing no code with the library, and corpora to try them on.
+
+A clip here is `(duration, {annotator: [(start, end, attributes), ...]})`, already cleaned.
+"""
+
+import math
+import random
+from collections import Counter
+from itertools import combinations
+from statistics import median, pstdev
+
+from laughviz import build_corpus
+
+
+def random_records(seed, *, clips=12, people="ABCDE", step=0.05):
+    """Messy on purpose: ties on a coarse grid, overlaps, marks off the clip, silent annotators."""
+    draw, records = random.Random(seed), []
+    for number in range(clips):
+        duration = draw.randint(4, 14) + draw.choice([0, 0.25])
+        truths = [
+            (draw.uniform(-0.5, duration), draw.uniform(0.2, 3)) for _ in range(draw.randint(0, 4))
+        ]
+        annotations = {}
+        for person in draw.sample(people, draw.randint(1, len(people))):
+            annotations[person] = []
+            for start, length in (truth for truth in truths if draw.random() < 0.75):
+                first = round(draw.gauss(start, 0.25) / step)
+                steps = max(round(draw.gauss(length, 0.5) / step), 1)
+                mark = {"start": round(first * step, 6), "end": round((first + steps) * step, 6)}
+                kind = draw.choice(["Chuckle", "Laughter", "Laughter", None])
+                annotations[person].append(mark | ({"intensity": kind} if kind else {}))
+        split = draw.choice(["train", "test"])
+        records.append(
+            {"name": f"c{number}", "duration": duration, "split": split, "annotations": annotations}
+        )
+    return records
+
+
+def random_corpus(seed, **options):
+    return build_corpus(random_records(seed, **options))
+
+
+def us(seconds):
+    return round(seconds * 1e6)
+
+
+def overlap(one, other):
+    return min(us(one[1]), us(other[1])) - max(us(one[0]), us(other[0]))
+
+
+def clean(marks, duration):
+    given = sorted(marks, key=lambda mark: (mark["start"], mark["end"]))
+    cut = [(max(mark["start"], 0), min(mark["end"], duration), mark) for mark in given]
+    groups = []
+    for piece in (piece for piece in cut if us(piece[1]) > us(piece[0])):
+        if groups and us(piece[0]) < max(us(earlier[1]) for earlier in groups[-1]):
+            groups[-1].append(piece)
+        else:
+            groups.append([piece])
+    return [
+        (group[0][0], max(p[1] for p in group), max(group, key=lambda p: overlap(p, p))[2])
+        for group in groups
+    ]
+
+
+def cleaned_clips(records, min_annotators=2):
+    return [
+        (
+            r["duration"],
+            {who: clean(marks, r["duration"]) for who, marks in sorted(r["annotations"].items())},
+        )
+        for r in records
+        if len(r["annotations"]) >= min_annotators
+    ]
+
+
+def frames(marks, duration, frame=0.1):
+    centres = [(i + 0.5) * frame for i in range(math.ceil(duration / frame - 1e-9))]
+    return [int(any(m[0] - 1e-10 <= t < m[1] - 1e-10 for m in marks)) for t in centres]
+
+
+def frame_f1(one, other):
+    total = sum(one) + sum(other)
+    return 2 * sum(a and b for a, b in zip(one, other, strict=True)) / total if total else 1.0
+
+
+def affinity(one, other, matcher):
+    shared = overlap(one, other)
+    if matcher == "overlap":
+        return shared if shared > 0 else None
+    if matcher == "iou":
+        iou = round(shared / (overlap(one, one) + overlap(other, other) - shared), 9)
+        return iou if iou >= 0.3 else None
+    distance = abs(us((one[0] + one[1]) / 2) - us((other[0] + other[1]) / 2))
+    return -distance if distance <= 1_000_000 else None
+
+
+def events(annotations, matcher="overlap"):
+    """A clip's events, each a list of (start, end, attributes, annotator)."""
+    marks = [(*mark, who) for who, own in annotations.items() for mark in own]
+    marks.sort(key=lambda mark: (us(mark[0]), us(mark[1]), mark[3]))
+    pairs = [
+        (affinity(marks[i], marks[j], matcher), i, j) for i, j in combinations(range(len(marks)), 2)
+    ]
+    group = {i: {i} for i in range(len(marks))}
+    for _, i, j in sorted((-a, i, j) for a, i, j in pairs if a is not None):
+        if not {marks[k][3] for k in group[i]} & {marks[k][3] for k in group[j]}:
+            joined = group[i] | group[j]
+            group.update(dict.fromkeys(joined, joined))
+    return [
+        [marks[k] for k in sorted(members)] for i, members in group.items() if i == min(members)
+    ]
+
+
+def majority(event, attribute):
+    voters = [mark for mark in event if attribute in mark[2]]
+    votes = Counter(mark[2][attribute] for mark in voters)
+    best = max(voters, key=lambda m: (votes[m[2][attribute]], overlap(m, m)), default=None)
+    return best and best[2][attribute]
+
+
+def comarkers(interval, references):
+    best = [max(own, key=lambda mark: overlap(mark, interval)) for own in references if own]
+    return [mark for mark in best if overlap(mark, interval) > 0]
+
+
+def residuals(clips, side, needed):
+    """(annotator, distance, sigma) for onsets (side 0) or offsets (side 1)."""
+    pool = []
+    for _, annotations in clips:
+        for who, own in annotations.items():
+            others = [marks for name, marks in annotations.items() if name != who]
+            for mark in own:
+                times = [other[side] for other in comarkers(mark, others)]
+                if len(times) >= needed:
+                    pool.append((who, abs(mark[side] - median(times)), max(pstdev(times), 0.05)))
+    return pool
+
+
+def quantile(scores, miscoverage):
+    rank = math.ceil((len(scores) + 1) * (1 - miscoverage) - 1e-9)
+    return sorted(scores)[rank - 1] if rank <= len(scores) else math.inf
