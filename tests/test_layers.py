@@ -1,0 +1,89 @@
+"""Imports flow one way, and the heavy libraries load only when they are used."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT
+
+BASE = {"arrays", "errors", "files", "limits", "memo", "paper"}
+STATISTICS = {"corpus", "stats", "scoring"}
+RESULTS = STATISTICS | {"study", "summary", "headlines", "wording"}
+EVERYTHING = RESULTS | {"formats", "audio", "segment", "figures", "report", "review", "opening"}
+MAY_IMPORT = {
+    "corpus": set(),
+    "formats": {"corpus"},
+    "stats": {"corpus"},
+    "scoring": {"corpus", "stats"},
+    "study": STATISTICS,
+    "wording": STATISTICS | {"study"},
+    "headlines": RESULTS,
+    "summary": RESULTS,
+    "audio": {"corpus", "stats"},
+    "segment": {"audio", "corpus.predictions"},
+    "figures": RESULTS | {"audio", "segment"},
+    "report": RESULTS | {"figures"},
+    "opening": {"corpus", "formats", "audio"},
+    "review": RESULTS | {"formats"},
+    "ui": EVERYTHING,
+    "cli": EVERYTHING | {"ui"},
+    "__init__": EVERYTHING,
+    "__main__": {"cli", "segment"},
+} | dict.fromkeys(BASE, frozenset())
+
+MODULES = sorted((ROOT / "laughviz").rglob("*.py"))
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def layer(path):
+    if path.name == "__main__.py":
+        return "__main__"
+    return path.relative_to(ROOT / "laughviz").parts[0].removesuffix(".py")
+
+
+def test_imports_flow_one_way():
+    def allowed(path):
+        return tuple(f"laughviz.{name}." for name in {layer(path), *BASE, *MAY_IMPORT[layer(path)]})
+
+    upstream = [
+        f"{path.relative_to(ROOT)} imports {name}"
+        for path in MODULES
+        for name in imports(path)
+        if name.startswith("laughviz.") and not f"{name}.".startswith(allowed(path))
+    ]
+    assert not upstream
+
+
+def test_only_the_ui_imports_streamlit():
+    users = {layer(p) for p in MODULES if any(name.startswith("streamlit") for name in imports(p))}
+    assert users == {"ui"}
+
+
+HEAVY = {"torch", "librosa", "sklearn", "transformers", "av"}
+STATS = (
+    "from tests.support import run; run('simulate', '--out', out);"
+    "run('stats', out + '/corpus.json', '--json')"
+)
+
+
+@pytest.mark.parametrize(
+    ("code", "also_absent"),
+    [
+        (STATS, {"streamlit", "pandas", "plotly", "scipy"}),
+        ("from tests.ui.support import open_page; open_page('overview')", {"scipy"}),
+    ],
+    ids=["stats", "overview"],
+)
+def test_heavy_libraries_stay_unloaded(code, also_absent, tmp_path):
+    script = f"import sys; out = sys.argv[1]; {code}; print(*sys.modules)"
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path], cwd=ROOT, text=True)
+    assert not (HEAVY | also_absent) & set(printed.split())
