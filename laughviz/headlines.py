@@ -50,9 +50,9 @@ def verdict(study: Study) -> str:
         parts.append(f"{share or wording.percent(contested.value) + ' of'} events {verb} contested")
     if ratio.value is not None and ratio.interval is not None:
         if ratio.interval[0] > 1:
-            parts.append(f"they are {ratio.value:.1f}× as far apart on offsets as on onsets")
+            parts.append(f"offsets are {ratio.value:.1f}× as spread out as onsets")
         elif ratio.interval[1] < 1:
-            parts.append("they are further apart on onsets than on offsets")
+            parts.append("onsets are more spread out than offsets")
         else:
             parts.append("offsets are not clearly noisier than onsets")
     if not parts:
@@ -108,6 +108,10 @@ def _contested(study: Study) -> Headline:
         if rate.too_few
         else f"{rate.count:,} of {rate.total:,}; mean share who mark one {wording.percent(share)}"
     )
+    by_value = study.contested_rate_by(study.focus) if study.focus else {}
+    if 2 <= len(by_value) <= 3 and not any(part.too_few for part in by_value.values()):
+        parts = (f"{name} {wording.percent(part.value)}" for name, part in by_value.items())
+        basis = f"{', '.join(parts)}; {basis}"
     return Headline(
         "Contested events",
         value if rate.total else wording.UNDEFINED,

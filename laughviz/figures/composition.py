@@ -35,13 +35,15 @@ def composition_rows(events: Events, parts: Composition) -> list[tuple[str, str]
         return f"{median} (middle half {low} to {high})"
 
     panels = parts.clips_by_annotators
-    by_panel = ", ".join(f"{size} on {clips:,}" for size, clips in panels.items())
+    by_panel = ", ".join(
+        f"{size} ({wording.count(clips, 'clip')})" for size, clips in panels.items()
+    )
     hours = parts.marked_clip_hours
     length = f"{hours:.2f} hours" if hours >= 1 else f"{60 * hours:.1f} minutes"
     return [
         (
-            "Annotators on clips",
-            by_panel if len(panels) <= 6 else f"{min(panels)} to {max(panels)}",
+            "Annotators a clip",
+            by_panel if len(panels) <= 4 else f"{min(panels)} to {max(panels)}",
         ),
         (
             "Clips with a mark",
@@ -62,7 +64,7 @@ def attribute_rows(parts: Composition) -> list[dict[str, object]]:
             "Attribute": name,
             "Value": value,
             "Marks": group.marks,
-            "Share of marks": group.mark_share,
+            "Share of marks (%)": 100 * group.mark_share,
             "Events": group.events,
             "Median event (s)": group.median_event_seconds,
         }

@@ -1,4 +1,4 @@
-"""Colours and layout that all figures share: readable in light and dark, and without colour vision."""
+"""What all figures share: colours that read in light and dark, and without colour vision."""
 
 from collections.abc import Iterable, Mapping
 from html import escape

@@ -1,4 +1,4 @@
-"""A clip at a glance, as in the paper's Fig. 4: a row an annotator, in HTML that needs no script."""
+"""A clip at a glance, as in the paper's Fig. 4: a row an annotator, in plain HTML."""
 
 from collections.abc import Mapping
 from html import escape
@@ -13,7 +13,8 @@ STEPS = 400  # marks that look the same at this resolution are drawn once
 _NAMED_ROWS = 8
 
 STYLE = f"""
-.thumbnail {{ display: flex; flex-direction: column; justify-content: center; height: 7rem; }}
+.thumbnail {{ display: flex; flex-direction: column; justify-content: center; height: 7rem;
+  margin: 0.3rem 0 0.5rem; }}
 .thumbnail .row {{ display: flex; align-items: center; flex: 0 1 1.35rem; min-height: 0; }}
 .thumbnail .who {{
   flex: none; width: 2.9rem; padding-right: 0.3rem; font-size: 0.72rem; line-height: 1;

@@ -21,12 +21,16 @@ CLIPS_SHOWN = 6
 
 
 def headline_cards(study: Study) -> None:
-    grid = st.grid(3, min_column_width=250, border=True)
+    grid = st.grid(3, min_column_width=250, border=True, key="headlines")
     for figure in headlines(study):
         with grid.container(gap=None):
             with st.container(horizontal=True, wrap=False):
                 st.metric(figure.name, figure.value, help=escape(figure.meaning))
-                st.page_link(address.page(figure.page))
+                st.page_link(
+                    address.page(figure.page),
+                    icon=":material/chevron_right:",
+                    icon_position="right",
+                )
             st.html(
                 f'<div class="basis"><span>{html(figure.basis)}</span>'
                 f"<span><b>The paper's:</b> {html(figure.published)}</span></div>"
@@ -60,7 +64,8 @@ def disputed_clips(study: Study) -> None:
             st.html(
                 f"{thumbnail.thumbnail(selection, clip, study.focus)}"
                 f'<div class="basis">Two annotators differ on {wording.seconds(seconds[clip])} of '
-                f"{wording.seconds(selection.durations[clip])} ({wording.percent(share[clip])})</div>"
+                f"{wording.seconds(selection.durations[clip])} ({wording.percent(share[clip])})"
+                "</div>"
             )
 
 
@@ -80,8 +85,8 @@ def contents(study: Study) -> None:
             blocks.chart(figure, key="lengths", alt="A histogram of event lengths")
     if shares := attribute_rows(parts):
         columns = {
-            "Share of marks": st.column_config.ProgressColumn(
-                format="percent", min_value=0, max_value=1, help="Of the marks with any value"
+            "Share of marks (%)": st.column_config.ProgressColumn(
+                format="%.1f%%", min_value=0, max_value=100, help="Of the marks with any value"
             ),
             "Events": st.column_config.NumberColumn(help="By the majority of their marks"),
             "Median event (s)": st.column_config.NumberColumn(format="%.2f"),

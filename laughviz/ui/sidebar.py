@@ -61,7 +61,7 @@ def draw(corpus: Corpus) -> Study:
                 value=2,
                 key="min_annotators",
                 bind="query-params",
-                help="Clips that fewer people saw are left out of statistics. The paper asks for 3.",
+                help="Statistics leave out clips that fewer people saw. The paper asks for 3.",
             ),
         )
         attribute = st.container()

@@ -1,4 +1,4 @@
-"""What a visitor has open, kept in memory under an unguessable token so that it survives a reload."""
+"""What a visitor has open, kept under an unguessable token so that it survives a reload."""
 
 import functools
 import secrets
