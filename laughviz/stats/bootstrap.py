@@ -47,8 +47,8 @@ def resampled_sums(*components: Numbers, seed: int = 0) -> Floats:
     table = np.array(components, dtype=np.float64)
     counts = resample_counts(table.shape[1], seed)
     # One annotator's figure rests on few clips, and should not pay for the rest.
-    if 2 * np.count_nonzero(used := table.any(axis=0)) < len(used):
-        table, counts = table[:, used], counts.compress(used, axis=1)
+    if 2 * len(used := np.flatnonzero(table.any(axis=0))) < table.shape[1]:
+        table, counts = table[:, used], counts.take(used, axis=1)
     # In blocks, so that the counts never exist as floats all at once.
     sums = np.zeros((len(table), RESAMPLES))
     for first in range(0, table.shape[1], _BLOCK_CLIPS):

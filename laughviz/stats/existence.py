@@ -3,9 +3,36 @@
 An event on a clip that one person saw is neither contested nor unanimous, and is left out.
 """
 
-from laughviz.arrays import mean_of
+from dataclasses import dataclass
+
+from laughviz.arrays import Bools, mean_of
+from laughviz.memo import memoized
+from laughviz.stats.bootstrap import Estimate
+from laughviz.stats.contrast import Contrast
 from laughviz.stats.events import Events
-from laughviz.stats.rates import Rate, rates_by
+from laughviz.stats.rates import Rate, rate_gap, rates_by
+
+
+@dataclass(frozen=True)
+class ContestedGap:
+    """How often each of a contrast's groups is contested, and the first rate minus the second."""
+
+    first: Rate
+    second: Rate
+    gap: Estimate
+
+    @property
+    def too_few(self) -> bool:
+        return self.first.too_few or self.second.too_few
+
+    @property
+    def first_among_contested(self) -> Rate:
+        return Rate(self.first.count, self.first.count + self.second.count)
+
+    @property
+    def first_among_unanimous(self) -> Rate:
+        first, second = (rate.total - rate.count for rate in (self.first, self.second))
+        return Rate(first, first + second)
 
 
 def contested_rate(events: Events) -> Rate:
@@ -20,3 +47,20 @@ def contested_rate_by(events: Events, attribute: str) -> dict[str, Rate]:
 def mean_share_marking(events: Events) -> float | None:
     """The mean share of a clip's annotators who mark an event. It does not saturate with many."""
     return mean_of((events.size / events.annotators)[events.annotators >= 2])
+
+
+@memoized()
+def contested_gap(events: Events, contrast: Contrast, *, seed: int = 0) -> ContestedGap:
+    return contested_gap_among(events, events.annotators >= 2, contrast, seed=seed)
+
+
+def contested_gap_among(
+    events: Events, rows: Bools, contrast: Contrast, *, seed: int = 0
+) -> ContestedGap:
+    first, second = (side & rows & (events.annotators >= 2) for side in contrast.sides(events))
+    contested, clips = events.contested, len(events.selection.clips)
+    return ContestedGap(
+        Rate.of(contested[first]),
+        Rate.of(contested[second]),
+        rate_gap(contested, first, second, clip=events.clip, clips=clips, seed=seed),
+    )

@@ -67,7 +67,7 @@ def match_marks(clip: Ints, start: Ints, end: Ints, seat: Ints, matcher: str) ->
     apart = seat[first] != seat[second]
     first, second, affinity = first[apart], second[apart], affinity[apart]
     # Linked marks with no annotator twice are one event in any order; only the rest need a loop.
-    leader = _linked(first, second, len(clip))
+    leader = linked(first, second, len(clip))
     seats = int(seat.max(initial=0)) + 1
     taken = np.sort(leader * seats + seat)
     crowded = np.zeros(len(clip), dtype=bool)
@@ -80,7 +80,7 @@ def match_marks(clip: Ints, start: Ints, end: Ints, seat: Ints, matcher: str) ->
     return leader
 
 
-def _linked(first: Ints, second: Ints, size: int) -> Ints:
+def linked(first: Ints, second: Ints, size: int) -> Ints:
     """The lowest row in each row's connected component."""
     leader = np.arange(size)
     while len(first):

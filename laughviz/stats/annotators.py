@@ -1,0 +1,148 @@
+"""Each annotator's profile (the paper's Table 4), and Krippendorff's alpha without them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from laughviz.arrays import Floats, Ints, count_by, defined, divide, mean_by, sum_by
+from laughviz.corpus.selection import Selection, mark_frames
+from laughviz.corpus.spans import frame_count
+from laughviz.memo import memoized
+from laughviz.stats.agreement import alpha_components, alpha_from_totals
+from laughviz.stats.bootstrap import Estimate, percentile_interval, resampled_sums
+from laughviz.stats.frames import frame_votes
+from laughviz.stats.rates import Rate
+
+MIN_CLIPS = 10
+# Someone who agrees with the others 0.1 less than is usual costs alpha about 0.2 × their share.
+MIN_RISE_PER_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Profile:
+    """All but `clips` count the clips on which anyone marked something, as the paper does."""
+
+    clips: int
+    found: Rate  # the clips on which they marked something too
+    marks: int
+    marks_per_clip: float | None
+    shares: dict[str, dict[str, float]]  # of their marks with a value, by attribute and value
+    f1_against_peers: float | None  # frame F1 against most of the others, averaged over clips
+
+
+@dataclass(frozen=True)
+class AlphaWithout:
+    """Alpha as if the annotator had never looked. A positive `change` means that it would rise."""
+
+    krippendorff_alpha: float | None
+    change: Estimate
+    stands_out: bool  # the rise is clear, and large for their share of the work
+
+
+@memoized()
+def profiles(selection: Selection, frame: float = 0.1) -> dict[str, Profile]:
+    people, (clip, annotator) = len(selection.annotators), _seats(selection)
+    marked = selection.marks_per_clip[clip] > 0
+    judged = marked & (selection.annotators_per_clip[clip] >= 2)
+    f1 = mean_by(annotator[judged], _f1_against_peers(selection, frame)[judged], people)
+    clips, marked_clips, found, marks = (
+        count_by(rows, people).tolist()
+        for rows in (
+            annotator,
+            annotator[marked],
+            annotator[selection.marks_per_annotation > 0],
+            selection.mark_annotator,
+        )
+    )
+    shares = _shares(selection)
+    return {
+        name: Profile(
+            clips[row],
+            Rate(found[row], marked_clips[row]),
+            marks[row],
+            marks[row] / marked_clips[row] if marked_clips[row] else None,
+            shares[row],
+            defined(f1[row]),
+        )
+        for row, name in enumerate(selection.annotators)
+    }
+
+
+@memoized()
+def alpha_without(
+    selection: Selection, frame: float = 0.1, *, seed: int = 0
+) -> dict[str, AlphaWithout]:
+    """Each annotation's effect on its clip's components is known, so nothing is selected anew."""
+    clip, annotator = _seats(selection)
+    whole = np.array(alpha_components(selection, frame))
+    effects = _components_without(selection, frame, whole) - whole[:, clip]
+    totals, resampled = whole.sum(axis=1, keepdims=True), resampled_sums(*whole, seed=seed)
+    results = {}
+    for row, name in enumerate(selection.annotators):
+        own, effect = np.flatnonzero(annotator == row), np.zeros_like(whole)
+        effect[:, clip[own]] = effects[:, own]
+        without = alpha_from_totals(*(totals + effect.sum(axis=1, keepdims=True)))
+        change = defined((without - alpha_from_totals(*totals))[0])
+        changes = alpha_from_totals(*(resampled + resampled_sums(*effect, seed=seed)))
+        interval = percentile_interval(changes - alpha_from_totals(*resampled))
+        rise = Estimate(change, interval if change is not None and len(own) >= 2 else None)
+        large = (change or 0) >= MIN_RISE_PER_SHARE * len(own) / len(clip)
+        stands_out = large and rise.excludes_zero and len(own) >= MIN_CLIPS
+        results[name] = AlphaWithout(defined(without[0]), rise, stands_out)
+    return results
+
+
+def _seats(selection: Selection) -> tuple[Ints, Ints]:
+    return selection.annotations.clip, selection.annotations.annotator
+
+
+def _shares(selection: Selection) -> list[dict[str, dict[str, float]]]:
+    shares: list[dict[str, dict[str, float]]] = [{} for _ in selection.annotators]
+    for name, column in selection.attributes.items():
+        codes, present = np.flatnonzero(column.counts()), column.present()
+        mine = [selection.mark_annotator[column.codes == code] for code in codes]
+        counts = np.column_stack([count_by(rows, len(shares)) for rows in mine])
+        for own, row in zip(shares, counts, strict=True):
+            if row.any():
+                own[name] = dict(zip(present, (row / row.sum()).tolist(), strict=True))
+    return shares
+
+
+@memoized(keep=1)
+def _own_runs(selection: Selection, frame: float) -> tuple[Ints, Ints, Ints]:
+    """The marks cut into runs of equal votes: each run's annotation, votes and frames."""
+    (runs, votes), frames = frame_votes(selection, frame), mark_frames(selection, frame)
+    mark, run, length = runs.overlapping(selection.mark_clip, frames.start, frames.end)
+    return selection.marks.annotation[mark], votes[run], length
+
+
+def _f1_against_peers(selection: Selection, frame: float) -> Floats:
+    """For each annotation, against the frames that more than half of the others mark."""
+    clip, size = selection.annotations.clip, len(selection.annotations)
+    needed = (selection.annotators_per_clip - 1) // 2 + 1
+    runs, votes = frame_votes(selection, frame)
+    reached = sum_by(runs.group, runs.length * (votes >= needed[runs.group]), len(needed))[clip]
+    annotation, own_votes, length = _own_runs(selection, frame)
+    # Where the annotator marks, one of the votes is their own.
+    spare = own_votes - 1 - needed[clip[annotation]]
+    own, shared, tipped = (
+        sum_by(annotation, frames, size)
+        for frames in (length, length * (spare >= 0), length * (spare == -1))
+    )
+    return divide(2 * shared, own + reached - tipped, empty=1.0)
+
+
+def _components_without(selection: Selection, frame: float, whole: Floats) -> Floats:
+    """For each annotation, its clip's `alpha_components` if it were not there."""
+    clip, size = selection.annotations.clip, len(selection.annotations)
+    people = selection.annotators_per_clip[clip]
+    _, marked, mismatched = whole[:, clip]
+    annotation, votes, length = _own_runs(selection, frame)
+    # They differ from a frame's markers where they are silent, and from the rest where they mark.
+    differing = marked + sum_by(annotation, length * (people[annotation] - 2 * votes), size)
+    left = (
+        (people - 1) * frame_count(selection.durations, frame)[clip],
+        marked - sum_by(annotation, length, size),
+        divide(np.rint(mismatched * (people - 1)) - differing, people - 2, empty=0.0),
+    )
+    return np.array(left) * (people >= 3)
