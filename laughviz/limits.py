@@ -2,9 +2,11 @@
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_UNPACKED_BYTES = 1024 * 2**20
+MAX_DOWNLOAD_BYTES = 4 * 2**30
 MAX_MEMBERS = 50_000
 MAX_JSON_DEPTH = 32
 MAX_MARKS = 5_000_000
+MAX_LOCALIZERS = 30  # in the app
 MAX_ANNOTATIONS = 5_000_000
 # Times share one 64-bit sort key with their clip: 2**40 microseconds is a little over this.
 MAX_SECONDS = 1_000_000.0
@@ -13,6 +15,8 @@ MIN_FRAME_SECONDS = 0.001
 MAX_FRAMES = 50_000_000
 # Statistics compare each mark with each annotator of its clip.
 MAX_COMPARISONS = 50_000_000
+# The ranking experiment keeps a few scores for each clip, tier and seed.
+MAX_TRIALS = 5_000_000
 MAX_MEDIA_SECONDS = 48 * 3600.0
 MAX_MEDIA_FOLDER_FILES = 500_000
 MAX_MEDIA_CACHE_BYTES = 2 * 2**30

@@ -17,6 +17,9 @@ from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.selection import Filters, Selection, choices, named_column, select
 from laughviz.errors import LaughvizError
+from laughviz.scoring.jitter import CONSENSUS
+from laughviz.scoring.leaderboard import Leaderboard, leaderboard
+from laughviz.scoring.ranking import Design, Ranking, ranking
 from laughviz.scoring.scorer import Scorecard, Scorer
 from laughviz.scoring.systems import UNTUNED, System, Tuning, place_system
 from laughviz.stats.agreement import krippendorff_alpha
@@ -73,7 +76,7 @@ class Study:
             raise LaughvizError("The minimum number of annotators must be 1 or more.")
         if self.seed < 0:
             raise LaughvizError("The seed must be 0 or more.")
-        object.__setattr__(self, "annotators", _names(self.annotators))
+        object.__setattr__(self, "annotators", as_names(self.annotators))
 
     def but(self, **changes: Any) -> "Study":
         """The same study with some choices changed."""
@@ -86,7 +89,7 @@ class Study:
             label=self.label,
             min_annotators=self.min_annotators,
             annotators=tuple(self.annotators),
-            clips_where=_filters(self.clips_where),
+            clips_where=as_filters(self.clips_where),
         )
 
     @property
@@ -96,7 +99,7 @@ class Study:
 
     @property
     def event_filters(self) -> Filters:
-        return _filters(self.events_where)
+        return as_filters(self.events_where)
 
     @cached_property
     def events(self) -> Events:
@@ -168,7 +171,7 @@ class Study:
                 placed[name] = study.system(predictions, own)
             except LaughvizError as error:
                 raise LaughvizError(f"{name}: {error}") from None
-        return Scorer(placed, study.all_events, study.events, study.bands, study.frame)
+        return Scorer(placed, study.all_events, study.events, study.bands, study.frame, self.seed)
 
     def score(
         self, predictions: Predictions, tuning: Tuning = UNTUNED, *, marked_only: bool = False
@@ -177,10 +180,31 @@ class Study:
         name = "predictions"
         return self.scorer({name: predictions}, tuning).scorecard(name, marked_only=marked_only)
 
+    def leaderboard(
+        self,
+        systems: Mapping[str, Predictions],
+        tuning: Tuning | Mapping[str, Tuning] = UNTUNED,
+        *,
+        by: str | None = None,
+        marked_only: bool = False,
+    ) -> Leaderboard:
+        """Localizers and the humans side by side, with intervals and paired differences."""
+        return leaderboard(self.scorer(systems, tuning), by=by, marked_only=marked_only)
 
-def _names(given: str | Iterable[str]) -> tuple[str, ...]:
+    def ranking(self, source: str | Predictions | System = CONSENSUS, **design: Any) -> Ranking:
+        """Jitter the "consensus", a random "annotator" or a localizer, and rank the results.
+
+        `design` may set `tiers`, `seeds`, `weight` and `max_clips`.
+        """
+        study = self.scorable
+        origin = study.system(source) if isinstance(source, Predictions) else source
+        events, bands = study.all_events, study.bands
+        return ranking(events, bands, origin, Design(**design), frame=self.frame, seed=self.seed)
+
+
+def as_names(given: str | Iterable[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(sorted(given))
 
 
-def _filters(where: Where) -> Filters:
-    return tuple(sorted((name, _names(values)) for name, values in where.items()))
+def as_filters(where: Where) -> Filters:
+    return tuple(sorted((name, as_names(values)) for name, values in where.items()))

@@ -7,8 +7,8 @@ from laughviz.cli.inputs import Inputs, reads_inputs
 from laughviz.cli.output import print_heading, print_json, print_notes, print_table
 from laughviz.cli.settings import json_option, takes_study, takes_tuning
 from laughviz.errors import LaughvizError
+from laughviz.figures.scorecard import coverage_notes, score_table
 from laughviz.scoring.systems import Tuning
-from laughviz.scoring.table import coverage_notes, score_table
 from laughviz.study import Study
 from laughviz.summary import score_summary
 

@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from laughviz.arrays import Bools
 from laughviz.corpus.selection import Selection
 from laughviz.scoring.misses import Misses, human_misses, system_misses
 from laughviz.scoring.protocol import ClipScores, Scores, clip_scores, summarise
 from laughviz.scoring.systems import System, baselines
 from laughviz.stats.bands import Bands
-from laughviz.stats.comparison import among_annotators
+from laughviz.stats.comparison import Comparison, among_annotators
 from laughviz.stats.events import Events
 
 
@@ -31,6 +33,7 @@ class Scorer:
     events: Events  # after attribute filters, which choose the events that can be missed
     bands: Bands
     frame: float
+    seed: int = 0
 
     @property
     def selection(self) -> Selection:
@@ -39,6 +42,9 @@ class Scorer:
     @property
     def baselines(self) -> Mapping[str, System]:
         return baselines(self.all_events, self.systems.values())
+
+    def comparison(self, name: str | None) -> Comparison:
+        return among_annotators(self.selection) if name is None else self.systems[name].comparison
 
     def by_clip(self, system: System | None) -> ClipScores:
         comparison = system.comparison if system else among_annotators(self.selection)
@@ -50,9 +56,16 @@ class Scorer:
     def scores(self, system: System | None, clips: Bools) -> Scores:
         return summarise(self.by_clip(system), self.misses(system), clips)
 
-    def clips_of(self, name: str, *, marked_only: bool = False) -> Bools:
-        """The clips that a system is scored on; the paper keeps those with a mark."""
-        covered = self.systems[name].covered
+    def clips_of(self, name: str | None, *, marked_only: bool = False) -> Bools:
+        """The clips that a system is scored on; the paper keeps those with a mark.
+
+        The humans' are those that two people saw, of the clips that any system is scored on.
+        """
+        if name is None:
+            anyones = np.any([system.covered for system in self.systems.values()], axis=0)
+            covered = anyones & (self.selection.annotators_per_clip >= 2)
+        else:
+            covered = self.systems[name].covered
         return covered & (self.selection.marks_per_clip > 0) if marked_only else covered
 
     def scorecard(self, name: str, *, marked_only: bool = False) -> Scorecard:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from laughviz import limits
-from laughviz.arrays import Bools, Floats, argmax_by, max_by
+from laughviz.arrays import Bools, Floats, Ints, argmax_by, max_by
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions, match_names
 from laughviz.corpus.selection import Selection
@@ -104,31 +104,48 @@ def place_system(
     )
 
 
+@memoized(keep=1)
+def consensus(events: Events) -> Events:
+    """The events that more than half of their clip's annotators marked."""
+    return events.take(2 * events.size > events.annotators)
+
+
+@memoized(keep=1)
+def sliver(events: Events) -> System:
+    """The paper's cheat: one short interval a clip, centred on its longest consensus event."""
+    selection, agreed = events.selection, consensus(events)
+    longest = argmax_by(agreed.clip, micros(agreed.duration), len(selection.clips))
+    chosen = longest[longest >= 0]
+    middle = (agreed.onset[chosen] + agreed.offset[chosen]) / 2
+    half = SLIVER_SECONDS / 2
+    return _everywhere(selection, agreed.clip[chosen], middle - half, middle + half)
+
+
 def baselines(events: Events, systems: Iterable[System] = ()) -> dict[str, System]:
-    """Always silent, always on, and the paper's sliver: what a score gives away for nothing."""
-    return _baselines(events, tuple(systems) if events.selection.guessed.any() else ())
+    """Always silent, always on, and the sliver: what a score gives away for nothing."""
+    selection = events.selection
+    # Where a duration is unknown, "always" lasts until the last mark or prediction.
+    ends = selection.durations
+    for system in systems if selection.guessed.any() else ():
+        ends = np.fmax(ends, max_by(system.track.trial, system.track.end, len(ends)))
+    return {
+        "always silent": _always_silent(selection),
+        "always on": _always_on(selection, ends.tobytes()),
+        "sliver": sliver(events),
+    }
+
+
+@memoized(keep=1)
+def _always_silent(selection: Selection) -> System:
+    return _everywhere(selection, np.zeros(0, dtype=np.int64), np.zeros(0), np.zeros(0))
 
 
 @memoized(keep=2)
-def _baselines(events: Events, systems: tuple[System, ...]) -> dict[str, System]:
-    selection = events.selection
-    clips, ends = np.arange(len(selection.clips)), selection.durations
-    for system in systems:
-        ends = np.fmax(ends, max_by(system.track.trial, system.track.end, len(clips)))
-    # One sliver a clip, in the middle of its longest event that a majority marked.
-    agreed = np.flatnonzero(2 * events.size > events.annotators)
-    longest = argmax_by(events.clip[agreed], micros(events.duration[agreed]), len(clips))
-    chosen = agreed[longest[longest >= 0]]
-    middle = (events.onset[chosen] + events.offset[chosen]) / 2
-    intervals = {
-        "always silent": (clips[:0], ends[:0], ends[:0]),
-        "always on": (clips, np.zeros(len(clips)), ends),
-        "sliver": (events.clip[chosen], middle - SLIVER_SECONDS / 2, middle + SLIVER_SECONDS / 2),
-    }
-    return {
-        name: System(
-            Comparison(full_panel(selection), clean_track(*columns, ends)),
-            covered=np.ones(len(clips), dtype=bool),
-        )
-        for name, columns in intervals.items()
-    }
+def _always_on(selection: Selection, ends: bytes) -> System:
+    end = np.frombuffer(ends)
+    return _everywhere(selection, np.arange(len(end)), np.zeros(len(end)), end)
+
+
+def _everywhere(selection: Selection, clip: Ints, start: Floats, end: Floats) -> System:
+    track = clean_track(clip, start, end, cut_limits(selection))
+    return System(Comparison(full_panel(selection), track), np.ones(len(selection.clips), bool))

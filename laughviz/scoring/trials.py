@@ -28,21 +28,44 @@ def within_bands(comparison: Comparison, bands: Bands) -> dict[str, Bools]:
     return within
 
 
+@dataclass(frozen=True, eq=False)
+class BoundaryErrors:
+    """All that band scores need of a comparison, whatever the bands. A row a co-marked interval."""
+
+    trial: Ints
+    onset: Floats  # seconds from the co-markers' median
+    offset: Floats
+    otherwise: Floats  # by trial: its score if it has no such interval
+
+    def band_scores(self, bands: Bands) -> Floats:
+        trials = len(self.otherwise)
+        if bands.onset.half_width is None or bands.offset.half_width is None:
+            return np.full(trials, np.nan)
+        inside = sum_by(self.trial, self.onset <= bands.onset.half_width + SLACK, trials)
+        inside += sum_by(self.trial, self.offset <= bands.offset.half_width + SLACK, trials)
+        boundaries = 2 * count_by(self.trial, trials)
+        return np.where(boundaries > 0, divide(inside, boundaries), self.otherwise)
+
+
+def boundary_errors(comparison: Comparison) -> BoundaryErrors:
+    panel, track, others = comparison.panel, comparison.track, comparison.comarkers
+    trials, comarked = len(panel.clip), others.count > 0
+    marks = sum_by(panel.trial, panel.selection.marks_per_annotation[panel.annotation], trials)
+    silent = (marks == 0) & (count_by(track.trial, trials) == 0)
+    return BoundaryErrors(
+        track.trial[comarked],
+        np.abs(track.start - others.onset)[comarked],
+        np.abs(track.end - others.offset)[comarked],
+        np.where(panel.size > 0, silent, np.nan),
+    )
+
+
 def band_scores(comparison: Comparison, bands: Bands) -> Floats:
     """Per trial, the share of its co-marked intervals' boundaries within the global bands.
 
     With no such interval it is 0, or 1 where nobody marked and nothing was predicted.
     """
-    panel, trial = comparison.panel, comparison.track.trial
-    trials = len(panel.clip)
-    if not bands.finite:
-        return np.full(trials, np.nan)
-    within = within_bands(comparison, bands)
-    inside = count_by(trial[within["onset"]], trials) + count_by(trial[within["offset"]], trials)
-    scores = divide(inside, 2 * count_by(trial[comparison.comarkers.count > 0], trials), empty=0.0)
-    marks = sum_by(panel.trial, panel.selection.marks_per_annotation[panel.annotation], trials)
-    scores[(marks == 0) & (count_by(trial, trials) == 0)] = 1.0
-    return np.where(panel.size > 0, scores, np.nan)
+    return boundary_errors(comparison).band_scores(bands)
 
 
 @dataclass(frozen=True, eq=False)

@@ -103,8 +103,10 @@ class CoMarkers:
 
 @dataclass(frozen=True, eq=False)
 class FrameScores:
-    """Per trial, and `reference_f1` per reference. NaN where there are too few references."""
+    """Three per reference, then three per trial. NaN where there are too few references."""
 
+    reference_shared: Floats  # frames that both mark
+    reference_union: Floats  # frames that either marks
     reference_f1: Floats
     frame_f1: Floats
     swing: Floats
@@ -161,9 +163,12 @@ def frame_scores(comparison: Comparison, frame: float) -> FrameScores:
     marked = marks.totals(len(panel.selection.annotations))[panel.annotation]
     f1 = divide(2 * shared, predicted + marked, empty=1.0)
     # With a binary prediction, equation 1 is the references' intersections over their unions.
-    unions = sum_by(panel.trial, predicted + marked - shared, trials)
+    union = predicted + marked - shared
+    unions = sum_by(panel.trial, union, trials)
     soft_iou = divide(sum_by(panel.trial, shared, trials), unions, empty=1.0)
     return FrameScores(
+        shared,
+        union,
         f1,
         mean_by(panel.trial, f1, trials),
         np.where(panel.size >= 2, range_by(panel.trial, f1, trials), np.nan),

@@ -1,0 +1,139 @@
+"""Event precision, recall and F1, by event length or by a clip field such as split or language.
+
+By length, a matched prediction counts with its mark, and an unmatched one by its own length. So
+the groups add up to the whole, and no group has more hits than predictions or marks.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from laughviz.arrays import Floats, Ints, count_by, sum_by
+from laughviz.corpus.column import MISSING
+from laughviz.corpus.selection import named_column
+from laughviz.corpus.spans import micros
+from laughviz.errors import LaughvizError
+from laughviz.memo import memoized
+from laughviz.scoring.protocol import IOU_THRESHOLDS, EventScore
+from laughviz.scoring.ratios import resample_ratios
+from laughviz.scoring.scorer import Scorer
+from laughviz.scoring.trials import event_hits
+from laughviz.stats.bootstrap import Estimate
+from laughviz.stats.comparison import Comparison
+from laughviz.stats.rates import FEW_EVENTS
+
+LENGTH_EDGES = (0.5, 1, 2, 4, 8)
+LENGTHS = (
+    f"under {LENGTH_EDGES[0]} s",
+    *(f"{low} to {high} s" for low, high in pairwise(LENGTH_EDGES)),
+    f"{LENGTH_EDGES[-1]} s or more",
+)
+NO_VALUE = "(none)"
+
+
+@dataclass(frozen=True)
+class GroupScore:
+    counts: EventScore  # summed over references
+    marks: int  # in the group, each counted once
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+
+    @property
+    def too_few(self) -> bool:
+        return self.marks < FEW_EVENTS
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """By system (None is the humans), then by group. A group with nothing in it is absent."""
+
+    field: str | None  # None for event length
+    iou: float
+    groups: tuple[str, ...]
+    scores: Mapping[str | None, Mapping[str, GroupScore]]
+
+
+def breakdown(
+    scorer: Scorer, field: str | None = None, *, iou: float = 0.3, marked_only: bool = False
+) -> Breakdown:
+    """Each system on its own clips, and the humans on all of those."""
+    if iou not in IOU_THRESHOLDS:
+        raise LaughvizError(f"Events are matched at IoU 0.3 or 0.7, not {iou:g}.")
+    names = LENGTHS
+    if field is not None:
+        column = named_column(scorer.selection.clips.fields, field, kind="clip field")
+        names = (*column.values, NO_VALUE)
+    scores = {
+        name: _groups(
+            scorer.comparison(name),
+            field,
+            iou,
+            scorer.clips_of(name, marked_only=marked_only).tobytes(),
+            scorer.seed,
+        )
+        for name in (*scorer.systems, None)
+    }
+    return Breakdown(
+        field,
+        iou,
+        tuple(names[code] for code in sorted(set().union(*scores.values()))),
+        {name: {names[code]: score for code, score in own.items()} for name, own in scores.items()},
+    )
+
+
+@memoized(keep=4)
+def _groups(
+    comparison: Comparison, field: str | None, iou: float, chosen: bytes, seed: int
+) -> dict[int, GroupScore]:
+    selection, clips = comparison.panel.selection, np.frombuffer(chosen, dtype=bool)
+    counts = _counts(comparison, iou, LENGTH_EDGES if field is None else ()) * clips
+    if field is None:
+        tables = dict(enumerate(counts.swapaxes(0, 1)))
+    else:
+        # A group's interval resamples its own clips.
+        column = selection.clips.fields[field]
+        codes = np.where(column.codes == MISSING, len(column.values), column.codes)
+        tables = {code: counts[:, 0, clips & (codes == code)] for code in set(codes.tolist())}
+    return {code: _score(*table, seed=seed) for code, table in tables.items() if table.any()}
+
+
+def _counts(comparison: Comparison, iou: float, edges: tuple[float, ...]) -> Floats:
+    """Hits, predictions, marks over references, and marks once: shape (4, lengths, clips)."""
+    panel, track = comparison.panel, comparison.track
+    selection = panel.selection
+    clips, size = len(selection.clips), (len(edges) + 1) * len(selection.clips)
+
+    def cells(clip: Ints, length: Ints) -> Ints:
+        return np.searchsorted(micros(np.array(edges)), length, side="right") * clips + clip
+
+    mark = cells(selection.mark_clip, selection.spans.length)
+    interval = cells(panel.clip[track.trial], track.spans.length)
+    matched = event_hits(comparison, iou)
+    hits = count_by(mark[matched.mark], size)
+    unmatched = panel.size[track.trial] - count_by(matched.interval, len(track))
+    faced = count_by(panel.annotation, len(selection.annotations))[selection.marks.annotation]
+    parts = (
+        hits,
+        hits + sum_by(interval, unmatched, size),
+        sum_by(mark, faced, size),
+        sum_by(mark, faced > 0, size),
+    )
+    return np.reshape(parts, (4, len(edges) + 1, clips))
+
+
+def _score(
+    hits: Floats, predictions: Floats, marks: Floats, distinct: Floats, *, seed: int
+) -> GroupScore:
+    ratios = {
+        "precision": (hits, predictions),
+        "recall": (hits, marks),
+        "f1": (2 * hits, predictions + marks),
+    }
+    return GroupScore(
+        EventScore(*(int(part.sum()) for part in (hits, predictions, marks))),
+        int(distinct.sum()),
+        **{name: score.estimate for name, score in resample_ratios(ratios, seed=seed).items()},
+    )

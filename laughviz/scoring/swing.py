@@ -1,0 +1,33 @@
+"""How far an annotator's frame F1 moves with the colleague who is chosen as the reference."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from laughviz.arrays import Floats, Ints, max_by
+from laughviz.corpus.selection import Selection
+from laughviz.memo import memoized
+from laughviz.stats.comparison import among_annotators, frame_scores
+
+
+@dataclass(frozen=True, eq=False)
+class Swings:
+    """On clips with a mark. The last three have a row for each annotation with two references."""
+
+    pair_f1: Floats  # each annotator against each other one
+    annotation: Ints  # widest swing first
+    lowest: Floats
+    highest: Floats
+
+
+@memoized(keep=1)
+def human_swings(selection: Selection, frame: float) -> Swings:
+    comparison = among_annotators(selection)
+    scores, panel = frame_scores(comparison, frame), comparison.panel
+    marked = selection.marks_per_clip[panel.clip] > 0
+    rows = np.flatnonzero(marked & (panel.size >= 2))
+    rows = rows[np.argsort(-scores.swing[rows], kind="stable")]
+    lowest = -max_by(panel.trial, -scores.reference_f1, len(marked))[rows]
+    return Swings(
+        scores.reference_f1[marked[panel.trial]], rows, lowest, lowest + scores.swing[rows]
+    )
