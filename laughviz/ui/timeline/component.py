@@ -1,0 +1,104 @@
+"""Mount the timeline: its files in `web/`, and the data that it draws."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from laughviz.audio.clips import ClipMedia, clip_media
+from laughviz.errors import LaughvizError
+from laughviz.study import Study
+from laughviz.ui.media_routes import media_source
+from laughviz.ui.timeline.annotations import annotation_data
+from laughviz.ui.timeline.lanes import CurveLane, SpanLane
+from laughviz.ui.workspace import Workspace
+
+Span = tuple[float, float]
+# By name; the error stands for a file that cannot be heard, and is shown in its place.
+Sounds = Mapping[str, ClipMedia | LaughvizError]
+
+_WEB = Path(__file__).parent / "web"
+_UNANNOTATED: dict[str, Any] = {"duration": 0, "lanes": [], "events": None, "fills": []}
+
+
+def _script() -> str:
+    """The modules as one, since an inline component has no address to import its parts from."""
+    joined = "\n".join(path.read_text("utf-8") for path in sorted(_WEB.glob("*.js")))
+    return re.sub(r"(?m)^import .*$|^export (?!default)", "", joined)
+
+
+_mount = st.components.v2.component(
+    "laughviz_timeline",
+    html=(_WEB / "timeline.html").read_text("utf-8"),
+    css=(_WEB / "timeline.css").read_text("utf-8"),
+    js=_script(),
+)
+
+
+def clip_sounds(workspace: Workspace, clip: str) -> Sounds:
+    """The sound of one of the open corpus's clips, if it has any."""
+    try:
+        media = clip_media(workspace.corpus, clip, workspace.media)
+    except LaughvizError as error:
+        return {"Sound": error}
+    return {"Sound": media} if media else {}
+
+
+def timeline(
+    clip: str,
+    *,
+    key: str,
+    study: Study | None = None,
+    adaptive: bool = False,
+    sounds: Sounds | None = None,
+    lanes: Iterable[CurveLane | SpanLane] = (),
+    localizers: Iterable[SpanLane] = (),
+    span: Span | None = None,
+    on_span: Callable[[Span | None], None] | None = None,
+) -> None:
+    """Draw a clip. Names are plain text.
+
+    With a `study` whose `browsable` clips include `clip`, its annotators' rows are drawn, and its
+    global or `adaptive` bands. Two or more `sounds` get a switch. The view zooms to `span` whenever
+    that changes, and `on_span` is told when the visitor chooses another, or none.
+    """
+    sources, problems = _sources(sounds or {})
+    annotated = annotation_data(study, clip, adaptive=adaptive) if study else None
+    above, below = ([lane.data() for lane in group] for group in (lanes, localizers))
+    ends = [source["duration"] for source in sources] + [lane["until"] for lane in above + below]
+    data = annotated or _UNANNOTATED
+
+    def chosen() -> None:
+        if on_span and (message := st.session_state[key].get("span")):
+            on_span((message["start"], message["end"]) if "start" in message else None)
+
+    _mount(
+        key=key,
+        data=data
+        | {
+            "clip": clip,
+            "duration": max([data["duration"], *ends]),
+            "lanes": [*above, *data["lanes"], *below],
+            "sources": sources,
+            "problem": " ".join(problems),
+            "span": span,
+            "reports": on_span is not None,
+        },
+        on_span_change=chosen,
+    )
+
+
+def _sources(sounds: Sounds) -> tuple[list[dict[str, Any]], list[str]]:
+    sources, problems = [], []
+    for name, media in sounds.items():
+        try:
+            if isinstance(media, LaughvizError):
+                raise media
+            sources.append({"name": name, **asdict(media_source(media))})
+        except LaughvizError as error:
+            # A media error's full message names a path on the server.
+            problems.append(getattr(error, "brief", str(error)))
+    return sources, problems

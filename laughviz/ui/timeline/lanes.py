@@ -1,0 +1,138 @@
+"""Lanes that a page adds to the timeline: intervals and curves on the clip's time axis."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from laughviz.arrays import Floats, Numbers
+from laughviz.corpus.predictions import Predictions
+from laughviz.figures.style import PALETTE
+from laughviz.scoring.systems import UNTUNED, Tuning, matched_clips
+from laughviz.study import Study
+
+MAX_CURVE_POINTS = 40_000  # a longer curve keeps the highest of each run of frames
+
+
+def listed(values: ArrayLike) -> list[float | None]:
+    """Numbers as JSON can hold them: to the microsecond, and null for NaN."""
+    numbers = np.asarray(values, dtype=float).round(6)
+    return np.where(np.isfinite(numbers), numbers.astype(object), None).tolist()  # type: ignore[call-overload]
+
+
+@dataclass(frozen=True, eq=False)
+class SpanLane:
+    """Outlined intervals in seconds, such as a localizer's. A click plays one."""
+
+    name: str
+    start: ArrayLike = ()
+    end: ArrayLike = ()
+    score: ArrayLike | None = None
+    notes: Sequence[str] = ()  # a line for each interval's tooltip
+    rejected: ArrayLike | None = None  # True for one that a later stage dropped; drawn dashed
+    if_empty: str = "found nothing"
+
+    def data(self) -> dict[str, Any]:
+        return {
+            "kind": "spans",
+            "name": self.name,
+            "start": listed(self.start),
+            "end": listed(self.end),
+            "score": [] if self.score is None else listed(self.score),
+            "notes": list(self.notes),
+            "rejected": [] if self.rejected is None else np.asarray(self.rejected, bool).tolist(),
+            "empty": self.if_empty,
+            "until": float(np.max(np.asarray(self.end, dtype=float), initial=0)),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    name: str
+    values: Numbers  # one for each frame, from time 0
+    colour: str | None = None  # by default the palette's, in order
+    dashed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class CurveLane:
+    """Curves on one scale, with a value every `frame` seconds. The first is filled."""
+
+    name: str
+    frame: float
+    curves: Sequence[Curve]
+    threshold: float | None = None  # a level line
+    limits: tuple[float, float] | None = None  # by default those of the values
+    unit: str = ""
+
+    def data(self) -> dict[str, Any]:
+        frames = max(len(curve.values) for curve in self.curves)
+        step = max(-(-frames // MAX_CURVE_POINTS), 1)
+        low, high = map(float, self.limits or self._extremes())
+
+        def packed(values: Numbers) -> str:
+            # A byte a point is finer than the lane's pixels, and keeps an hour's curve small.
+            peaks = np.fmax.reduceat(values, np.arange(0, len(values), step))
+            heights = np.nan_to_num((peaks - low) / (high - low or 1)).clip(0, 1)
+            return base64.b64encode(np.rint(255 * heights).astype(np.uint8).tobytes()).decode()
+
+        return {
+            "kind": "curves",
+            "name": self.name,
+            "frame": self.frame * step,
+            "low": low,
+            "high": high,
+            "unit": self.unit,
+            "threshold": None if self.threshold is None else float(self.threshold),
+            "curves": [
+                {
+                    "name": curve.name,
+                    "packed": packed(curve.values),
+                    "colour": curve.colour or PALETTE[place % len(PALETTE)],
+                    "dashed": curve.dashed,
+                }
+                for place, curve in enumerate(self.curves)
+            ],
+            "until": frames * self.frame,
+        }
+
+    def _extremes(self) -> tuple[float, float]:
+        level = [] if self.threshold is None else [self.threshold]
+        values = np.concatenate([*(curve.values for curve in self.curves), level])
+        values = values[np.isfinite(values)]
+        return (values.min(), values.max()) if len(values) else (0.0, 1.0)
+
+
+def localizer_lanes(
+    study: Study, clip: str, systems: Mapping[str, Predictions], tuning: Mapping[str, Tuning]
+) -> list[SpanLane]:
+    """Each localizer's predictions on one of the study's browsable clips, as they are scored."""
+    study = study.browsable
+    row = study.selection.clips.index[clip]
+    lanes = []
+    for name, predictions in systems.items():
+        system = study.system(predictions, tuning.get(name, UNTUNED))
+        own = system.track.take(np.array(system.track.of_trial(row), dtype=np.int64))
+        names = matched_clips(study.corpus, predictions)
+        if clip not in names:
+            absent = "not in its file: scored as silent" if system.covered[row] else "not run here"
+            lanes.append(SpanLane(name, if_empty=absent))
+            continue
+        given = np.flatnonzero(predictions.clip == names.index(clip))
+        scores = _best_scores(own.start, own.end, predictions, given)
+        notes = ["simulated"] * len(own) if predictions.simulated else []
+        lanes.append(SpanLane(name, own.start, own.end, scores, notes))
+    return lanes
+
+
+def _best_scores(start: Floats, end: Floats, predictions: Predictions, given: Numbers) -> Floats:
+    """For each cleaned interval, the highest score of the given predictions that begin in it."""
+    best = np.full(len(start), np.nan)
+    begins = predictions.start[given].clip(min=0)
+    owner = np.searchsorted(start, begins, side="right") - 1
+    inside = (owner >= 0) & (begins < np.append(end, 0)[owner])
+    np.fmax.at(best, owner[inside], predictions.score[given[inside]])
+    return best
