@@ -4,6 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from laughviz.findings import Findings
+from laughviz.findings_json import gap_json
+from laughviz.scoring.as_json import leaderboard_json, miss_gaps_json
+from laughviz.scoring.leaderboard import leaderboard
 from laughviz.scoring.protocol import MEAN_SCORES, Scores
 from laughviz.scoring.scorer import Scorecard, Scorer
 from laughviz.stats.agreement import presence_unanimous
@@ -37,7 +41,9 @@ def stats_summary(study: Study) -> Json:
             "offset": spread.offset,
             "ratio": spread.ratio.value,
             "ratio_ci": _listed(spread.ratio.interval),
+            "wilcoxon_p": spread.wilcoxon_p,
         },
+        "contested_gap": gap_json(Findings(study)),
         "human_frame_f1": ceiling.frame_f1,
         "human_swing": ceiling.swing,
         "bands": _bands(study),
@@ -55,10 +61,13 @@ def score_summary(study: Study, scorer: Scorer) -> Json:
                 "omitted_clips": system.omitted,
                 "unmatched_clips": system.unmatched,
                 **_scorecard(scorer.scorecard(name)),
+                **miss_gaps_json(scorer, name, study.scorable.focus),
                 "marked_clips": _scorecard(scorer.scorecard(name, marked_only=True)),
             }
             for name, system in scorer.systems.items()
         },
+        "leaderboard": leaderboard_json(leaderboard(scorer))
+        | {"marked_clips": leaderboard_json(leaderboard(scorer, marked_only=True))},
     }
 
 

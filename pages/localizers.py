@@ -1,3 +1,58 @@
-from laughviz.ui import blocks, session
+"""How good is a localizer, and are its errors the contested events?"""
 
-blocks.require_clips(session.current().study)
+import streamlit as st
+
+from laughviz.figures.scorecard import coverage_notes, localizer_sentence
+from laughviz.ui import blocks, localizers, session, tuning
+
+view = session.current()
+study, systems = view.study.scorable, view.workspace.systems
+blocks.require_clips(study)
+if not systems:
+    localizers.none_yet()
+    st.stop()
+
+answer = st.container()
+with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    name = st.selectbox(
+        "Localizer", systems, key="localizers.name", bind="query-params", persist_state="session"
+    )
+    tuning.sliders(name, systems[name])
+
+scores, misses, mistakes, board, groups = st.tabs(
+    ["Scores", "Miss rates", "Mistakes", "Leaderboard", "By length and field"],
+    key="localizers.tab",
+    on_change="rerun",
+    bind="query-params",
+)
+with st.spinner("Scoring"):
+    scorer = study.scorer(systems, view.tuning)
+    sentence = localizer_sentence(scorer, name)
+with answer:
+    blocks.lead(sentence)
+    blocks.note(
+        *coverage_notes(scorer.systems[name]),
+        "It is tuned on the clips that score it, which flatters it."
+        if name in view.tuning
+        else None,
+    )
+
+for tab, draw in (
+    (scores, lambda: localizers.scores(study, scorer, name)),
+    (misses, lambda: localizers.miss_rates(study, scorer, name)),
+    (mistakes, lambda: localizers.mistake_list(scorer, name)),
+    (board, lambda: localizers.board(scorer)),
+    (groups, lambda: localizers.groups(scorer, name)),
+):
+    if tab.open:
+        with tab, st.spinner("Scoring"):
+            draw()
+
+blocks.method(
+    "Predictions are thresholded, cut to their clip, merged, and dropped if too short. **Soft "
+    "IoU** compares them with the share of annotators who mark each frame, and the **band score** "
+    "asks whether their boundaries lie as near the annotators' median as people's do. Both are "
+    "averaged over clips, and the **full score** is their mean. The **baselines** show what a "
+    "score gives away: predicting nothing, everything, or one 0.2 s sliver inside each clip's "
+    "longest agreed event. Intervals resample whole clips 1,000 times."
+)

@@ -3,12 +3,15 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from laughviz import wording
 from laughviz.study import Study
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def print_json(summary: dict[str, Any]) -> None:
@@ -51,6 +54,11 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
         console.width = 200  # a file or a pipe has no edge to wrap at
     console.print(f"\n{_plain(title)}", style="bold")
     console.print(table)
+
+
+def print_frame(title: str, cells: "pd.DataFrame") -> None:
+    """A table whose cells are text already."""
+    print_table(title, list(cells.columns), cells.to_numpy().tolist())
 
 
 @contextmanager

@@ -1,13 +1,24 @@
-"""`laughviz score`: localizers against all the annotators."""
+"""`laughviz score`: localizers against all the annotators, and against one another."""
 
 import click
 
 from laughviz import wording
 from laughviz.cli.inputs import Inputs, reads_inputs
-from laughviz.cli.output import print_heading, print_json, print_notes, print_table
+from laughviz.cli.output import print_frame, print_heading, print_json, print_notes
+from laughviz.cli.ranking import print_ranking, takes_ranking
 from laughviz.cli.settings import json_option, takes_study, takes_tuning
 from laughviz.errors import LaughvizError
-from laughviz.figures.scorecard import coverage_notes, score_table
+from laughviz.figures import leaderboard as board_words
+from laughviz.figures.breakdown import breakdown_table
+from laughviz.figures.mistakes import miss_sentence
+from laughviz.figures.scorecard import clips_phrase, coverage_notes, localizer_sentence, score_table
+from laughviz.figures.scoring_style import system_title
+from laughviz.scoring.as_json import breakdown_json, ranking_json
+from laughviz.scoring.breakdown import breakdown
+from laughviz.scoring.leaderboard import leaderboard
+from laughviz.scoring.protocol import IOU_THRESHOLDS
+from laughviz.scoring.ranking import Design
+from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import Tuning
 from laughviz.study import Study
 from laughviz.summary import score_summary
@@ -17,8 +28,25 @@ from laughviz.summary import score_summary
 @reads_inputs(predictions=True)
 @takes_study
 @takes_tuning
+@click.option("--by-length", is_flag=True, help="Add precision, recall and F1 by event length.")
+@click.option(
+    "--by",
+    "by_fields",
+    metavar="FIELD",
+    multiple=True,
+    help="Add them by a clip field, such as split. Repeatable.",
+)
+@takes_ranking
 @json_option
-def command(inputs: Inputs, study: Study, tuning: Tuning, as_json: bool) -> None:
+def command(
+    inputs: Inputs,
+    study: Study,
+    tuning: Tuning,
+    by_length: bool,
+    by_fields: tuple[str, ...],
+    design: Design | None,
+    as_json: bool,
+) -> None:
     """Score localizers against all annotators, beside the humans and three baselines."""
     if not inputs.predictions:
         raise LaughvizError("There is nothing to score. Give --predictions NAME=FILE.")
@@ -26,17 +54,56 @@ def command(inputs: Inputs, study: Study, tuning: Tuning, as_json: bool) -> None
     if not len(study.selection.clips):
         raise LaughvizError(wording.no_clips(study))
     scorer = study.scorer(inputs.predictions, tuning)
+    groupings = [*([None] if by_length else []), *by_fields]
+    # Before anything is printed, so that a wrong field or setting leaves no half report.
+    parts = [breakdown(scorer, field, iou=iou) for field in groupings for iou in IOU_THRESHOLDS]
+    rankings = {
+        name: study.ranking(system, **vars(design))
+        for name, system in scorer.systems.items()
+        if design
+    }
     if as_json:
-        print_json(score_summary(study, scorer))
+        summary = score_summary(study, scorer)
+        if by_length:
+            summary["by_length"] = breakdown_json(scorer, None)
+        if by_fields:
+            summary["by_field"] = {field: breakdown_json(scorer, field) for field in by_fields}
+        for name, ranking in rankings.items():
+            summary["systems"][name]["ranking"] = ranking_json(ranking)
+        print_json(summary)
         return
     print_heading(study)
     print_notes(not study.bands.finite and wording.no_band(study.bands))
-    for name, system in scorer.systems.items():
-        title = f"{name} (simulated)" if system.simulated and "simulated" not in name else name
-        everything, marked = scorer.scorecard(name), scorer.scorecard(name, marked_only=True)
-        clips = wording.count(everything.system.clips, "clip")
-        print_table(f"{title}, on all {clips}", *score_table(name, everything))
-        if 0 < marked.system.clips < everything.system.clips:
-            clips = wording.count(marked.system.clips, "clip")
-            print_table(f"{title}, on the {clips} with a mark", *score_table(name, marked))
-        print_notes(*coverage_notes(system))
+    for name in scorer.systems:
+        _print_system(scorer, name, study.focus)
+    _print_leaderboard(scorer)
+    for part in parts:
+        title = f"Events at IoU {part.iou}, by {part.field or 'length'}"
+        print_frame(title, breakdown_table(scorer, part))
+    for name, ranking in rankings.items():
+        print_ranking(f"Ranking {system_title(scorer, name)} jittered", ranking, study.bands)
+
+
+def _print_system(scorer: Scorer, name: str, attribute: str | None) -> None:
+    everything, marked = (int(scorer.clips_of(name, marked_only=m).sum()) for m in (False, True))
+    title = system_title(scorer, name)
+    table = score_table(scorer, name, attribute=attribute)
+    print_frame(f"{title}, on all {clips_phrase(everything, False)}", table)
+    if 0 < marked < everything:
+        table = score_table(scorer, name, marked_only=True, attribute=attribute)
+        print_frame(f"{title}, on the {clips_phrase(marked, True)}", table)
+    print_notes(
+        localizer_sentence(scorer, name),
+        miss_sentence(scorer, name),
+        *coverage_notes(scorer.systems[name]),
+    )
+
+
+def _print_leaderboard(scorer: Scorer) -> None:
+    board = leaderboard(scorer)
+    print_frame("Leaderboard, with 95% intervals", board_words.leaderboard_table(scorer, board))
+    if len(differences := board_words.difference_table(scorer, board)):
+        print_frame("Paired differences", differences)
+    print_notes(
+        board_words.leaderboard_sentence(scorer, board), *board_words.leaderboard_notes(board)
+    )

@@ -5,8 +5,12 @@ import click
 from laughviz import wording
 from laughviz.cli.inputs import Inputs, reads_inputs
 from laughviz.cli.output import print_heading, print_json, print_notes, print_table
+from laughviz.cli.ranking import print_ranking, takes_ranking
 from laughviz.cli.settings import json_option, takes_study
 from laughviz.headlines import headlines, verdict
+from laughviz.scoring.as_json import ranking_json
+from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
+from laughviz.scoring.ranking import Design
 from laughviz.stats.bands import annotator_out_coverage, residuals
 from laughviz.study import Study
 from laughviz.summary import stats_summary
@@ -15,11 +19,23 @@ from laughviz.summary import stats_summary
 @click.command()
 @reads_inputs()
 @takes_study
+@takes_ranking
+@click.option(
+    "--jitter-from",
+    type=click.Choice([CONSENSUS, ANNOTATOR]),
+    default=CONSENSUS,
+    show_default=True,
+    help="What --ranking adds noise to. For a localizer, use score --ranking.",
+)
 @json_option
-def command(inputs: Inputs, study: Study, as_json: bool) -> None:
+def command(
+    inputs: Inputs, study: Study, design: Design | None, jitter_from: str, as_json: bool
+) -> None:
     """Measure agreement, spread, contested events and tolerance bands."""
+    asked = design or jitter_from != CONSENSUS
+    ranking = study.ranking(jitter_from, **vars(design or Design())) if asked else None
     if as_json:
-        print_json(stats_summary(study))
+        print_json(stats_summary(study) | ({"ranking": ranking_json(ranking)} if ranking else {}))
         return
     print_heading(study)
     print_notes(verdict(study), wording.guessed_durations(study))
@@ -28,6 +44,8 @@ def command(inputs: Inputs, study: Study, as_json: bool) -> None:
         print_table("Headline figures", ("Figure", "Value", "Basis"), rows)
         _print_boundaries(study)
         _print_contested(study)
+        if ranking:
+            print_ranking("Ranking experiment", ranking, study.bands)
 
 
 def _print_boundaries(study: Study) -> None:

@@ -1,12 +1,31 @@
-"""The paper's Table 3 in words: a row for each score, a column for each one who is scored."""
+"""One localizer beside the humans and the baselines: the paper's Table 3, in words and a chart."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from laughviz import wording
+from laughviz.figures import style
+from laughviz.figures.scoring_style import HUMANS, rows_axis, system_marker, system_title
+from laughviz.scoring.leaderboard import default_score, difference
 from laughviz.scoring.protocol import Scores
-from laughviz.scoring.scorer import Scorecard
+from laughviz.scoring.scorer import Scorecard, Scorer
 from laughviz.scoring.systems import System
+from laughviz.stats.rates import FEW_EVENTS, Rate
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+SCORE_NAMES = {
+    "full_score": "Full score",
+    "soft_iou": "Soft IoU",
+    "band_score": "Band score",
+    "frame_f1": "Frame F1",
+    "event_f1_0.3": "Event F1 at 0.3",
+    "event_f1_0.7": "Event F1 at 0.7",
+}
+_MOST_VALUES = 4
 
 
 @dataclass(frozen=True)
@@ -34,12 +53,23 @@ def _missed(key: str, meaning: str) -> Row:
     return Row(f"Missed, {key} events", meaning, lambda scores: wording.rate(scores.miss_rate[key]))
 
 
-def _event_f1(iou: float) -> Row:
+def _missed_with(attribute: str, value: str) -> Row:
     return Row(
-        f"Event F1 at IoU {iou}",
-        "Predictions matched one to one with each annotator's marks.",
-        lambda scores: wording.number(scores.events[iou].f1),
+        f"Missed, {attribute} {value}",
+        "Events with this value, which no prediction overlaps.",
+        lambda scores: wording.rate(scores.miss_rate_by[attribute].get(value, Rate(0, 0))),
     )
+
+
+def _event_f1(iou: float) -> Row:
+    def cell(scores: Scores) -> str:
+        found = scores.events[iou]
+        if 0 < found.marks < FEW_EVENTS:
+            return f"{found.hits} of {found.marks} marks matched, too few to tell"
+        return wording.number(found.f1)
+
+    meaning = "Predictions matched one to one with each annotator's marks."
+    return Row(f"Event F1 at IoU {iou}", meaning, cell)
 
 
 ROWS = (
@@ -49,19 +79,115 @@ ROWS = (
     _mean("Frame F1", "frame_f1", "Frame F1 against each annotator, averaged."),
     _mean("Swing", "swing", "How far frame F1 moves with the annotator chosen as reference."),
     *map(_coverage, ("onset", "offset", "adaptive_onset", "adaptive_offset")),
-    _missed("contested", "Events that only some annotators marked, which no prediction overlaps."),
-    _missed("unanimous", "Events that every annotator marked, which no prediction overlaps."),
     _event_f1(0.3),
     _event_f1(0.7),
+    _missed("contested", "Events that only some annotators marked, which no prediction overlaps."),
+    _missed("unanimous", "Events that every annotator marked, which no prediction overlaps."),
 )
 
 
-def score_table(name: str, card: Scorecard) -> tuple[list[str], list[list[str]]]:
-    """The header and the rows. A row that is undefined for everyone is left out."""
-    columns = [card.system, card.human, *card.baselines.values()]
-    rows = [[row.name, *map(row.cell, columns)] for row in ROWS]
-    header = ["Score", name, "Humans", *(baseline.capitalize() for baseline in card.baselines)]
-    return header, [row for row in rows if set(row[1:]) != {wording.UNDEFINED}]
+def in_a_sentence(score: str) -> str:
+    """
+    >>> in_a_sentence("soft_iou")
+    'soft IoU'
+    """
+    return SCORE_NAMES[score][0].lower() + SCORE_NAMES[score][1:]
+
+
+def clips_phrase(clips: int, marked_only: bool) -> str:
+    return wording.count(clips, "clip") + (" with a mark" if marked_only else "")
+
+
+def localizer_sentence(scorer: Scorer, name: str, *, marked_only: bool = False) -> str:
+    """How good a localizer is, against the humans and against doing nothing clever."""
+    title, key = system_title(scorer, name), default_score(scorer)
+    card = scorer.scorecard(name, marked_only=marked_only)
+    own = getattr(card.system, key)
+    if own is None:
+        which = "that have a mark" if marked_only else "that are selected"
+        return f"{title} was run on none of the clips {which}, so it has no score."
+    sentence = (
+        f"{title} has a {in_a_sentence(key)} of {own:.3f} on "
+        f"{clips_phrase(card.system.clips, marked_only)}"
+    )
+    pair = difference(scorer, name, None, marked_only=marked_only)
+    gap, human = pair.scores[key], wording.number(getattr(card.human, key))
+    if gap.value is None:
+        sentence += "; no second annotator gives a human reference."
+    elif pair.clips < FEW_EVENTS:
+        sentence += f", too few to tell it from the humans' {human}."
+    else:
+        side = "above" if gap.value > 0 else "below"
+        # The humans have no score where one person saw a clip, so the gap may cover fewer.
+        shared = f" on the {pair.clips:,} that two people saw" * (pair.clips < card.system.clips)
+        ends = f", 95% CI {gap.interval[0]:+.3f} to {gap.interval[1]:+.3f}" if gap.interval else ""
+        sentence += (
+            f", {side if gap.excludes_zero else 'not clearly different from'} the humans' {human}"
+            f"{shared} (difference {gap.value:+.3f}{ends})."
+        ).replace("-", "−")
+    best = max(card.baselines, key=lambda baseline: getattr(card.baselines[baseline], key))
+    if (given := getattr(card.baselines[best], key)) >= own:
+        sentence += f" It does no better than the baseline “{best}”, at {given:.3f}."
+    return sentence
+
+
+def score_table(
+    scorer: Scorer, name: str, *, marked_only: bool = False, attribute: str | None = None
+) -> "pd.DataFrame":
+    """A row for each score that someone has, and for each value of `attribute`, if they are few."""
+    import pandas as pd
+
+    card = scorer.scorecard(name, marked_only=marked_only)
+    columns, rows = _columns(scorer, name, card), list(ROWS)
+    if attribute and len(values := card.system.miss_rate_by[attribute]) <= _MOST_VALUES:
+        rows += [_missed_with(attribute, value) for value in values]
+    cells = [[row.name, *map(row.cell, columns.values())] for row in rows]
+    return pd.DataFrame(
+        [row for row in cells if set(row[1:]) != {wording.UNDEFINED}], columns=["Score", *columns]
+    )
+
+
+def score_figure(scorer: Scorer, name: str) -> "Figure":
+    """The leading score on all clips, and beside it on those with a mark, if they are fewer."""
+    key, colour = default_score(scorer), system_marker(scorer, name)[0]
+    everything, marked = (scorer.scorecard(name, marked_only=only) for only in (False, True))
+    panels = {f"on all {clips_phrase(everything.system.clips, False)}": everything}
+    if 0 < marked.system.clips < everything.system.clips:
+        panels[f"on the {clips_phrase(marked.system.clips, True)}"] = marked
+    names = list(_columns(scorer, name, everything))
+    faint = style.translucent(style.GREY, 0.4)
+    traces: list[dict[str, Any]] = []
+    axes = {}
+    for place, (heading, card) in enumerate(panels.items()):
+        values = [getattr(scores, key) for scores in _columns(scorer, name, card).values()]
+        suffix = str(place + 1) if place else ""
+        traces.append(
+            {
+                "type": "bar",
+                "orientation": "h",
+                "x": values,
+                "y": list(range(len(values))),
+                "xaxis": f"x{suffix}",
+                "text": list(map(wording.number, values)),
+                "textposition": "outside",
+                "cliponaxis": False,
+                "marker": {"color": [colour, style.GREY, *[faint] * len(card.baselines)]},
+                "hoverinfo": "skip",
+            }
+        )
+        axes[f"xaxis{suffix}"] = {
+            "domain": [place / len(panels) + 0.03 * place, (place + 1) / len(panels) - 0.03],
+            "range": [0, 1.04],
+            "side": "top",
+            "showticklabels": False,
+            "title": {"text": f"{SCORE_NAMES[key]} {heading}"},
+        }
+    return style.figure(traces, height=200, showlegend=False, yaxis=rows_axis(names), **axes)
+
+
+def _columns(scorer: Scorer, name: str, card: Scorecard) -> dict[str, Scores]:
+    baselines = {baseline.capitalize(): scores for baseline, scores in card.baselines.items()}
+    return {system_title(scorer, name): card.system, HUMANS: card.human, **baselines}
 
 
 def coverage_notes(system: System) -> list[str]:

@@ -96,7 +96,7 @@ def _groups(
         # A group's interval resamples its own clips.
         column = selection.clips.fields[field]
         codes = np.where(column.codes == MISSING, len(column.values), column.codes)
-        tables = {code: counts[:, 0, clips & (codes == code)] for code in set(codes.tolist())}
+        tables = {code: counts[:, 0, clips & (codes == code)] for code in np.unique(codes).tolist()}
     return {code: _score(*table, seed=seed) for code, table in tables.items() if table.any()}
 
 

@@ -61,6 +61,15 @@ def require_clips(study: Study) -> None:
         st.stop()
 
 
+def lazy_tabs(parts: Mapping[str, Callable[[], None]], *, key: str) -> None:
+    """Tabs of which only the open one is computed. The address says which."""
+    tabs = st.tabs(list(parts), key=key, bind="query-params")
+    for tab, draw in zip(tabs, parts.values(), strict=True):
+        if tab.open:
+            with tab, st.spinner("Measuring…"):
+                draw()
+
+
 def figures(tiles: Iterable[tuple[str, str, str, str]], *, columns: int = 4) -> None:
     """A row of numbers: each a name, a value with its unit, its n or interval, and a tooltip."""
     grid = st.grid(columns, min_column_width=170, border=True)
@@ -142,6 +151,11 @@ def table(
         icon=":material/download:",
         help="Download this table",
     )
+
+
+def tips(meanings: Mapping[str, str]) -> dict[str, Any]:
+    """Tooltips by column, as `table` takes its `columns`."""
+    return {name: st.column_config.Column(help=escape(tip)) for name, tip in meanings.items()}
 
 
 def file_name(name: str) -> str:

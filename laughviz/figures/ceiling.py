@@ -1,0 +1,93 @@
+"""The human ceiling and its swing (the paper's section 5.1 and Fig. 3a)."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from laughviz import wording
+from laughviz.arrays import Floats
+from laughviz.figures import style
+from laughviz.scoring.swing import human_swings
+from laughviz.stats.ceiling import human_ceiling
+from laughviz.study import Study
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+_EDGES = np.arange(21) / 20
+
+
+def ceiling_sentence(study: Study) -> str:
+    ceiling = human_ceiling(study.selection, study.frame)
+    if ceiling.frame_f1 is None:
+        return "No clip that two people saw has a mark, so there is no human ceiling."
+    sentence = (
+        f"One annotator scored against another has a frame F1 of {ceiling.frame_f1:.3f}, over "
+        f"{wording.count(ceiling.n, 'annotation')} of clips with a mark: the realistic ceiling."
+    )
+    if ceiling.swing is None:
+        return (
+            f"{sentence} Its swing with the choice of reference needs three annotators on a clip."
+        )
+    return (
+        f"{sentence} Choosing another reference moves that score by {ceiling.swing:.3f} on average."
+    )
+
+
+def pair_f1_figure(study: Study) -> "Figure":
+    """Every annotator's frame F1 against every other one, clip by clip."""
+    return _histogram(
+        human_swings(study.selection, study.frame).pair_f1,
+        "Frame F1 against a single colleague, on one clip",
+        "Pairs",
+        style.BLUE,
+    )
+
+
+def swing_figure(study: Study) -> "Figure":
+    swings = human_swings(study.selection, study.frame)
+    return _histogram(
+        swings.highest - swings.lowest,
+        "Swing: frame F1 with the best reference minus the worst",
+        "Annotations",
+        style.ORANGE,
+    )
+
+
+def swing_table(study: Study, most: int = 100) -> "pd.DataFrame":
+    """The annotations whose score depends most on the reference."""
+    import pandas as pd
+
+    selection, swings = study.selection, human_swings(study.selection, study.frame)
+    rows, lowest, highest = (v[:most] for v in (swings.annotation, swings.lowest, swings.highest))
+    clips, people = selection.annotations.clip[rows], selection.annotations.annotator[rows]
+    return pd.DataFrame(
+        {
+            "Clip": [selection.clips.names[clip] for clip in clips],
+            "Annotator": [selection.annotators[person] for person in people],
+            "References": selection.annotators_per_clip[clips] - 1,
+            "Lowest F1": lowest,
+            "Highest F1": highest,
+            "Swing": highest - lowest,
+        }
+    )
+
+
+def _histogram(values: Floats, title: str, unit: str, colour: str) -> "Figure":
+    bars = {
+        "type": "bar",
+        "x": (_EDGES[:-1] + _EDGES[1:]) / 2,
+        "y": np.histogram(values.round(9), _EDGES)[0],
+        "customdata": [f"{low:.2f} to {high:.2f}" for low, high in pairwise(_EDGES)],
+        "marker": {"color": colour},
+        "hovertemplate": f"%{{y:,}} {unit.lower()} from %{{customdata}}<extra></extra>",
+    }
+    return style.figure(
+        [bars],
+        height=280,
+        bargap=0.08,
+        xaxis={"title": {"text": title}, "range": [0, 1]},
+        yaxis={"title": {"text": unit}},
+    )

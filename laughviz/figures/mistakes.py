@@ -1,0 +1,194 @@
+"""A localizer's mistakes: its miss rates by kind of event, and each mistake as a row."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from laughviz import wording
+from laughviz.arrays import Floats, Ints
+from laughviz.figures import style
+from laughviz.figures.scoring_style import (
+    points,
+    rows_axis,
+    system_marker,
+    system_title,
+    whiskers,
+)
+from laughviz.scoring.mistakes import Mistakes, attribute_miss_gaps, contested_miss_gap
+from laughviz.scoring.protocol import Scores
+from laughviz.scoring.scorer import Scorer
+from laughviz.stats.rates import Rate
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+# Each list of mistakes begins with these columns.
+PLACE = ("Clip", "Start (s)", "End (s)")
+_MOST_VALUES = 10
+
+
+def miss_sentence(scorer: Scorer, name: str) -> str:
+    """Whether the events that it misses are the ones that people contest."""
+    title, found = system_title(scorer, name), contested_miss_gap(scorer, name)
+    contested, unanimous = found.group, found.others
+    if not contested.total or not unanimous.total:
+        overall = scorer.scores(scorer.systems[name], scorer.clips_of(name)).miss_rate["all"]
+        if not overall.total:
+            return f"There is no event on its clips for {title} to miss."
+        lacking = "contested" if unanimous.total else "unanimous"
+        why = f"none is {lacking}" if contested.total or unanimous.total else "one person saw each"
+        return (
+            f"{title} misses {overall.count:,} of {wording.count(overall.total, 'event')}; "
+            f"{why}, so contested and unanimous events cannot be compared."
+        )
+    if found.too_few:
+        return (
+            f"{title} misses {contested.count:,} of "
+            f"{wording.count(contested.total, 'contested event')} and {unanimous.count:,} of "
+            f"{wording.count(unanimous.total, 'unanimous one')}: too few to tell whether it fails "
+            "where people disagree."
+        )
+    verdict = "it does not clearly miss one kind more than the other"
+    if found.gap.excludes_zero:
+        more = (found.gap.value or 0) > 0
+        verdict = f"it fails more often where people {'disagree' if more else 'agree'}"
+    return (
+        f"{title} misses {wording.percent(contested.value)} of contested events and "
+        f"{wording.percent(unanimous.value)} of unanimous ones, a gap of {points(found.gap)}: "
+        f"{verdict}."
+    )
+
+
+def miss_table(scorer: Scorer, name: str, attribute: str | None) -> "pd.DataFrame":
+    """Contested against unanimous events, and each value of `attribute` against the others."""
+    import pandas as pd
+
+    gaps = [("Contested", "Unanimous", contested_miss_gap(scorer, name))]
+    if attribute:
+        by_value = attribute_miss_gaps(scorer, name, attribute)
+        values = list(by_value)
+        # With two values, the second row would only mirror the first.
+        against = {values[0]: values[1]} if len(values) == 2 else dict.fromkeys(values, "any other")
+        gaps += [
+            (f"{attribute}: {v}", f"{attribute}: {o}", by_value[v]) for v, o in against.items()
+        ]
+    return pd.DataFrame(
+        [
+            (
+                group,
+                wording.rate(found.group),
+                others,
+                wording.rate(found.others),
+                "too few to tell" if found.too_few else points(found.gap),
+            )
+            for group, others, found in gaps
+            if found.group.total and found.others.total
+        ],
+        columns=["Events", "Missed", "Against", "Of those, missed", "Gap"],
+    )
+
+
+def miss_figure(scorer: Scorer, name: str, attribute: str | None) -> "Figure":
+    """Miss rates with Wilson intervals, for the localizer and for the humans on its clips."""
+    clips = scorer.clips_of(name)
+    own, human = (_groups(scorer.scores(s, clips), attribute) for s in (scorer.systems[name], None))
+    labels = [label for label, rate in own.items() if rate.total]
+    traces = []
+    for who, groups, shift in ((name, own, -0.15), (None, human, 0.15)):
+        rates = [groups.get(label, Rate(0, 0)) for label in labels]
+        values, (colour, symbol) = [rate.value for rate in rates], system_marker(scorer, who)
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": style.text(system_title(scorer, who)),
+                "x": values,
+                "y": [row + shift for row in range(len(labels))],
+                "error_x": whiskers(values, [rate.interval for rate in rates]),
+                "marker": {
+                    "color": colour,
+                    "size": 11,
+                    "symbol": [symbol + "-open" * rate.too_few for rate in rates],
+                },
+                "text": list(map(wording.rate, rates)),
+                "hovertemplate": "%{text}",
+            }
+        )
+    return style.figure(
+        traces,
+        height=100 + 40 * len(labels),
+        xaxis={
+            "title": {"text": "Events missed, with 95% Wilson intervals (hollow: too few to tell)"},
+            "tickformat": ".0%",
+            "range": [-0.02, 1.02],
+            "showgrid": True,
+        },
+        yaxis=rows_axis(labels),
+    )
+
+
+def mistakes_sentence(scorer: Scorer, name: str, found: Mistakes) -> str:
+    stray = wording.count(len(found.stray), "boundary", "boundaries")
+    return (
+        f"{system_title(scorer, name)} misses {wording.count(len(found.missed), 'event')} "
+        f"({np.count_nonzero(scorer.events.contested[found.missed]):,} contested) and raises "
+        f"{wording.count(len(found.false_alarms), 'false alarm')}"
+        + (f"; it puts {stray} outside the bands." if scorer.bands.finite else ".")
+    )
+
+
+def missed_events(scorer: Scorer, rows: Ints) -> "pd.DataFrame":
+    """`rows` is `Mistakes.missed`, or some of it."""
+    events = scorer.events
+    kinds = np.where(events.annotators[rows] < 2, 2, events.contested[rows])
+    details: dict[str, Any] = {
+        "Kind": np.array(["unanimous", "contested", "one annotator"], dtype=object)[kinds],
+        "Marked by": events.size[rows],
+        "Out of": events.annotators[rows],
+    }
+    for name, column in events.attributes.items():
+        taken = name in (*PLACE, *details) or not name.strip()
+        details[f"{name} (attribute)" if taken else name] = column.take(rows).texts()
+    return _listing(scorer, events.clip[rows], events.onset[rows], events.offset[rows], details)
+
+
+def false_alarms(scorer: Scorer, name: str, found: Mistakes) -> "pd.DataFrame":
+    alarms = scorer.systems[name].track.take(found.false_alarms)
+    details = {
+        "Length (s)": (alarms.end - alarms.start).round(6),
+        "Marks elsewhere in the clip": scorer.selection.marks_per_clip[alarms.trial],
+    }
+    return _listing(scorer, alarms.trial, alarms.start, alarms.end, details)
+
+
+def stray_boundaries(scorer: Scorer, name: str, found: Mistakes) -> "pd.DataFrame":
+    stray, bands = found.stray, scorer.bands
+    owners = scorer.systems[name].track.take(stray.prediction)
+    kinds = np.array(["onset early", "onset late", "offset early", "offset late"], dtype=object)
+    widths = np.array([bands.onset.half_width, bands.offset.half_width], dtype=float)
+    details = {
+        "Boundary": kinds[2 * stray.is_offset + (stray.error > 0)],
+        "Off by (s)": np.abs(stray.error).round(6),
+        "Band (±s)": widths[stray.is_offset.astype(int)].round(6),
+    }
+    return _listing(scorer, owners.trial, owners.start, owners.end, details)
+
+
+def _listing(
+    scorer: Scorer, clip: Ints, start: Floats, end: Floats, details: dict[str, Any]
+) -> "pd.DataFrame":
+    import pandas as pd
+
+    names = np.array(scorer.selection.clips.names, dtype=object)[clip]
+    place = zip(PLACE, (names, start.round(6), end.round(6)), strict=True)
+    return pd.DataFrame(dict(place) | details)
+
+
+def _groups(scores: Scores, attribute: str | None) -> dict[str, Rate]:
+    groups = {f"{kind.capitalize()} events": rate for kind, rate in scores.miss_rate.items()}
+    if attribute:
+        rates = scores.miss_rate_by[attribute]
+        commonest = sorted(rates, key=lambda value: -rates[value].total)[:_MOST_VALUES]
+        groups |= {f"{attribute}: {value}": rates[value] for value in rates if value in commonest}
+    return groups

@@ -1,0 +1,206 @@
+"""The ranking experiment in words and tables (the paper's section 5.3 and Fig. 5)."""
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from laughviz import paper, wording
+from laughviz.figures.scoring_style import points
+from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
+from laughviz.scoring.ranking import Accuracy, Ranking
+from laughviz.stats.rates import FEW_EVENTS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+RULE_NAMES = {
+    "single": "Frame F1, one annotator",
+    "multi": "Frame F1, all annotators",
+    "soft_iou": "Soft IoU",
+    "band": "Band score alone",
+    "full": "Full score",
+}
+PAPERS_WEIGHTS = (0.25, 0.75)
+_FLAT = 0.01  # an accuracy that moves by less than this does not move
+
+_NOTHING_TO_JITTER = {
+    CONSENSUS: "No clip that two people saw has an event that most of its annotators marked",
+    ANNOTATOR: "No clip that two people saw has a mark",
+    "localizer": "This localizer predicts nothing on any marked clip that two people saw",
+}
+
+
+def ranking_sentence(ranking: Ranking) -> str:
+    """Whether one annotator ranks systems as reliably as all of them do."""
+    if not ranking.clips:
+        return f"{_NOTHING_TO_JITTER[ranking.source]}, so there are no systems to rank."
+    single, soft = ranking.rules["single"], ranking.rules["soft_iou"]
+    sentence = (
+        f"Scored against one annotator, the better of two systems wins "
+        f"{wording.percent(single.accuracy.value)} of {wording.count(ranking.trials, 'trial')}; "
+        f"against all of them by soft IoU, {wording.percent(soft.accuracy.value)}"
+    )
+    if ranking.clips < FEW_EVENTS:
+        return f"{sentence}, on {wording.count(ranking.clips, 'clip')}: too few to tell."
+    verdict = "one annotator does about as well here"
+    if soft.gain.excludes_zero:
+        verdict = f"one annotator is {'less' if (soft.gain.value or 0) > 0 else 'more'} reliable"
+    return f"{sentence}. With a gap of {points(soft.gain, 1)}, {verdict}."
+
+
+def ranking_notes(ranking: Ranking) -> list[str]:
+    """What must be said beside the result."""
+    notes = []
+    if ranking.clips < ranking.eligible_clips:
+        notes.append(
+            f"These are a random {ranking.clips:,} of the {ranking.eligible_clips:,} clips that "
+            "could be used; laughviz stats --ranking uses them all."
+        )
+    if ranking.source == "localizer":
+        notes.append(
+            "Noise can mend a real localizer's errors, so less of it is not always better."
+        )
+    if ranking.clips and (single := ranking.rules["single"]).ties.count:
+        lost = ranking.trials - single.when_decided.count
+        notes.append(
+            f"A tie counts as not right: ties are {wording.percent(single.ties.count / lost)} of "
+            "the trials that one annotator does not get right."
+        )
+    return notes
+
+
+def rule_table(ranking: Ranking) -> "pd.DataFrame":
+    import pandas as pd
+
+    published = paper.RANKING_ACCURACY[ranking.source]
+    return pd.DataFrame(
+        [
+            (
+                RULE_NAMES[name],
+                wording.percent(rule.accuracy.value, 1),
+                _seed_range(rule.accuracy),
+                wording.percent(rule.ties.value, 1),
+                wording.percent(rule.when_decided.value, 1),
+                wording.UNDEFINED if name == "single" else points(rule.gain, 1),
+                wording.percent(published.get(name), 1),
+            )
+            for name, rule in ranking.rules.items()
+        ],
+        columns=[
+            "Rule",
+            "Right",
+            "Over seeds",
+            "Tied",
+            "Right if not tied",
+            "Gap to one annotator",
+            "The paper's",
+        ],
+    )
+
+
+def pair_table(ranking: Ranking) -> "pd.DataFrame":
+    """Each rule's accuracy on each pair of tiers."""
+    import pandas as pd
+
+    pairs = [f"{better:g} against {worse:g} s" for better, worse in pairwise(ranking.design.tiers)]
+    return pd.DataFrame(
+        [
+            (RULE_NAMES[name], *(wording.percent(share, 1) for share in rule.by_pair))
+            for name, rule in ranking.rules.items()
+        ],
+        columns=["Rule", *pairs],
+    )
+
+
+def band_sentence(ranking: Ranking) -> str:
+    """What the band score does alone. It needs a finite band, as the next two do."""
+    band = ranking.rules["band"]
+    if not band.when_decided.total:
+        return "Alone, the band score ties every trial: it cannot tell these tiers apart."
+    decided = band.when_decided
+    right = wording.percent(decided.value) + " of the rest"
+    if decided.too_few:
+        right = f"{decided.count} of the other {decided.total}, too few to tell"
+    return (
+        f"Alone, the band score ties {wording.percent(band.ties.value)} of trials, and is right "
+        f"in {right}."
+    )
+
+
+def weight_sentence(ranking: Ranking) -> str:
+    low, high = PAPERS_WEIGHTS
+    shares = [found.value for weight, found in ranking.by_weight.items() if low <= weight <= high]
+    verdict = "hardly matters" if max(shares) - min(shares) < _FLAT else "matters here"
+    return (
+        f"The band score's weight {verdict}: from {low} to {high}, the full score is right in "
+        f"{wording.percent(min(shares), 1)} to {wording.percent(max(shares), 1)} of trials."
+    )
+
+
+def sliver_sentence(ranking: Ranking) -> str:
+    cheat, worst = ranking.sliver["full"] or 0.0, ranking.rules["full"].mean_scores[-1]
+    verdict = "cannot game the full score" if cheat < worst else "games the full score here"
+    return (
+        f"One well-placed 0.2 s sliver a clip {verdict}: it scores {cheat:.3f}, against "
+        f"{worst:.3f} for the worst tier ({ranking.design.tiers[-1]:g} s of jitter)."
+    )
+
+
+def tier_table(ranking: Ranking) -> "pd.DataFrame":
+    """Each tier's mean scores, and the sliver's."""
+    import pandas as pd
+
+    rules = [name for name in ranking.sliver if name in ranking.rules]
+    rows = [
+        (f"Jitter of {tier:g} s", *(ranking.rules[name].mean_scores[place] for name in rules))
+        for place, tier in enumerate(ranking.design.tiers)
+    ]
+    rows.append(("Sliver", *(ranking.sliver[name] or 0.0 for name in rules)))
+    return pd.DataFrame(
+        [(system, *map(wording.number, scores)) for system, *scores in rows],
+        columns=["System", *(RULE_NAMES[name] for name in rules)],
+    )
+
+
+def budget_sentence(ranking: Ranking) -> str:
+    """How many annotators give most of what all of them give."""
+    budget = ranking.budget
+    if budget is None:
+        return ranking_sentence(ranking)
+    curve = {size: found.value for size, found in budget.curve.items()}
+    one, everyone = curve["1"], curve["all"]
+    sentence = (
+        f"On the {wording.count(budget.clips, 'clip')} with {budget.panel} or more annotators, "
+        f"soft IoU is right in {wording.percent(one)} of trials with one of them and "
+        f"{wording.percent(everyone)} with all"
+    )
+    if budget.clips < FEW_EVENTS:
+        return f"{sentence}: too few clips to tell."
+    if everyone - one < _FLAT:
+        return f"{sentence}: more annotators add nothing here."
+    enough = next(size for size, share in curve.items() if share - one >= 0.8 * (everyone - one))
+    if enough == "all":
+        return f"{sentence}, and the last annotator still adds much of that gain."
+    share = min((curve[enough] - one) / (everyone - one), 1.0)
+    return f"{sentence}; {enough} annotators give {wording.percent(share)} of that gain."
+
+
+def budget_table(ranking: Ranking) -> "pd.DataFrame":
+    import pandas as pd
+
+    published = paper.BUDGET_ACCURACY if ranking.source == CONSENSUS else {}
+    return pd.DataFrame(
+        [
+            (
+                size,
+                wording.percent(found.value, 1),
+                _seed_range(found),
+                wording.percent(published.get(size), 1),
+            )
+            for size, found in (ranking.budget.curve if ranking.budget else {}).items()
+        ],
+        columns=["Annotators", "Right", "Over seeds", "The paper's"],
+    )
+
+
+def _seed_range(accuracy: Accuracy) -> str:
+    return " to ".join(wording.percent(end, 1) for end in accuracy.seed_range)

@@ -1,0 +1,164 @@
+"""The parts of the Ranking page."""
+
+from typing import Any
+
+import streamlit as st
+
+from laughviz import paper, wording
+from laughviz.figures import ceiling
+from laughviz.figures import ranking as words
+from laughviz.figures import ranking_charts as charts
+from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
+from laughviz.scoring.ranking import PAPERS_DESIGN, Ranking
+from laughviz.scoring.swing import human_swings
+from laughviz.study import Study
+from laughviz.ui import address, blocks
+from laughviz.ui.session import View
+
+TIERS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
+MAX_SEEDS = 40
+# Beyond this, more clips would move no figure by a point, and would only make the page wait.
+MAX_CLIPS = 5000
+
+_IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
+_PUBLISHED = (
+    f"The paper's figures are those published for {paper.CORPUS}; they are not computed here."
+)
+_RULE_COLUMNS = {
+    "Right": "Trials in which the less jittered system scores strictly higher",
+    "Over seeds": "The lowest and highest share over seeds",
+    "Tied": "Trials in which both systems get the same score",
+    "Right if not tied": "Of the trials that the rule decides",
+    "Gap to one annotator": "The interval resamples whole clips",
+    "The paper's": "With five seeds and its own tiers, on its own corpus",
+}
+
+
+def experiment(view: View) -> Ranking | None:
+    """Draw the controls, and run the experiment that they describe. None without two tiers."""
+    sources = {"The consensus": CONSENSUS, "A random annotator": ANNOTATOR}
+    localizers = {f"Localizer {name}": name for name in view.workspace.systems}
+    with st.container(horizontal=True, gap="medium"):
+        chosen = st.selectbox(
+            "Jitter",
+            [*sources, *localizers],
+            key="ranking.source",
+            width=200,
+            help="The intervals to which noise is added, to make systems of known quality.",
+            **_IN_URL,
+        )
+        tiers = st.pills(
+            "Tiers (s)",
+            TIERS,
+            selection_mode="multi",
+            default=PAPERS_DESIGN.tiers,
+            key="ranking.tiers",
+            help="The standard deviation of the noise on each boundary. Each tier is ranked "
+            "against the next.",
+            **_IN_URL,
+        )
+        seeds = st.slider(
+            "Seeds",
+            1,
+            MAX_SEEDS,
+            PAPERS_DESIGN.seeds,
+            key="ranking.seeds",
+            help="How often the noise and the single reference are drawn anew.",
+            **_IN_URL,
+        )
+        weight = st.slider(
+            "Band weight",
+            0.0,
+            1.0,
+            PAPERS_DESIGN.weight,
+            0.05,
+            key="ranking.weight",
+            help="The band score's share of the full score on this page. The rest is soft IoU.",
+            **_IN_URL,
+        )
+    if len(set(tiers)) < 2:
+        return None
+    with st.spinner("Scoring the jittered systems"):
+        if name := localizers.get(chosen):
+            own = {name: view.workspace.systems[name]}
+            source: Any = view.study.scorer(own, view.tuning).systems[name]
+        else:
+            source = sources[chosen]
+        return view.study.ranking(
+            source, tiers=tiers, seeds=seeds, weight=weight, max_clips=MAX_CLIPS
+        )
+
+
+def rules(study: Study, ranking: Ranking) -> None:
+    left, right = st.columns([6, 5], gap="medium")
+    with left:
+        alt = "For each scoring rule, the share of trials that are right, tied and wrong"
+        blocks.chart(charts.accuracy_figure(ranking), key="ranking-accuracy", alt=alt)
+    with right:
+        alt = "Each rule's mean score against the amount of jitter"
+        blocks.chart(charts.jitter_figure(ranking), key="ranking-jitter", alt=alt)
+    blocks.table(words.rule_table(ranking), key="ranking-rules", columns=blocks.tips(_RULE_COLUMNS))
+    blocks.note(
+        f"A trial is one of {wording.count(ranking.clips, 'clip')}, a pair of adjacent tiers and "
+        "a seed.",
+        *words.ranking_notes(ranking),
+        None if study.bands.finite else wording.no_band(study.bands),
+        _PUBLISHED,
+    )
+
+
+def bands(study: Study, ranking: Ranking) -> None:
+    if not study.bands.finite:
+        blocks.say(wording.no_band(study.bands))
+        return
+    blocks.say(f"{words.band_sentence(ranking)} {words.weight_sentence(ranking)}")
+    alt = "The full score's accuracy against the band score's weight"
+    blocks.chart(charts.weight_figure(ranking), key="ranking-weight", alt=alt)
+    blocks.note(
+        "The band is meant to tie two systems that both err less than people do. In the paper it "
+        f"ties {paper.BAND_TIES:.0%} of trials, and is right in "
+        f"{paper.BAND_ACCURACY_WHEN_DECIDED:.0%} of the rest."
+    )
+    blocks.table(words.pair_table(ranking), key="ranking-pairs")
+    blocks.section("Can it be gamed?", words.sliver_sentence(ranking))
+    blocks.table(words.tier_table(ranking), key="ranking-tiers")
+    blocks.note(
+        f"In the paper, the sliver has a full score of {paper.SLIVER_FULL_SCORE} and the worst "
+        f"tier {paper.WORST_TIER_FULL_SCORE}."
+    )
+
+
+def budget(ranking: Ranking) -> None:
+    blocks.say(words.budget_sentence(ranking))
+    alt = "Soft IoU's accuracy against the number of annotators"
+    blocks.chart(charts.budget_figure(ranking), key="ranking-budget-curve", alt=alt)
+    blocks.table(words.budget_table(ranking), key="ranking-budget")
+    blocks.note(_PUBLISHED)
+
+
+def human_ceiling(study: Study) -> None:
+    blocks.say(ceiling.ceiling_sentence(study))
+    swings = human_swings(study.selection, study.frame)
+    if not len(swings.pair_f1):
+        return
+    columns = st.columns(2 if len(swings.annotation) else 1, gap="medium")
+    with columns[0]:
+        alt = "A histogram of annotators' frame F1 against one another"
+        blocks.chart(ceiling.pair_f1_figure(study), key="ceiling-pairs", alt=alt)
+    blocks.note(
+        f"The paper's ceiling is {paper.HUMAN_FRAME_F1}, with a swing of {paper.HUMAN_SWING}.",
+        wording.guessed_durations(study),
+    )
+    if not len(swings.annotation):
+        return
+    with columns[1]:
+        alt = "A histogram of how far an annotator's frame F1 moves with the reference"
+        blocks.chart(ceiling.swing_figure(study), key="ceiling-swing", alt=alt)
+    blocks.section("The widest swings")
+    rows, score = ceiling.swing_table(study), st.column_config.NumberColumn(format="%.3f")
+    blocks.table(
+        rows,
+        key="swings",
+        columns=dict.fromkeys(("Lowest F1", "Highest F1", "Swing"), score),
+        on_row=lambda row: address.open_clip(rows.at[row, "Clip"]),
+    )
