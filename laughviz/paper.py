@@ -24,6 +24,9 @@ HUMAN_FRAME_F1 = 0.681
 HUMAN_SWING = 0.246
 ONSET_BAND = 0.5
 OFFSET_BAND = 0.727
+ADAPTIVE_BANDS = {"onset": 0.368, "offset": 0.563}
+ANNOTATOR_OUT_COVERAGE = {"lowest": 0.86, "highest": 0.92, "mean": 0.895}
+BANDS_BY_COMARKERS = {"2": (0.535, 0.712), "3 or more": (0.467, 0.734)}
 
 # The share of trials that each rule ranks rightly, by what was jittered.
 RANKING_ACCURACY = {
@@ -36,3 +39,28 @@ BAND_ACCURACY_WHEN_DECIDED = 0.85
 SLIVER_FULL_SCORE = 0.159
 WORST_TIER_FULL_SCORE = 0.657
 BUDGET_ACCURACY = {"1": 0.706, "2": 0.756, "3": 0.774, "all": 0.784}
+
+# Table 5 and section 4.3, as text. Pairs of rates and spreads are chuckles, then full laughs.
+SUMMARY = {
+    "alpha": f"{KRIPPENDORFF_ALPHA} (0.742 to 0.769)",
+    "frames": "0.756 to 0.758",
+    "alpha at three": "0.757",
+    "presence": f"{PRESENCE_UNANIMOUS:.0%}",
+    "spread": f"{ONSET_SPREAD} s / {OFFSET_SPREAD} s",
+    "wilcoxon": "4.3e-19",
+    "ratio": f"{SPREAD_RATIO} (1.54 to 1.97)",
+    "ratio by matcher": "1.3 to 1.7",
+    "ratio by value": "1.54 to 1.81",
+    "contested": f"{CONTESTED_CHUCKLES:.0%} / {CONTESTED_LAUGHS:.0%}",
+    "gap": "52 to 61 points",
+    "gap by value": "74.4% / 19.9% in audience laughter",
+    "gap by duration": "gap 44 to 55 points",
+    "gap at three": "75.6% / 17.5%",
+    "gap by matcher": "77% to 82% / 20% to 25%",
+    "gap unanimous": "90.2% / 23.8%",
+    "attribute alpha": "0.344",
+    "odds": "8.59",
+    "auc": "0.831 / 0.757",
+    "offsets": "0.275 s / 0.244 s",
+    "offsets by duration": "1.6 to 2.3",
+}
