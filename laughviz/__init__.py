@@ -13,23 +13,33 @@ from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.simulate import simulate
 from laughviz.errors import LaughvizError
-from laughviz.formats.load import load_corpus, load_predictions
+from laughviz.findings import Findings
+from laughviz.findings_json import findings_summary
+from laughviz.formats.load import load_predictions
+from laughviz.formats.public import fetch
 from laughviz.formats.write import write_corpus, write_predictions
+from laughviz.opening import load_corpus
+from laughviz.review import review_tiers, soft_targets
 from laughviz.scoring.systems import Tuning
 from laughviz.study import Study
 from laughviz.summary import score_summary, stats_summary
 
 __all__ = [
     "Corpus",
+    "Findings",
     "LaughvizError",
     "Predictions",
     "Study",
     "Tuning",
     "build_corpus",
+    "fetch",
+    "findings_summary",
     "load_corpus",
     "load_predictions",
+    "review_tiers",
     "score_summary",
     "simulate",
+    "soft_targets",
     "stats_summary",
     "write_corpus",
     "write_predictions",

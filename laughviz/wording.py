@@ -1,5 +1,6 @@
 """How figures are written for people, alike in the app, the terminal and the report."""
 
+from laughviz.corpus.model import Corpus
 from laughviz.stats.bands import Bands, residuals_needed
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.rates import Rate
@@ -86,6 +87,14 @@ def no_band(bands: Bands) -> str:
         f"{count(residuals_needed(bands.miscoverage), 'residual')}, and there "
         f"{'is' if bands.n == 1 else 'are'} {bands.n:,}. A residual comes from a mark that "
         f"{count(bands.min_comarkers, 'other annotator')} also made."
+    )
+
+
+def size_of(corpus: Corpus) -> str:
+    return (
+        f"{count(len(corpus.marks), 'mark')} by "
+        f"{count(len(corpus.annotators), 'annotator')} on "
+        f"{count(len(corpus.clips), 'clip')}"
     )
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import click
 
-from laughviz.audio.library import MediaLibrary, match_media
 from laughviz.cli.inputs import Inputs, reads_inputs
 from laughviz.scoring.systems import matched_clips
 from laughviz.ui.workspace import Workspace, simulated_workspace
@@ -53,7 +52,6 @@ def command(
     systems = dict(inputs.predictions)
     if not inputs.paths:
         systems = dict(simulated_workspace().systems)
-    media = match_media(inputs.corpus, inputs.media) if inputs.media else MediaLibrary()
-    server.launch.workspace = Workspace(inputs.corpus, systems, media)
+    server.launch.workspace = Workspace(inputs.corpus, systems, inputs.media)
     server.launch.folder = folder
     server.serve(address=listen, port=port, hosts=hosts, browser=not no_browser)

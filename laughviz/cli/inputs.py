@@ -13,23 +13,33 @@ from typing import Any
 
 import click
 
+from laughviz.audio.library import MediaLibrary
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.report import LoadReport
 from laughviz.formats.load import load_corpus, load_predictions
 from laughviz.formats.options import ANNOTATOR_RULES, MISSING_CLIPS, ROLES, TIME_UNITS, ReadOptions
+from laughviz.opening import Opened
 
 Command = Callable[..., None]
 
+_FOR_PREDICTIONS = ("fps", "time_unit", "encoding")
 _EXISTING = click.Path(exists=True, path_type=Path)
 
 
 @dataclass(frozen=True)
 class Inputs:
-    corpus: Corpus
+    opened: Opened
     predictions: Mapping[str, Predictions]
-    media: Path | None  # the media folder
     paths: tuple[Path, ...]  # all that was read: give them to a writer as its `inputs`
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.opened.corpus
+
+    @property
+    def media(self) -> MediaLibrary:
+        return self.opened.media
 
 
 def reads_inputs(
@@ -46,14 +56,16 @@ def reads_inputs(
             options = {field.name: rest.pop(field.name) for field in fields(ReadOptions)}
             files = {name: Path(file) for name, file in rest.pop("prediction_files", {}).items()}
             corpus = default() if default and not paths else load_corpus(*paths, **options)
-            _echo_report(corpus.name, corpus.report)
+            opened = Opened(corpus, paths, media)
+            _echo_report(corpus.name, opened.corpus.report)
             systems = {}
             for name, file in files.items():
-                systems[name] = load_predictions(file, fps=options["fps"])
+                systems[name] = load_predictions(
+                    file, **{key: options[key] for key in _FOR_PREDICTIONS}
+                )
                 _echo_report(name, systems[name].report)
             read = (*paths, *files.values(), *filter(None, [options["durations"]]))
-            folder = media or next((path if path.is_dir() else path.parent for path in paths), None)
-            command(inputs=Inputs(corpus, systems, folder, read), **rest)
+            command(inputs=Inputs(opened, systems, read), **rest)
 
         parameters = [
             click.argument(

@@ -182,6 +182,10 @@ def _mark_table(
         *map(place, points[:PLACES_SHOWN].tolist()),
         count=len(points),
     )
+    if len(points):  # before the columns are made, so that no label exists only for a point
+        kept = np.flatnonzero(end > start)
+        annotation, start, end = annotation[kept], start[kept], end[kept]
+        records = [records[row] for row in kept.tolist()]
     columns = {
         key: _column(key, [record.get(key) for record in records], report)
         for key in _other_keys(records, _MARK_KEYS)
@@ -189,7 +193,7 @@ def _mark_table(
     attributes = {key: column for key, column in columns.items() if column.values}
     labels = _labels([record.get("label") for record in records], report)
     order = _mark_order(annotation, start, end)
-    return Marks(annotation, start, end, labels, attributes).take(order[(end > start)[order]])
+    return Marks(annotation, start, end, labels, attributes).take(order)
 
 
 def _mark_order(annotation: Ints, start: Floats, end: Floats) -> Ints:

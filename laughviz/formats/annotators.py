@@ -7,7 +7,7 @@ from whether the files that it puts on one clip really look like one recording.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 from statistics import fmean
 
 import numpy as np
@@ -132,7 +132,7 @@ def _splits(
         ("file", [(stem, own or (home,)) for stem, own in zip(stems, folders, strict=True)])
     )
     for rule, pairs in ways:
-        by_media = [
+        by_media: list[tuple[str, Parts]] = [
             (who, (without_media_extension(name or ""),))
             for (who, _), name in zip(pairs, media, strict=True)
         ]
@@ -173,8 +173,10 @@ def _merit(naming: Naming, documents: Sequence[Document], other_clips: set[str])
         cuts_a_name = is_part and len(set(naming.clips)) == len(people) == len(documents)
         return 5 + merit - 6 * (1 - distinct / looks) - 2 * cuts_a_name - 0.01 * len(people)
     merit += fmean(map(_clip_likeness, set(naming.clips)))
-    merit -= 1.25 * (len(on_clip) == 1 and not other_clips) + 2 * (shared * 2 < distinct)
-    return merit + _evidence([list(own.values()) for own in on_clip.values()])
+    merit -= 1.25 * (len(on_clip) == 1 and not other_clips)
+    merit += _evidence([list(own.values()) for own in on_clip.values()])
+    # Of two rules that convince, the better puts more of the files beside another's.
+    return merit * (shared / distinct) ** 2
 
 
 def _person_likeness(name: str) -> float:
@@ -194,9 +196,11 @@ def _clip_likeness(name: str) -> float:
 
 def _evidence(groups: list[list[Document]]) -> float:
     """What the files' content says for each group's being one recording."""
-    pairs = list(
-        islice((pair for group in groups for pair in pairwise(group[:4])), _PAIRS_COMPARED)
-    )
+    # Neighbours in a listing are alike under any rule, so files are paired from afar.
+    pairs = [
+        pair for g in groups for pair in list(zip(g, g[(len(g) + 1) // 2 :], strict=False))[:3]
+    ]
+    pairs = pairs[:: len(pairs) // _PAIRS_COMPARED + 1]
     if not pairs:
         return 0.0
     details = [(a.clips.get(None, {}), b.clips.get(None, {})) for a, b in pairs]
@@ -215,12 +219,16 @@ def _evidence(groups: list[list[Document]]) -> float:
         exact = all(a["duration"] % 0.5 for a, _ in details if a.get("duration"))
         evidence += fmean(-1 if gap > 0.5 else exact * (gap < 0.001) * 1.5 for gap in lengths)
     edges = [(_edges(a), _edges(b)) for a, b in pairs]
-    edges = [(a, b) for a, b in edges if len(a) and len(b)]
+    # A long file that is the very same as another is a copy, and says nothing either way.
+    edges = [
+        (a, b) for a, b in edges if len(a) and len(b) and (len(a) < 12 or a.tolist() != b.tolist())
+    ]
     if edges:
         margin = fmean(_nearness(a, b) - _nearness(a + _CHANCE_SHIFT, b) for a, b in edges)
         # A few marks may coincide, or fail to, by accident; hundreds do not.
         weight = min(sum(len(a) for a, _ in edges) / 300, 1)
-        evidence += min(max((5 + 10 * weight) * (margin - 0.12 + 0.04 * weight), -0.6 - weight), 2)
+        slope, needed = 5 + 20 * weight, 0.12 - 0.08 * weight
+        evidence += min(max(slope * (margin - needed), -0.6 - weight), 2)
     return evidence
 
 

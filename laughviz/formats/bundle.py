@@ -99,22 +99,21 @@ def corpus_to_files(
 
 def apply_index(index: Any, holder: Document, documents: Sequence[Document]) -> None:
     """Give the files that an index lists their true names. `holder` takes the clips' details."""
-    parts = (
-        [index.get(key) for key in ("files", "clips", "metadata")]
-        if isinstance(index, dict)
-        else [None]
-    )
+    index = index if isinstance(index, dict) else {}
+    files, clips, holder.metadata = parts = [
+        index.get(key, 0) for key in ("files", "clips", "metadata")
+    ]
     if not all(isinstance(part, dict) for part in parts) or index.get("version") != _VERSION:
         raise LaughvizError(
             "it is damaged, or from a later release. Remove it, or upgrade laughviz."
         )
-    files, clips, holder.metadata = parts
     listed = {holder.source.path.parent / path: entry for path, entry in files.items()}
     present = set()
     for document in documents:
         entry = listed.get(document.source.path)
         if isinstance(entry, dict) and "clip" in entry:
             present.add(str(entry["clip"]))
+            document.is_ours = True
             document.clips.clear()
             document.name_clip(str(entry["clip"]))
             for track in document.tracks:

@@ -13,6 +13,7 @@ from laughviz.formats.vocabulary import find_roles, is_media, meaning, plain
 
 MAP_FIELDS = "Name them with --field, as in --field start=NAME --field end=NAME --field clip=NAME."
 MAX_COLUMNS = 500
+ELAN_EXPORT = "ELAN tab export"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Span:
 
 @dataclass
 class Table:
+    grid: Grid
     format: str
     names: list[str]
     rows: list[Row]
@@ -34,6 +36,12 @@ class Table:
     spans: list[Span]
     units: dict[int, str | None] = field(default_factory=dict)
     spent: set[int] = field(default_factory=set)  # columns that only repeat the times
+
+    def column(self, words: str) -> int | None:
+        return next((i for i, name in enumerate(self.names) if plain(name) == words), None)
+
+    def cell(self, cells: list[str], role: str) -> str | None:
+        return cells[self.roles[role]] or None if role in self.roles else None
 
 
 def is_header(cells: Sequence[str], mapping: Mapping[str, str]) -> bool:
@@ -51,15 +59,18 @@ def is_header(cells: Sequence[str], mapping: Mapping[str, str]) -> bool:
     )
 
 
-def table_with_header(grid: Grid, context: Context) -> Table | None:
-    for position, (line, cells) in enumerate(grid.rows[:SAMPLE_ROWS]):
+def header_position(grid: Grid, context: Context) -> int | None:
+    for position, (_, cells) in enumerate(grid.rows[:SAMPLE_ROWS]):
         if sum(map(is_time, cells)) < 2 and is_header(cells, context.options.fields):
-            context.note("Rows above the header left out", grid.place(line), count=position)
-            return _with_header(cells, grid.rows[position + 1 :], context)
+            return position
     return None
 
 
-def _with_header(header: list[str], rows: list[Row], context: Context) -> Table:
+def table_with_header(grid: Grid, context: Context) -> Table | None:
+    if (position := header_position(grid, context)) is None:
+        return None
+    context.note("Rows above the header left out", grid.place(grid.rows[0][0]), count=position)
+    header, rows = grid.rows[position][1], grid.rows[position + 1 :]
     mapping = context.options.fields
     seen: Counter[str] = Counter()
     names = []
@@ -71,7 +82,9 @@ def _with_header(header: list[str], rows: list[Row], context: Context) -> Table:
     for role in mapping.keys() - roles.keys():
         if mapping[role] and (own := find_roles(names, {}).get(role)):
             roles[role] = names.index(own)  # the mapping is meant for another of the files
-    table = Table("Table", names, rows, roles, [], dict(enumerate(meaning(n).unit for n in names)))
+    table = Table(
+        grid, "Table", names, rows, roles, [], dict(enumerate(meaning(n).unit for n in names))
+    )
     _take_units_row(table)
     _take_name_column(table, context)
     if "start" not in roles:
@@ -89,7 +102,7 @@ def _with_header(header: list[str], rows: list[Row], context: Context) -> Table:
     elif {"observation id", "behavior"} <= words:
         table.format = "BORIS"
     elif re.match("begin time - ", names[roles["start"]], re.IGNORECASE):
-        table.format = "ELAN tab export"
+        table.format = ELAN_EXPORT
     return table
 
 

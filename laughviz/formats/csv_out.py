@@ -9,9 +9,9 @@ from laughviz.formats.document import mark_to_text
 from laughviz.formats.spreadsheet import rows_to_csv
 from laughviz.formats.vocabulary import CLIP_DETAILS, meaning, plain
 
-OWN_COLUMNS = ("outcome", "simulated")
-# The outcome column also tells a reader that a clip with no row for an annotator went unseen.
-OUTCOMES = MARKED, FOUND_NOTHING, NOT_ANNOTATED = "marked", "found nothing", "not annotated"
+MARKED, FOUND_NOTHING, NOT_ANNOTATED = "marked", "found nothing", "not annotated"
+# Our columns and their values. "outcome" also tells a reader that a clip with no row went unseen.
+OWN_COLUMNS = {"outcome": {MARKED, FOUND_NOTHING, NOT_ANNOTATED}, "simulated": {"true"}}
 
 
 def corpus_to_csv(corpus: Corpus) -> bytes:
@@ -33,7 +33,7 @@ def corpus_to_csv(corpus: Corpus) -> bytes:
             *("clip", "annotator", "start", "end", "label"),
             *map(heading, attributes),
             *(f"clip.{name}" for name in details),
-            *OWN_COLUMNS[: 1 + len(flag)],
+            *list(OWN_COLUMNS)[: 1 + len(flag)],
         ]
         for clip in corpus.clip_records():
             about = [clip.get(name) for name in details]

@@ -67,6 +67,7 @@ class Document:
     tracks: list[Track] = field(default_factory=list)
     # Each clip's duration, media and fields; None is the clip that the file is named after.
     clips: dict[str | None, dict[str, Any]] = field(default_factory=dict)
+    is_ours: bool = False  # laughviz wrote it, so its names are exact and its rows complete
     lists_clips: bool = False  # it has a column for the clip, even if it has no rows
     # The file lists marks alone, so a clip that it omits may have been seen or not.
     marks_only: bool = False

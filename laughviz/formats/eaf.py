@@ -23,7 +23,7 @@ from laughviz.formats.document import (
     numbered_apart,
     text_to_mark,
 )
-from laughviz.formats.times import to_intervals, to_seconds
+from laughviz.formats.times import to_duration, to_intervals, to_seconds
 from laughviz.formats.vocabulary import file_name, is_media
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -70,9 +70,7 @@ def _read_header(root: Element, document: Document, context: Context) -> float:
     about = document.clips.setdefault(None, {})
     properties = {item.get("NAME"): item.text for item in root.iterfind("HEADER/PROPERTY")}
     if properties.get(_DURATION):
-        about["duration"] = to_seconds(
-            [properties[_DURATION]], "s", lambda _: _DURATION, context.options
-        )[0]
+        about["duration"] = to_duration(properties[_DURATION], "s", _DURATION, context.options)
     if properties.get(_SIMULATED) == "true":
         document.metadata["simulated"] = True
     media = root.find("HEADER/MEDIA_DESCRIPTOR")
@@ -93,11 +91,11 @@ def _marks(
     tier: Element, slots: dict[str | None, str | None], origin: float, context: Context
 ) -> dict[str | None, Mark]:
     name = tier.get("TIER_ID")
-    timed = []
+    timed: list[tuple[Element, str | None, str | None]] = []
     for annotation in tier.iter("ALIGNABLE_ANNOTATION"):
         times = [slots.get(annotation.get(f"TIME_SLOT_REF{edge}")) for edge in (1, 2)]
         if all(times):
-            timed.append((annotation, *times))
+            timed.append((annotation, times[0], times[1]))
         else:
             context.note("ELAN annotations with no time, left out", f"tier {name!r}")
     intervals = to_intervals(

@@ -1,7 +1,15 @@
 """Which column holds what in a table with no header: Audacity's, DCASE's and ELAN's layouts."""
 
 from laughviz.errors import LaughvizError
-from laughviz.formats.columns import MAX_COLUMNS, Span, Table, cell_at, find_spans, unmapped
+from laughviz.formats.columns import (
+    ELAN_EXPORT,
+    MAX_COLUMNS,
+    Span,
+    Table,
+    cell_at,
+    find_spans,
+    unmapped,
+)
 from laughviz.formats.document import Context, NoAnnotations
 from laughviz.formats.grid import SAMPLE_ROWS, Grid
 from laughviz.formats.options import ReadOptions
@@ -28,7 +36,7 @@ def table_without_header(grid: Grid, context: Context) -> Table:
         if len(times) > 1 and not any(is_blank(cell_at(cells, column)) for column in times):
             raise unmapped(cells)
     names = [f"column {number}" for number in range(1, width + 1)]
-    table = Table("Table", names, rows, {}, [])
+    table = Table(grid, "Table", names, rows, {}, [])
     mapping = {
         role: f"column {name}" if name.isdecimal() else name
         for role, name in context.options.fields.items()
@@ -112,7 +120,7 @@ def _guess_columns(
     )
     guessed = {"label": after} if after < len(table.names) else {}
     if is_elan:
-        table.format, guessed["tier"] = "ELAN tab export", 0
+        table.format, guessed["tier"] = ELAN_EXPORT, 0
         table.names[1:start] = ["participant"] * (start - 1)
         if whole and not context.options.time_unit:
             table.units = {start: "ms", end: "ms"}

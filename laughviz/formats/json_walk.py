@@ -1,16 +1,16 @@
 """Find the lists of events in any JSON, each with all that is said on the way down to it.
 
-This knows nothing of clips and annotators: `json_layouts` decides which of the names found on the
+This knows nothing of clips and annotators: `json_names` decides which of the names found on the
 way are which.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from laughviz.formats.times import is_time
-from laughviz.formats.vocabulary import find_roles, meaning, plain, sounds_like_person
+from laughviz.formats.vocabulary import find_roles, meaning, plain
 
 Record = dict[str, Any]
 
@@ -49,6 +49,11 @@ class Leaf:
     @property
     def shape(self) -> tuple[bool, ...]:
         return tuple(isinstance(step, str) for step in self.steps)
+
+    @property
+    def keys_in_records(self) -> list[tuple[int, str]]:
+        steps = enumerate(self.steps)
+        return [(depth, str(step)) for depth, step in steps if depth in self.in_records]
 
     @property
     def place(self) -> str:
@@ -107,16 +112,9 @@ class Walker:
         if (columns := self._parallel_lists(record)) is None and (event := self._event(record)):
             yield replace(at, events=[event], alone=True)
             return
-        if all(_INDEX.fullmatch(key) and isinstance(v, dict) for key, v in record.items()):
-            events = [self._event(value) for value in record.values()]
-            parent = str(at.steps[-1]) if at.steps else ""
-            if (
-                all(events)
-                and not sounds_like_person(plain(parent).removesuffix("s"))
-                or not record
-            ):
-                yield replace(at, events=[event for event in events if event])
-                return
+        if (numbered := self._numbered_events(record, at)) is not None:
+            yield replace(at, events=numbered)
+            return
         depth = len(at.steps)
         own = dict(self._plain_fields(record))
         said = {**at.said, **{Field(depth, key): value for key, value in own.items()}}
@@ -138,6 +136,14 @@ class Walker:
                     yield leaf
         if own and not found:
             yield here
+
+    def _numbered_events(self, record: Record, at: Leaf) -> list[Record] | None:
+        """The events of a mapping that only numbers them, as in {"0": {…}, "1": {…}}."""
+        if not all(_INDEX.fullmatch(key) and isinstance(v, dict) for key, v in record.items()):
+            return None
+        events = [event for event in map(self._event, record.values()) if event]
+        of_people = bool(at.steps and _ROSTER.fullmatch(plain(str(at.steps[-1]))))
+        return events if len(events) == len(record) and not (events and of_people) else None
 
     def _plain_fields(self, record: Record) -> Iterator[tuple[str, Any]]:
         """A record's own values, and those of the objects that only describe it."""
@@ -175,7 +181,7 @@ class Walker:
             if pair and not edges and _PAIR_KEY.fullmatch(plain(key)):
                 rest = {other: cell for other, cell in item.items() if other != key}
                 return {"start": value[0], "end": value[1], **rest}
-            holds = not pair and any(isinstance(v, list | dict) for v in _children(value))
+            holds = not pair and any(isinstance(v, list | dict) for v in children(value))
             names_clip = "clip" in roles or "name" in item
             if key in edges or (
                 is_holder(key)
@@ -210,5 +216,7 @@ def name_in(value: Any) -> Any:
     return next((name for name in names if isinstance(name, str | int)), None)
 
 
-def _children(value: list[Any] | Record) -> Any:
-    return value.values() if isinstance(value, dict) else value
+def children(value: Any) -> Iterable[Any]:
+    if isinstance(value, dict):
+        return value.values()
+    return value if isinstance(value, list) else ()

@@ -41,7 +41,8 @@ def parse_json(text: str) -> Any:
         return record
 
     decoder = json.JSONDecoder(object_pairs_hook=to_dict)
-    values, position = [], _skip_space(text, 0)
+    values: list[Any] = []
+    position = _skip_space(text, 0)
     try:
         while position < len(text) or not values:
             value, position = decoder.raw_decode(text, position)

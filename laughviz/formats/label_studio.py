@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from laughviz.errors import LaughvizError
 from laughviz.formats.document import Context, Document, Mark, Track, pass_order
-from laughviz.formats.times import frame_rate, is_time, to_intervals, to_seconds
+from laughviz.formats.times import frame_rate, is_time, to_duration, to_intervals
 from laughviz.formats.vocabulary import as_name, file_name, is_media
 
 Record = dict[str, Any]
@@ -68,8 +68,9 @@ def read_label_studio(content: Any, context: Context) -> Document:
             )
             for length in (result.get("original_length") for result in results):
                 if is_time(length):
-                    seconds = to_seconds([length], "s", lambda _, p=place: p, context.options)[0]  # type: ignore[misc]
-                    document.clips[clip] = {"duration": seconds or None}
+                    document.clips[clip] = {
+                        "duration": to_duration(length, "s", place, context.options)
+                    }
     return document
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions, Row, match_names
@@ -82,7 +84,7 @@ def read_corpus(sources: Sequence[Source], options: ReadOptions, report: ReportW
     if options.durations is not None:
         corpus = with_duration_table(corpus, gather([options.durations], report), options)
     if options.duration is not None:
-        corpus = corpus.with_durations(dict.fromkeys(corpus.clips.names, options.duration))
+        corpus = with_one_duration(corpus, options.duration)
     return replace(reading, corpus=corpus)
 
 
@@ -110,9 +112,20 @@ def read_predictions(
     return Predictions.from_rows(rows, simulated=simulated, report=report)
 
 
+def with_one_duration(corpus: Corpus, seconds: float) -> Corpus:
+    """The corpus with this duration for every clip that has none."""
+    report = ReportWriter()
+    report.note(
+        f"Clips given the duration {seconds:g} s", count=int(np.isnan(corpus.clips.duration).sum())
+    )
+    filled = corpus.with_durations(dict.fromkeys(corpus.clips.names, seconds))
+    return replace(filled, report=corpus.report + report.report())
+
+
 def with_duration_table(corpus: Corpus, sources: Sequence[Source], options: ReadOptions) -> Corpus:
     """The corpus with its unknown durations taken from a table of clips and their durations."""
-    report, seconds = ReportWriter(), {}
+    report = ReportWriter()
+    seconds: dict[str, float] = {}
     plain_options = ReadOptions(encoding=options.encoding, fps=options.fps)
     for source in sources:
         try:
@@ -128,6 +141,11 @@ def with_duration_table(corpus: Corpus, sources: Sequence[Source], options: Read
         if not given:
             raise LaughvizError(
                 f"{source.name}: it gives no durations. Give a table with the header clip,duration."
+            )
+        if (match_names(list(given), corpus.clips.names) < 0).all():
+            raise LaughvizError(
+                f"{source.name}: its clips (such as {next(iter(given))!r}) are not the corpus's "
+                f"(such as {corpus.clips.names[0]!r}). Name the clips as the corpus does."
             )
         seconds |= given
     return _with_durations(corpus, seconds, report)
@@ -155,7 +173,7 @@ def _join(documents: list[Document], options: ReadOptions, report: ReportWriter)
     _refuse_unknown_choices(options, fields, tiers)
     if not marked:
         raise LaughvizError(
-            f"{documents[0].source.name}: it has no annotations. Give the files that hold the marks."
+            f"{documents[0].source.name}: it has no annotations. Give the files of marks."
         )
     rules = name_tracks(marked, options.annotator_from, report)
     clips = clip_records([d for d in documents if d.tracks or d.format == INDEX], report)
@@ -205,7 +223,7 @@ def _refuse_unknown_choices(
 
 
 def _metadata(documents: Sequence[Document]) -> dict[str, Any]:
-    """All files' metadata. Credits and caveats add up, and any simulated part makes it simulated."""
+    """Credits and caveats add up, and any simulated part makes the whole simulated."""
     metadata: dict[str, Any] = {}
     for key in dict.fromkeys(key for document in documents for key in document.metadata):
         values = [document.metadata[key] for document in documents if key in document.metadata]

@@ -34,11 +34,7 @@ def clip_records(documents: Sequence[Document], report: ReportWriter) -> list[Re
             annotations = record(clip)["annotations"]
             if person not in annotations:
                 annotations[person] = marks
-            elif (
-                _labels(marks)
-                and _labels(annotations[person])
-                and _labels(marks).isdisjoint(_labels(annotations[person]))
-            ):
+            elif _are_other_labels(marks, annotations[person]):
                 annotations[person] = annotations[person] + marks
                 report.note(
                     "Files with other labels for one clip and annotator, joined",
@@ -68,11 +64,7 @@ def settle_missing(
     asked = {person: gap for person, gap in gaps.items() if comparable(person) in doubtful}
     if asked and missing is None:
         person = max(asked, key=asked.__getitem__)
-        others = (
-            f", and {len(asked) - 1} more annotators have gaps too"
-            if len(asked) > 2
-            else ", and another annotator has gaps too" * (len(asked) - 1)
-        )
+        others = f", and {len(asked):,} annotators have such gaps" if len(asked) > 1 else ""
         return Question(
             "missing",
             f"Annotator {person!r} has no row for {asked[person]:,} of the {len(clips):,} clips"
@@ -108,8 +100,12 @@ def _latest(
     return looks
 
 
-def _labels(marks: list[Mark]) -> set[str]:
-    return {comparable(str(mark["label"])) for mark in marks if mark.get("label")}
+def _are_other_labels(first: list[Mark], second: list[Mark]) -> bool:
+    ours, theirs = (
+        {comparable(str(mark["label"])) for mark in marks if mark.get("label")}
+        for marks in (first, second)
+    )
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
 def _describe(record: Record, about: Record, report: ReportWriter) -> None:
@@ -117,16 +113,14 @@ def _describe(record: Record, about: Record, report: ReportWriter) -> None:
         if value is None or key in ("name", "annotations"):
             continue
         known = record.setdefault(key, str(value) if key == "media" else value)
-        if key == "duration":
+        if key == "duration" and isinstance(known, float | int) and isinstance(value, float | int):
             record[key] = max(known, value)
             if abs(known - value) > 0.05:
-                report.note(
-                    "Clips given several durations, of which the longest counts", record["name"]
-                )
+                what = "Clips given several durations, of which the longest counts"
+                report.note(what, record["name"])
         elif known != value and key != "media":
-            report.note(
-                f"Clips given several values of {key!r}, of which the first counts", record["name"]
-            )
+            what = f"Clips given several values of {key!r}, of which the first counts"
+            report.note(what, record["name"])
 
 
 def _one_clip_name(documents: Sequence[Document], report: ReportWriter) -> dict[str, str]:
@@ -136,19 +130,17 @@ def _one_clip_name(documents: Sequence[Document], report: ReportWriter) -> dict[
     ]
 
     def is_one(names: list[str]) -> bool:
-        in_folders = {name for name in names if file_name(name) != name}
-        return len(in_folders) < 2
+        return sum(file_name(name) != name for name in names) < 2
 
-    return _unify(
-        by_file, loose, is_one, "Clip names read as another file's name for the same clip", report
-    )
+    what = "Clip names read as another file's name for the same clip"
+    return _unify(by_file, loose, is_one, what, report)
 
 
 def _one_person_name(documents: Sequence[Document], report: ReportWriter) -> dict[str, str]:
-    names = [{track.annotator or ""} for document in documents for track in document.tracks]
-    return _unify(
-        names, comparable, lambda _: True, "Annotators' names respelt (case or spaces)", report
-    )
+    """Names that differ in case or spaces are one person's, except in files that we wrote."""
+    names = [{t.annotator or ""} for d in documents if not d.is_ours for t in d.tracks]
+    names.append({t.annotator or "" for d in documents if d.is_ours for t in d.tracks})
+    return _unify(names, comparable, bool, "Annotators' names respelt (case or spaces)", report)
 
 
 def _unify(
@@ -172,7 +164,7 @@ def _unify(
         for name in group:
             apart |= seen & {keys[name]}
             seen.add(keys[name])
-    chosen = {}
+    chosen: dict[str, str] = {}
     for shared, names in spellings.items():
         joins = shared not in apart and is_one(names)
         chosen |= {name: names[0] if joins else name for name in names}

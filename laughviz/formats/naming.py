@@ -19,7 +19,7 @@ RULE_PHRASES = {
     "file": "their files",
     "suffix": "the ends of the file names",
     "prefix": "the starts of the file names",
-    "single": "nothing: it is all one annotator's work",
+    "single": "the lack of any name: one person",
 }
 _CURE = "Choose another with --annotator-from."
 
@@ -45,7 +45,8 @@ def name_tracks(
     for document in documents:
         is_named = all(track.annotator is not None for track in document.tracks)
         groups[is_named, document.names_clips].append(document)
-    home, rules = common_home(documents), {}
+    home = common_home(documents)
+    rules: dict[Document, str] = {}
     for (is_named, _), group in groups.items():
         paths = [_parts(document, home) for document in group]
         if is_named:
@@ -156,7 +157,7 @@ def _name_after_tiers(group: list[Document], report: ReportWriter) -> None:
 
 
 def tiers_to_labels(group: Sequence[Document], report: ReportWriter) -> None:
-    """A tier of its own kind of thing gives the label; else the values do, and it is an attribute."""
+    """Tiers of different kinds of thing give the labels; tiers that share values, an attribute."""
     tracks = [t for document in group for t in document.tracks if t.tier is not None and t.marks]
     tiers_in_look = Counter(
         (t.clip, t.annotator) for t in {(t.clip, t.annotator, t.tier): t for t in tracks}.values()

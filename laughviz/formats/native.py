@@ -60,7 +60,9 @@ def _is_our_clip(clip: Any) -> bool:
 
 def as_document(corpus: Corpus, source: Source) -> Document:
     """A corpus file, ready to be joined with others."""
-    document = Document(source, "laughviz", metadata={"name": corpus.name, **corpus.metadata})
+    document = Document(
+        source, "laughviz", is_ours=True, metadata={"name": corpus.name, **corpus.metadata}
+    )
     for clip in corpus.clip_records():
         name, annotations = clip.pop("name"), clip.pop("annotations")
         document.clips[name] = clip

@@ -1,12 +1,16 @@
 """Read tables of marks: CSV, TSV, XLSX, and the exports of the tools that write them."""
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import Any
-
 from laughviz.errors import LaughvizError
-from laughviz.formats.columns import Span, Table, cell_at, is_header, table_with_header, unmapped
-from laughviz.formats.csv_out import OUTCOMES, OWN_COLUMNS
+from laughviz.formats.columns import (
+    ELAN_EXPORT,
+    Table,
+    cell_at,
+    header_position,
+    is_header,
+    table_with_header,
+    unmapped,
+)
+from laughviz.formats.csv_out import OWN_COLUMNS
 from laughviz.formats.document import (
     DURATIONS,
     Context,
@@ -17,9 +21,16 @@ from laughviz.formats.document import (
     pass_order,
     text_to_mark,
 )
-from laughviz.formats.grid import Grid, Row, text_grid, workbook_grids
+from laughviz.formats.grid import Grid, text_grid, workbook_grids
 from laughviz.formats.headerless import table_without_header
-from laughviz.formats.times import is_blank, is_time, to_intervals, to_seconds
+from laughviz.formats.table_times import (
+    clip_durations,
+    column_seconds,
+    data_rows,
+    raven_intervals,
+    same_within_clips,
+    span_intervals,
+)
 from laughviz.formats.vocabulary import (
     CLIP_DETAILS,
     file_name,
@@ -29,9 +40,6 @@ from laughviz.formats.vocabulary import (
     sounds_like_layer,
 )
 
-_TOTAL = re.compile(r"(?:grand |sub)?totals?|sum|mean|average")
-_SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|REF!|VALUE!|N/A|DIV/0!|NUM!|NULL!)")
-
 
 def read_text_table(text: str, context: Context) -> Document:
     grid = text_grid(text, lambda cells: is_header(cells, context.options.fields))
@@ -39,21 +47,22 @@ def read_text_table(text: str, context: Context) -> Document:
 
 
 def read_workbook(data: bytes, context: Context) -> Document:
-    """Every sheet that holds marks. Several sheets are tiers, or clips where they name none."""
+    """Every sheet that holds marks. Of several, each is the clip or annotator that rows omit."""
     grids = [grid for grid in workbook_grids(data) if grid.rows]
-    headed = [g for g in grids if any(is_header(r, context.options.fields) for _, r in g.rows[:50])]
-    used = headed or grids[:1]
+    used = [grid for grid in grids if header_position(grid, context) is not None] or grids[:1]
     if not used:
         raise NoAnnotations("the workbook is empty.")
     for grid in grids:
-        context.note("Sheets with no header of times left out", grid.sheet, count=grid not in used)
+        context.note(
+            "Sheets with no header of times left out",
+            grid.sheet,
+            count=not any(grid is own for own in used),
+        )
     sheets = {grid.sheet: _read_grid(grid, context) for grid in used}
     marked = [sheet for sheet in sheets.values() if sheet.tracks]
-    document = Document(
-        context.source,
-        "XLSX" if any(s.format != DURATIONS for s in sheets.values()) else DURATIONS,
-        marks_only=all(s.marks_only for s in marked),
-    )
+    only_durations = all(sheet.format == DURATIONS for sheet in sheets.values())
+    document = Document(context.source, DURATIONS if only_durations else "XLSX")
+    document.marks_only = all(sheet.marks_only for sheet in marked)
     for name, sheet in sheets.items():
         for track in sheet.tracks if len(marked) > 1 else ():
             track.strand += (name,)
@@ -73,269 +82,124 @@ def read_workbook(data: bytes, context: Context) -> Document:
 
 def _read_grid(grid: Grid, context: Context) -> Document:
     table = table_with_header(grid, context) or table_without_header(grid, context)
-    table.rows = list(_data_rows(table, grid, context))
     document = Document(context.source, table.format, fields=tuple(table.names))
+    document.lists_clips = "clip" in table.roles
+    _take_own_columns(table, document)
+    table.rows = list(data_rows(table, context, tidy=not document.is_ours))
     if table.spans:
-        _read_marks(table, grid, document, context)
+        _read_marks(table, document, context)
         return document
     # With no times of marks, it can still be a table of clips and their durations.
     column = table.roles.get("duration", table.roles.get("length"))
-    clips = [cells[table.roles["clip"]] for _, cells in table.rows if "clip" in table.roles]
-    if column is None or "clip" not in table.roles or len(set(clips)) < len(clips):
+    clips = [table.cell(cells, "clip") for _, cells in table.rows]
+    if column is None or not all(clips) or len(set(clips)) < len(clips):
         raise unmapped(table.names)
     document.format = DURATIONS
-    for clip, duration in zip(clips, _seconds(table, column, grid, context), strict=True):
-        document.clips[clip] = {"duration": duration}
+    for clip, duration in zip(clips, column_seconds(table, column, context), strict=True):
+        document.clips[clip] = {"duration": duration or None}
     return document
 
 
-def _data_rows(table: Table, grid: Grid, context: Context) -> Iterator[Row]:
-    """The rows that stand for marks or for "found nothing", all as wide as the header."""
-    width, clip = len(table.names), table.roles.get("clip")
-    start = table.spans[0].start if table.spans else 0
-    for line, cells in table.rows:
-        first = next(filter(None, cells), "")
-        is_remark = first.startswith(("#", "```", "//")) and not is_time(cell_at(cells, start))
-        if is_remark or cell_at(cells, start) == table.names[start]:
-            context.note("Comments and repeated headers left out", grid.place(line))
-        elif len(first) < 13 and _TOTAL.fullmatch(plain(first)) and _is_summary(cells, line, table):
-            context.note("Rows of totals left out", grid.place(line))
-        elif clip is not None and _SPREADSHEET_ERROR.fullmatch(cell_at(cells, clip)):
-            context.note(
-                "Rows left out, as a spreadsheet error took the clip's name", grid.place(line)
-            )
+def _take_own_columns(table: Table, document: Document) -> None:
+    """The columns that `csv_out` adds. With them, times are known to be in seconds."""
+    for name, allowed in OWN_COLUMNS.items():
+        column = table.column(name)
+        if column is None or not table.spans or not table.rows:
+            continue
+        values = {cell_at(cells, column).lower() for _, cells in table.rows}
+        if name == "simulated" and values - {""} == allowed:
+            document.metadata["simulated"] = True
+        elif name == "outcome" and values <= allowed:
+            document.is_ours = True
         else:
-            if any(cells[width:]):
-                if grid.separator == ",":
-                    raise LaughvizError(
-                        f"{grid.place(line)}: it has {len(cells)} cells, and the header {width}. "
-                        "Put cells with a comma in quotes, or separate the cells with semicolons."
-                    )
-                context.note("Rows whose cells beyond the header were left out", grid.place(line))
-            yield line, cells if len(cells) == width else (cells + [""] * width)[:width]
-
-
-def _is_summary(cells: list[str], line: int, table: Table) -> bool:
-    """A row headed "Total" is one if it is last or has gaps, and names nothing else."""
-    words = [cell for cell in cells if cell and not is_time(cell)]
-    return len(words) == 1 and (line == table.rows[-1][0] or not all(cells))
-
-
-def _seconds(table: Table, column: int, grid: Grid, context: Context) -> list[float | None]:
-    """A column of durations, row by row."""
-    given = {
-        cells[column]: line for line, cells in reversed(table.rows) if not is_blank(cells[column])
-    }
-    # BORIS lists the length of each of an observation's media files.
-    cells, lines = [cell.split(";")[0] for cell in given], list(given.values())
-    unit = table.units.get(column) or (
-        table.units.get(table.spans[0].start) if table.spans else None
-    )
-    seconds = to_seconds(cells, unit, lambda row: grid.place(lines[row]), context.options)
-    by_cell = dict(zip(given, seconds, strict=True))
-    return [by_cell.get(cells[column]) or None for _, cells in table.rows]
-
-
-def _intervals(
-    table: Table, span: Span, grid: Grid, context: Context
-) -> dict[int, tuple[float, float]]:
-    """The times on each row that has any, by line."""
-    kinds = [i for i, name in enumerate(table.names) if plain(name) == "behavior type"]
-    rows = [
-        (
-            line,
-            cells[span.start],
-            cells[span.start if kinds and cells[kinds[0]] == "POINT" else span.second],
-        )
-        for line, cells in table.rows
-        if not (is_blank(cells[span.start]) and is_blank(cells[span.second]))
-    ]
-    lines, starts, seconds = zip(*rows, strict=True) if rows else ((), (), ())
-    intervals = to_intervals(
-        starts,
-        seconds,
-        lambda row: grid.place(lines[row]),
-        context.options,
-        units=(table.units.get(span.start), table.units.get(span.second)),
-        lengths=span.lengths,
-    )
-    return dict(zip(lines, intervals, strict=True))
-
-
-def _read_marks(table: Table, grid: Grid, document: Document, context: Context) -> None:
-    roles = table.roles
-    if table.format == "Raven":
-        _drop_other_views(table, context)
-    own = _own_columns(table, document)
-    if own:
+            continue
+        table.spent.add(column)
         table.units[table.spans[0].start] = table.units.get(table.spans[0].start) or "s"
-    times = [_intervals(table, span, grid, context) for span in table.spans]
+
+
+def _read_marks(table: Table, document: Document, context: Context) -> None:
     if table.format == "Raven":
-        _count_from_own_file(table, times[0], grid, context)
-    durations = _clip_durations(table, times[0], grid, context)
-    named = {role: roles[role] for role in ("clip", "annotator", "tier", "pass") if role in roles}
-    used = table.spent | own | {*named.values(), roles.get("label"), roles.get("duration")}
-    free = [column for column in range(len(table.names)) if column not in used]
-    details = _detail_columns(table, free)
-    attributes = {
-        column: "score"
-        if column == roles.get("score") and context.predicting
-        else _attribute_name(table.names[column])
-        for column in free
-        if column not in details
-    }
-    # ELAN's export with a header has a column for each tier.
-    tier_columns = table.format == "ELAN tab export" and "tier" not in roles
-    if tier_columns:
-        attributes = {c: n for c, n in attributes.items() if meaning(n).role != "clip"}
-        attributes |= {roles["label"]: table.names[roles["label"]]} if "label" in roles else {}
+        times = [raven_intervals(table, context)]
+    else:
+        times = [span_intervals(table, span, context) for span in table.spans]
+    durations = clip_durations(table, times[0], context)
+    details, attributes = _other_columns(table, context)
     tracks: dict[tuple[str | None, ...], Track] = {}
-
-    def track(clip: str | None, annotator: str | None, tier: str | None, turn: str) -> Track:
-        key = clip, annotator, tier, turn
-        if key not in tracks:
-            tracks[key] = Track(clip, annotator, tier=tier, order=pass_order(turn))
-        return tracks[key]
-
     has_blank_row = False
     for (line, cells), duration in zip(table.rows, durations, strict=True):
-        clip, annotator, tier = (
-            cells[named[role]] or None if role in named else None
-            for role in ("clip", "annotator", "tier")
-        )
-        turn = cells[named["pass"]] if "pass" in named else ""
         is_timed = any(line in intervals for intervals in times)
-        for role, name in (("clip", clip), ("annotator", annotator)):
-            if role in named and name is None and is_timed:
-                raise LaughvizError(
-                    f"{grid.place(line)}: its {table.names[named[role]]!r} is blank. "
-                    f"Name the {role} on every row."
-                )
-        if clip and table.format == "ELAN tab export":
-            clip = file_name(clip).removesuffix(".eaf")
-        if not is_timed and (clip is None if "clip" in named else annotator is None):
-            context.note("Rows with no times and no name left out", grid.place(line))
+        clip, annotator = _names(table, line, cells, is_timed=is_timed)
+        if not is_timed and not (clip if document.lists_clips else annotator):
+            context.note("Rows with no times and no name left out", table.grid.place(line))
             continue
         about = document.clips.setdefault(clip, {})
         about |= {name: cells[column] for column, name in details.items() if cells[column]}
-        if duration:
-            about["duration"] = max(duration, about.get("duration", 0))
-        if "annotator" in named and annotator is None:
+        about |= {"duration": max(duration, about.get("duration", 0))} if duration else {}
+        if "annotator" in table.roles and annotator is None:
             continue
         for span, intervals in zip(table.spans, times, strict=True):
-            if line not in intervals:
-                if span.annotator or not is_timed:
-                    has_blank_row = True
-                    track(clip, span.annotator or annotator, tier, turn)
+            interval = intervals.get(line)
+            if interval is None and is_timed and not span.annotator:
                 continue
-            start, end = intervals[line]
-            has_blank_row |= start == end == 0
-            mark: Mark = {"start": start, "end": end}
-            if tier_columns:
-                filled = {name: cells[c] for c, name in attributes.items() if cells[c]}
-                for name, text in (filled or {next(iter(attributes.values()), ""): ""}).items():
-                    track(clip, annotator, name, turn).marks.append({**mark, **text_to_mark(text)})
-                continue
-            mark |= {name: cells[column] for column, name in attributes.items() if cells[column]}
-            mark |= text_to_mark(cells[roles["label"]]) if "label" in roles else {}
-            track(clip, span.annotator or annotator, tier, turn).marks.append(mark)
-    document.tracks, document.lists_clips = list(tracks.values()), "clip" in named
-    lists_all = has_blank_row or any(plain(table.names[column]) == "outcome" for column in own)
-    document.marks_only = not lists_all and ("clip" in named or "annotator" in named)
+            has_blank_row |= interval in (None, (0, 0))
+            for tier, mark in _marks(table, cells, attributes):
+                key = clip, span.annotator or annotator, tier, table.cell(cells, "pass")
+                if key not in tracks:
+                    tracks[key] = Track(*key[:2], tier=tier, order=pass_order(key[3]))
+                if interval:
+                    tracks[key].marks.append(mark | {"start": interval[0], "end": interval[1]})
+    document.tracks = list(tracks.values())
+    has_names = document.lists_clips or "annotator" in table.roles
+    document.marks_only = has_names and not has_blank_row and not document.is_ours
 
 
-def _attribute_name(name: str) -> str:
-    name = name.removeprefix("mark.")
-    return f"{name} (column)" if name in ("start", "end", "label") else name
+def _names(table: Table, line: int, cells: list[str], *, is_timed: bool) -> list[str | None]:
+    """A row's clip and annotator."""
+    names = [table.cell(cells, role) for role in ("clip", "annotator")]
+    for role, name in zip(("clip", "annotator"), names, strict=True):
+        if name is None and is_timed and role in table.roles:
+            raise LaughvizError(
+                f"{table.grid.place(line)}: its {table.names[table.roles[role]]!r} is blank. "
+                f"Name the {role} on every row."
+            )
+    if names[0] and table.format == ELAN_EXPORT:
+        names[0] = file_name(names[0]).removesuffix(".eaf")
+    return names
 
 
-def _own_columns(table: Table, document: Document) -> set[int]:
-    """The columns that `corpus_to_csv` and `predictions_to_csv` add."""
-    own = set()
-    for column, name in enumerate(map(plain, table.names)):
-        values = {cells[column].lower() for _, cells in table.rows} if name in OWN_COLUMNS else {""}
-        if name == "simulated" and values == {"true"}:
-            document.metadata["simulated"] = True
-            own.add(column)
-        elif name == "outcome" and values <= set(OUTCOMES):
-            own.add(column)
-    return own
+def _marks(
+    table: Table, cells: list[str], attributes: dict[int, str]
+) -> list[tuple[str | None, Mark]]:
+    """What a row says of its mark besides the times, and on which tier."""
+    filled = {name: cells[column] for column, name in attributes.items() if cells[column]}
+    if _has_tier_columns(table):
+        filled = filled or {next(iter(attributes.values()), "tier"): ""}
+        return [(tier, dict(text_to_mark(text))) for tier, text in filled.items()]
+    return [
+        (table.cell(cells, "tier"), {**filled, **text_to_mark(table.cell(cells, "label") or "")})
+    ]
 
 
-def _same_within_clips(table: Table, values: Sequence[Any]) -> bool:
-    clip = table.roles.get("clip")
-    pairs = {
-        (None if clip is None else cells[clip], value)
-        for (_, cells), value in zip(table.rows, values, strict=True)
-        if value
-    }
-    return len(pairs) == len({name for name, _ in pairs})
+def _has_tier_columns(table: Table) -> bool:
+    """ELAN's export with a header has a column for each tier."""
+    return table.format == ELAN_EXPORT and "tier" not in table.roles
 
 
-def _detail_columns(table: Table, free: list[int]) -> dict[int, str]:
-    """The columns that describe the clip and not the mark, with the names that they get."""
-    details = {}
-    for column in free:
-        name = table.names[column]
-        known = name.startswith("clip.") or plain(name) in CLIP_DETAILS
-        if known and _same_within_clips(table, [cells[column] for _, cells in table.rows]):
+def _other_columns(table: Table, context: Context) -> tuple[dict[int, str], dict[int, str]]:
+    """The columns that describe the clip, and those that describe the mark, with their names."""
+    roles = ["clip", "annotator", "tier", "pass", "duration"]
+    roles += [] if _has_tier_columns(table) else ["label"]
+    used = table.spent | {table.roles.get(role) for role in roles}
+    details, attributes = {}, {}
+    for column, name in enumerate(table.names):
+        if column in used or (_has_tier_columns(table) and meaning(name).role == "clip"):
+            continue
+        is_known = name.startswith("clip.") or plain(name) in CLIP_DETAILS
+        if is_known and same_within_clips(table, [cells[column] for _, cells in table.rows]):
             details[column] = name.removeprefix("clip.")
-    return details
-
-
-def _clip_durations(
-    table: Table, intervals: dict[int, tuple[float, float]], grid: Grid, context: Context
-) -> list[float | None]:
-    """Each row's clip duration. A column called "duration" may be the clip's or the mark's."""
-    column = table.roles.get("length")
-    if column is not None and all(is_blank(c[column]) or is_time(c[column]) for _, c in table.rows):
-        lengths = _seconds(table, column, grid, context)
-        timed = [
-            (n, *intervals[row[0]])
-            for row, n in zip(table.rows, lengths, strict=True)
-            if n and row[0] in intervals
-        ]
-        of_marks = sum(abs(end - start - length) < 0.051 for length, start, end in timed)
-        fits = sum(end <= length + 0.5 for length, _, end in timed) * 2 >= len(timed)
-        if timed and of_marks == len(timed):
-            table.spent.add(column)
-        elif fits and _same_within_clips(table, lengths):
-            table.roles.setdefault("duration", column)
-    if "duration" not in table.roles:
-        return [None] * len(table.rows)
-    return _seconds(table, table.roles["duration"], grid, context)
-
-
-def _drop_other_views(table: Table, context: Context) -> None:
-    """Raven repeats a selection for each view of it."""
-    words = [plain(name) for name in table.names]
-    number, span = words.index("selection"), table.spans[0]
-    selections: dict[tuple[str, ...], Row] = {}
-    for line, cells in table.rows:
-        clip = cells[table.roles["clip"]] if "clip" in table.roles else ""
-        first = selections.setdefault(
-            (cells[number], clip, cells[span.start], cells[span.second]), (line, cells)
-        )[1]
-        first[:] = [kept or cell for kept, cell in zip(first, cells, strict=True)]
-    context.note(
-        "Selections repeated for another view, counted once",
-        count=len(table.rows) - len(selections),
-    )
-    table.rows = list(selections.values())
-    table.spent |= {column for column, word in enumerate(words) if word in ("selection", "view")}
-
-
-def _count_from_own_file(
-    table: Table, intervals: dict[int, tuple[float, float]], grid: Grid, context: Context
-) -> None:
-    """Over a sequence of files, Raven's times run on; "File Offset" is the start in its own."""
-    words = [plain(name) for name in table.names]
-    if "clip" in table.roles and "file offset s" in words:
-        column = words.index("file offset s")
-        table.spent.add(column)
-        for (line, cells), offset in zip(
-            table.rows, _seconds(table, column, grid, context), strict=True
-        ):
-            if line in intervals and cells[column]:
-                start, end = intervals[line]
-                intervals[line] = offset or 0.0, round((offset or 0.0) + end - start, 9)
+        elif column == table.roles.get("score") and context.predicting:
+            attributes[column] = "score"
+        else:
+            name = name.removeprefix("mark.")
+            attributes[column] = f"{name} (column)" if name in ("start", "end", "label") else name
+    return details, attributes

@@ -66,16 +66,15 @@ def read_textgrid(text: str, context: Context) -> Document:
     document = Document(
         context.source, "TextGrid", clips={None: {"duration": duration if duration > 0 else None}}
     )
-    tiers = []
+    tiers: list[tuple[str, list[Mark] | None]] = []
     # Counts are checked only from below: a file that was edited by hand often has more.
     promised = 0 if tokens.has("absent") else _count(tokens)
     while tokens.has("text") or len(tiers) < promised:
         tiers.append(_read_tier(tokens, context))
-    for name, marks in zip(
-        numbered_apart([name for name, _ in tiers], context), tiers, strict=True
-    ):
-        if marks[1] is not None:
-            document.tracks.append(Track(marks=marks[1], tier=name))
+    names = numbered_apart([name for name, _ in tiers], context)
+    for name, (_, marks) in zip(names, tiers, strict=True):
+        if marks is not None:
+            document.tracks.append(Track(marks=marks, tier=name))
     return document
 
 
@@ -87,7 +86,8 @@ def _read_tier(tokens: _Tokens, context: Context) -> tuple[str, list[Mark] | Non
     """A tier's name and its marks, or None for a tier of points."""
     is_intervals, name = tokens.take("text") == "IntervalTier", tokens.take("text")
     tokens.take("number"), tokens.take("number")
-    promised, rows = _count(tokens), []
+    promised = _count(tokens)
+    rows: list[tuple[int, str, str, str]] = []
     while tokens.has("number") or len(rows) < promised:
         start = tokens.take("number")
         end = tokens.take("number") if is_intervals else start

@@ -81,6 +81,11 @@ def to_seconds(
     return seconds
 
 
+def to_duration(cell: Any, unit: str | None, place: str, options: ReadOptions) -> float | None:
+    """One clip's duration. Zero is how tools write that they do not know it."""
+    return to_seconds([cell], unit, lambda _: place, options)[0] or None
+
+
 def to_intervals(
     starts: Sequence[Any],
     seconds: Sequence[Any],

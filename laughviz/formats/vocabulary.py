@@ -15,7 +15,8 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 MEDIA_EXTENSIONS = _words(
-    "wav mp3 flac ogg oga opus m4a aac wma aif aiff au sph mp4 m4v mov mkv webm avi mpg mpeg wmv"
+    "wav mp3 flac ogg oga opus m4a aac wma aif aiff caf amr w64 mka au sph "
+    "mp4 m4v mov mkv webm avi mpg mpeg wmv ogv flv mts 3gp mxf"
 )
 CLIP_DETAILS = _words("split subset set fold partition language lang scene scene_label dataset")
 
@@ -48,6 +49,7 @@ _EDGES = {
     "end": _words("end offset stop finish ends offsets endtime stoptime tmax xmax"),
 }
 _EDGES_ALONE = {"from": "start", "t0": "start", "in": "start", "to": "end", "out": "end"}
+_FILLERS = _words("time times timestamp timecode t ts at")
 _NOT_A_TIME = set(_words("file path comment date image freq frequency hz clock hour char index"))
 _UNITS = (
     ("s", "(?:hh? )?mm ss(?: (?:ms|msec|mmm|sss|fff?))?|ss msec|s|secs?|seconds?"),
@@ -108,7 +110,7 @@ def meaning(name: str) -> Meaning:
     >>> meaning("Begin Time - msec")
     Meaning(role='start', rank=1, unit='ms', rest='')
     """
-    if name.startswith(("mark.", "clip.")) and name != "clip.duration" or len(name) > 80:
+    if (name.startswith(("mark.", "clip.")) and name != "clip.duration") or len(name) > 80:
         return Meaning()
     text = plain(name).replace("frame rate", "fps").replace("fps frame s", "fps")
     bare, unit = _without_unit(text)
@@ -205,11 +207,9 @@ def split_stem(stem: str, rule: str) -> tuple[str, str] | None:
 
 
 def _without_unit(text: str) -> tuple[str, str | None]:
-    for unit, pattern in _UNITS:
-        bare, found = re.subn(rf"(?: in)?(?:^| )(?:{pattern})(?= |$)", "", text)
-        if found:
-            break
-    else:
-        unit = ""
-    bare = re.sub(r"\b(?:time|times|timestamp|timecode|t|ts|at)\b", "", bare)
-    return " ".join(bare.split()), unit or None
+    said = (
+        (unit, re.search(rf"(?: in)?(?:^| )(?:{words})(?= |$)", text)) for unit, words in _UNITS
+    )
+    unit, found = next(((unit, found) for unit, found in said if found), (None, None))
+    bare = text[: found.start()] + text[found.end() :] if found else text
+    return " ".join(word for word in bare.split() if word not in _FILLERS), unit

@@ -1,0 +1,275 @@
+"""Sort the events of one JSON layout into tracks, and what is said of clips into their details."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from laughviz.errors import LaughvizError
+from laughviz.formats.document import Context, Document, Mark, Track, pass_order
+from laughviz.formats.json_marks import Row, is_about_time, options_at, read_marks, rows_of
+from laughviz.formats.json_names import IN_EVENT, Candidate, assign
+from laughviz.formats.json_walk import Field, Leaf, Record, Walker, is_holder, name_in
+from laughviz.formats.options import Question
+from laughviz.formats.times import is_blank, is_time, to_duration
+from laughviz.formats.vocabulary import CLIP_DETAILS, as_name, meaning, plain
+
+UNOWNED = "Events that name no annotator, or pool several, left out beside the annotators' own"
+
+_STAMP = re.compile(r"(?:created|updated|submitted|annotated|saved)(?: at| on)?|timestamp|date")
+_SKIPPED = ("skipped", "was cancelled", "cancelled")
+_POOLED = re.compile(r"(?:consensus|majority|merged|aggregated?|median)\b.*")
+
+
+class Layout:
+    """Lists of events that all stand in the same kind of place."""
+
+    def __init__(self, leaves: list[Leaf], walker: Walker, context: Context) -> None:
+        self._context = context
+        self.rows = [row for leaf in leaves for row in rows_of(leaf, walker)] or [
+            Row(leaves[0], {}, {})
+        ]
+        self._holders: dict[Field, set[str | None]] = {}
+        self._candidates = list(self._find_candidates(leaves))
+        self.roles = assign(self._candidates, context.options.fields)
+        # The depth of the record that stands for one clip, and of that for one annotator.
+        self._depth = {
+            role: self.roles[role].field.depth + self.roles[role].is_key
+            if role in self.roles
+            else 0
+            for role in ("clip", "annotator")
+        }
+        self.root_is_clip = self._depth["clip"] == 0
+        self._clips = self._values("clip")
+        self._details: dict[Field, str] = {}  # what describes the clip, with the name that it gets
+        self._inherited: list[Field] = []  # what describes all the marks below it
+        for candidate in self._candidates:
+            self._sort(candidate)
+
+    def read_into(self, document: Document, others: Sequence[Leaf]) -> None:
+        """`others` are the records with no events, which may still name clips and annotators."""
+        clips: dict[str | None, Record] = {}
+        for row, clip in zip(self.rows, self._clips, strict=True):
+            if clip is None and "clip" in self.roles:
+                raise self._missing(row, "clip")
+            self._describe(clips.setdefault(clip, {}), row)
+        tracks = self._tracks()
+        self._refuse_unnamed_annotators(tracks)
+        rosters = [
+            (c, self._roster(row.leaf)) for c, row in zip(self._clips, self.rows, strict=True)
+        ]
+        has_rosters = any(people for _, people in rosters)
+        rosters += self._unmarked(others, clips)
+        looks = {(track.clip, track.annotator) for track in tracks}
+        listed = dict.fromkeys((clip, as_name(who)) for clip, people in rosters for who in people)
+        tracks += [Track(*look) for look in listed if look not in looks]
+        by_event = max(self._depth.values()) >= IN_EVENT or self.rows[0].leaf.alone
+        document.marks_only = by_event and not has_rosters and all(t.marks for t in tracks)
+        document.tracks += tracks
+        document.clips |= clips
+        titles = [candidate.title for candidate in self._candidates]
+        document.fields += (*titles, *(key for row in self.rows[:50] for key in row.event))
+        annotator = self.roles.get("annotator")
+        if (
+            annotator
+            and annotator.says != "annotator"
+            and "annotator" not in self._context.options.fields
+        ):
+            names = ", ".join(annotator.names[:3])
+            self._context.note("JSON files whose keys were read as annotators", names)
+
+    def _find_candidates(self, leaves: list[Leaf]) -> Iterator[Candidate]:
+        above = dict.fromkeys(field for leaf in leaves for field in leaf.said)
+        within = dict.fromkeys(key for row in self.rows for key in row.event if key)
+        keys = 0
+        for field in (*above, *(Field(IN_EVENT, key) for key in within)):
+            if meaning(field.name).role in ("start", "end") and field.depth == IN_EVENT:
+                continue
+            cells = (name_in(row.get(field)) for row in self.rows)
+            values = [None if isinstance(cell, list) else as_name(cell) for cell in cells]
+            if not field.name and all(is_holder(key or "") for key in set(values)):
+                self._holders[field] = set(values)
+                continue
+            keys += not field.name
+            steps = leaves[0].steps[: field.depth][-2:] if field.depth != IN_EVENT else ()
+            under = next((step for step in reversed(steps) if isinstance(step, str)), "")
+            yield Candidate(
+                field, field.name or f"key:{keys}", values, under if is_holder(under) else ""
+            )
+
+    def _values(self, role: str) -> Sequence[str | None]:
+        if role not in self.roles:
+            return [None] * len(self.rows)
+        chosen = self.roles[role]
+        values = chosen.values
+        for other in self._candidates:  # records may spell the key differently from one another
+            if other.field.depth == chosen.field.depth and other.says == role and None in values:
+                values = [a or b for a, b in zip(values, other.values, strict=True)]
+        return values
+
+    def _sort(self, candidate: Candidate) -> None:
+        """Decide whether a field describes the clip, or marks, or neither."""
+        field, word, role = (
+            candidate.field,
+            plain(candidate.title),
+            meaning(candidate.field.name).role,
+        )
+        if word == plain(self._context.options.fields.get("duration", "")):
+            role = "duration"
+        if candidate is self.roles.get("split"):
+            self._details[field] = "split"
+        if candidate.is_key or candidate in self.roles.values() or role == "pass":
+            return
+        pairs = {pair for pair in zip(self._clips, candidate.values, strict=True) if pair[1]}
+        is_steady = len(pairs) == len({clip for clip, _ in pairs})
+        is_annotators = self._depth["clip"] < self._depth["annotator"] <= field.depth
+        if field.depth == IN_EVENT:
+            if role == "duration" or (
+                role == "length" and is_steady and self._outlasts_marks(field)
+            ):
+                self._details[field] = "duration"
+            elif is_steady and word in CLIP_DETAILS:
+                self._details[field] = field.name
+        elif (field.depth == 0 and not self.root_is_clip) or is_about_time(field):
+            return
+        elif role in ("duration", "length"):
+            self._details[field] = "duration"
+        elif word in (*_SKIPPED, "id", "uid") or role == "annotator" or _STAMP.fullmatch(word):
+            return
+        elif is_steady and not is_annotators:
+            self._details[field] = "title" if word == "name" else field.name
+        elif role == "label" and not is_steady:
+            self.roles.setdefault("tier", candidate)
+        elif role not in ("start", "end"):
+            self._inherited.append(field)
+
+    def _outlasts_marks(self, field: Field) -> bool:
+        """Whether events' "duration" is their clip's: they have an end, and it is no length."""
+        timed = (row for row in self.rows if "end" in row.roles)
+        spans = [[*map(row.event.get, row.time_keys), row.get(field)] for row in timed]
+        numbers: list[Any] = [
+            s for s in spans if all(isinstance(t, int | float) and abs(t) < 1e12 for t in s)
+        ]
+        is_length = all(abs(end - start - length) <= 0.05 for start, end, length in numbers)
+        return not is_length and all(end <= length + 0.5 for _, end, length in numbers)
+
+    def _describe(self, about: Record, row: Row) -> None:
+        for field, name in self._details.items():
+            if name in about or (value := row.get(field)) is None:
+                continue
+            if name != "duration":
+                about[name] = value
+            elif not is_blank(value):
+                about[name] = self._duration(value, field.name, row)
+
+    def _duration(self, value: Any, key: str, row: Row) -> float | None:
+        options = options_at(row.leaf, self._context.options)
+        return to_duration(value, meaning(key).unit, f"{row.place}, {key}", options)
+
+    def _tracks(self) -> list[Track]:
+        named = [*(candidate.field for candidate in self.roles.values()), *self._details]
+        spent = {field.name for field in named if field.depth == IN_EVENT}
+        marks = read_marks(self.rows, spent, self._inherited, self._context)
+        # A pass is a record: the innermost of the clip's and the annotator's.
+        pass_depth = max((depth for depth in self._depth.values() if depth < IN_EVENT), default=0)
+        blank = [None] * len(self.rows)
+        turns = next((c.values for c in self._candidates if meaning(c.title).role == "pass"), blank)
+        dated = [c.values for c in self._candidates if _STAMP.fullmatch(plain(c.title))]
+        columns = self._clips, self._values("annotator"), self._values("tier"), turns
+        tracks: dict[tuple[Any, ...], Track] = {}
+        for row, mark, stamp, *names in zip(
+            self.rows, marks, (dated or [blank])[-1], *columns, strict=True
+        ):
+            clip, person, tier, turn = names
+            if self._counts(row, person, mark):
+                key = *names, () if row.leaf.alone else row.leaf.steps[:pass_depth]
+                if key not in tracks:
+                    tracks[key] = Track(clip, person, tier=tier, order=pass_order(turn or stamp))
+                tracks[key].marks += [mark] if mark else []
+        return list(tracks.values())
+
+    def _counts(self, row: Row, person: str | None, mark: Mark | None) -> bool:
+        """Whether the row is an annotator's look at its clip."""
+        if _is_skipped(row.leaf):
+            self._context.note("Skipped clips, counted as never looked at", row.place)
+            return False
+        if "annotator" not in self.roles:
+            return True
+        # Beside the annotators' own, a record may hold their consensus under a key of its own.
+        keys = [key for _, key in row.leaf.keys_in_records]
+        is_pooled = any(_POOLED.fullmatch(plain(key)) for key in keys)
+        if is_pooled or (person in keys and is_holder(person or "")):
+            self._context.note(UNOWNED, row.place, count=bool(mark))
+            return False
+        if person is None and mark:
+            raise self._missing(row, "annotator")
+        return person is not None
+
+    def _missing(self, row: Row, role: str) -> LaughvizError:
+        title = self.roles[role].title
+        return LaughvizError(f'{row.place}: "{title}" is missing. Name the {role} in every record.')
+
+    def _roster(self, leaf: Leaf) -> list[Any]:
+        """The annotators that the clip's own record lists."""
+        is_own = leaf.roster and leaf.roster[0] >= self._depth["clip"] and "annotator" in self.roles
+        return leaf.roster[1] if leaf.roster and is_own else []
+
+    def _unmarked(
+        self, others: Sequence[Leaf], clips: dict[str | None, Record]
+    ) -> Iterator[tuple[str | None, list[Any]]]:
+        """The clips and annotators of the records that lack a list of events."""
+        clip, annotator = self.roles.get("clip"), self.roles.get("annotator")
+        shape = self.rows[0].leaf.shape
+        for leaf in others:
+            row = Row(leaf, {}, {})
+            is_sibling = leaf.shape == shape[: len(leaf.shape)] and all(
+                leaf.said[field] in keys
+                for field, keys in self._holders.items()
+                if field in leaf.said
+            )
+            name = as_name(row.get(clip.field)) if clip else None
+            if not is_sibling or name is None:
+                self._take_listed_duration(row, clips)
+                continue
+            self._describe(clips.setdefault(name, {}), row)
+            yield name, self._roster(leaf)
+            person = as_name(row.get(annotator.field)) if annotator else None
+            if leaf.events is None and (person or not annotator) and not _is_skipped(leaf):
+                self._context.note(
+                    "Records with no list of events, read as “found nothing”", row.place
+                )
+                yield name, [person]
+
+    def _take_listed_duration(self, row: Row, clips: dict[str | None, Record]) -> None:
+        """A separate list of clips may give the durations of those that the events name."""
+        steps = row.leaf.steps
+        own = {f.name: value for f, value in row.leaf.said.items() if f.depth == len(steps)}
+        given = [value for key, value in own.items() if meaning(key).role in (None, "clip")]
+        names = [name for name in map(as_name, [*given, *steps[-1:]]) if name in clips]
+        for key, value in own.items():
+            if names and meaning(key).role in ("duration", "length") and is_time(value):
+                clips[names[0]].setdefault("duration", self._duration(value, key, row))
+
+    def _refuse_unnamed_annotators(self, tracks: list[Track]) -> None:
+        """Where most clips come twice, they are more likely two people's than a second pass."""
+        if "annotator" in self.roles or self._context.options.annotator_from != "auto":
+            return
+        passes = Counter((track.clip, track.tier) for track in tracks)
+        has_turns = any(meaning(c.title).role == "pass" for c in self._candidates)
+        if sum(count > 1 for count in passes.values()) * 2 > len(passes) and not has_turns:
+            titles = [candidate.title for candidate in self._candidates]
+            repeated = passes.most_common(1)[0][0][0]
+            raise Question(
+                "fields",
+                f"clips such as {repeated!r} come several times, and none of these keys is plainly "
+                f"the annotator: {', '.join(titles[:20])}.",
+                "Name it with --field annotator=NAME, or keep each clip's last record with "
+                "--annotator-from single.",
+                titles,
+            )
+
+
+def _is_skipped(leaf: Leaf) -> bool:
+    return any(
+        value is True and plain(field.name) in _SKIPPED for field, value in leaf.said.items()
+    )

@@ -1,0 +1,230 @@
+"""Public corpora: downloaded from their authors' repositories at fixed commits, and cached."""
+
+import hashlib
+import os
+import tempfile
+import zipfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from laughviz import limits
+from laughviz.corpus.build import build_corpus
+from laughviz.corpus.model import Corpus
+from laughviz.corpus.predictions import Predictions
+from laughviz.errors import LaughvizError
+from laughviz.files import cache_folder
+from laughviz.formats import upstream
+from laughviz.formats.csv_out import predictions_to_csv
+from laughviz.formats.load import load_corpus, load_predictions
+from laughviz.formats.native import corpus_to_json
+from laughviz.formats.sources import ZIP_ERRORS, refuse_size
+from laughviz.formats.upstream import Converted, Members
+from laughviz.formats.write import write_bytes
+
+Progress = Callable[[str, int], None]  # what is being downloaded, and how many bytes have come
+
+# The cache's layout and the conversions; a new number leaves old copies unused.
+_CACHE_VERSION = 1
+_TIMEOUT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Download:
+    """One file of a repository or, from its archive, the members that `wanted` picks."""
+
+    repository: str
+    commit: str
+    digest: str  # of the members used, since an archive's own bytes may change
+    path: str = ""
+    wanted: Callable[[str, Members], bool] | None = None
+
+    @property
+    def url(self) -> str:
+        host = os.environ.get("LAUGHVIZ_MIRROR", "https://github.com").rstrip("/")
+        tail = f"raw/{self.commit}/{self.path}" if self.path else f"archive/{self.commit}.zip"
+        return f"{host}/{self.repository}/{tail}"
+
+
+@dataclass(frozen=True)
+class PublicCorpus:
+    about: str
+    credit: str
+    licence: str
+    downloads: tuple[Download, ...]
+    convert: Callable[[Members], Converted]
+    systems: tuple[str, ...] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """Where a public corpus and its localizers' output are kept."""
+
+    corpus: Path
+    predictions: Mapping[str, Path]
+
+    def load(self) -> tuple[Corpus, dict[str, Predictions]]:
+        systems = {name: load_predictions(path) for name, path in self.predictions.items()}
+        return load_corpus(self.corpus), systems
+
+
+_GILLICK = "jrgillick/laughter-detection", "5d5e0327916959d832d95ffbef5f484efc93d799"
+
+CORPORA = {
+    "lared": PublicCorpus(
+        "Laughter at a mingling event: 510 clips and 34 annotators, who listened, watched or both.",
+        "Annotations by Vargas-Quiros et al., github.com/josedvq/lared-laughter",
+        "None stated",
+        (
+            Download(
+                "josedvq/lared-laughter",
+                "003d293aa48e9c6ce7f798eac632e607ccb8728e",
+                "2f6bcfd6fb49c36567808c7620779d67e638ba5fb6125de680822346ed23537e",
+                upstream.LARED,
+            ),
+        ),
+        upstream.lared,
+        note="Every lared clip mixes annotators who only listened, only watched, or did both, and "
+        "the mix lowers agreement: Krippendorff's α is 0.65 by ear, 0.51 by eye and 0.68 with "
+        "both, but 0.52 together. Calling ratings 1–3 Chuckle and 4–7 Laughter is laughviz's "
+        "choice, not the authors'.",
+    ),
+    "gillick": PublicCorpus(
+        "Laughter in AudioSet: 85 clips that two people annotated, with three real localizers.",
+        "Annotations by Gillick et al., github.com/jrgillick/laughter-detection; localizers' "
+        "output by Omine et al., github.com/omine-me/LaughterSegmentation",
+        "MIT",
+        (
+            Download(
+                *_GILLICK,
+                "4b9ad881e64bcaf17eda6adceb9ae245a02bd050a43a7937e4e84c324ef5eb66",
+                upstream.GILLICK["first"],
+            ),
+            Download(
+                *_GILLICK,
+                "82e386092dadbbed66a7aadd41fe4a59fb3ed7be74b6d25f5922ed8c43c2deaf",
+                upstream.GILLICK["second"],
+            ),
+            Download(
+                "omine-me/LaughterSegmentation",
+                "a525292d26f744e14624e3a2f1fb5e3c7858d7b3",
+                "79a3554e8f38ae96e23c7146c0ea1be44fa1a6ffb2c5ddfc4cb5a4b7695d0f4a",
+                wanted=upstream.is_localizer_output,
+            ),
+        ),
+        upstream.gillick,
+        systems=tuple(upstream.LOCALIZERS),
+    ),
+    "lead": PublicCorpus(
+        "Everyday sounds: 64 recordings, 20 annotators and 37 labels that overlap.",
+        "Annotations by Imoto et al., github.com/KeisukeImoto/LEAD_dataset",
+        "MIT",
+        (
+            Download(
+                "KeisukeImoto/LEAD_dataset",
+                "1930aa346a0e1a791a0de1321a703194eb206b0d",
+                "4943a22cfd525a713510ddeb09a5a53727f2dc537dcc71102e1a24bd8cb3c45b",
+                wanted=upstream.is_lead_annotation,
+            ),
+        ),
+        upstream.lead,
+        note="LEAD publishes no durations, so each recording is taken to end at its last offset, "
+        "rounded up to a second.",
+    ),
+}
+
+
+def cached(name: str) -> Fetched | None:
+    """The copy in the cache, if there is a whole one."""
+    place = _place(name)
+    return place if all(map(Path.is_file, (place.corpus, *place.predictions.values()))) else None
+
+
+def fetch(name: str, progress: Progress | None = None) -> Fetched:
+    """Download a public corpus, unless it is in the cache. A failure leaves nothing there."""
+    if found := cached(name):
+        return found
+    public, place = CORPORA[name], _place(name)
+    members: dict[str, bytes] = {}
+    for download in public.downloads:
+        members |= _download(download, members, progress)
+    clips, systems = public.convert(members)
+    metadata = {"credit": public.credit, "licence": public.licence}
+    metadata |= {"note": public.note} if public.note else {}
+    files = {
+        place.predictions[system]: predictions_to_csv(found) for system, found in systems.items()
+    }
+    # The corpus comes last: until it is there, the copy does not count as whole.
+    files[place.corpus] = corpus_to_json(build_corpus(clips, name=name, metadata=metadata))
+    for path, data in files.items():
+        write_bytes(data, path)
+    return place
+
+
+def digest(members: Members) -> str:
+    total = hashlib.sha256()
+    for path in sorted(members):
+        total.update(path.encode() + hashlib.sha256(members[path]).digest())
+    return total.hexdigest()
+
+
+def _place(name: str) -> Fetched:
+    if name not in CORPORA:
+        raise LaughvizError(
+            f"There is no public corpus {name!r}. Choose from: {', '.join(CORPORA)}."
+        )
+    folder = cache_folder() / "corpora" / f"{name}-v{_CACHE_VERSION}"
+    predictions = {system: folder / f"{name}.{system}.csv" for system in CORPORA[name].systems}
+    return Fetched(folder / f"{name}.json", predictions)
+
+
+def _download(download: Download, earlier: Members, progress: Progress | None) -> Members:
+    import requests
+
+    with tempfile.TemporaryFile() as file:
+        try:
+            with requests.get(download.url, stream=True, timeout=_TIMEOUT_SECONDS) as response:
+                response.raise_for_status()
+                for chunk in response.iter_content(2**18):
+                    file.write(chunk)
+                    refuse_size(download.url, file.tell(), limits.MAX_DOWNLOAD_BYTES)
+                    if progress:
+                        progress(download.repository, file.tell())
+        except requests.RequestException as error:
+            answer = error.response
+            why = (
+                "no connection, or it broke off"
+                if answer is None
+                else f"error {answer.status_code}"
+            )
+            raise LaughvizError(
+                f"{download.url} could not be downloaded ({why}). Nothing was kept. "
+                "Check that this computer is online, and try again."
+            ) from None
+        file.seek(0)
+        members = (
+            _unpack(file, download.wanted, earlier)
+            if download.wanted
+            else {download.path: file.read()}
+        )
+    if digest(members) != download.digest:
+        raise LaughvizError(
+            f"{download.url} did not give the files that its authors published: the download is "
+            "damaged, or a proxy answered in its place. Nothing was kept. Try again."
+        )
+    return members
+
+
+def _unpack(file: IO[bytes], wanted: Callable[[str, Members], bool], earlier: Members) -> Members:
+    """The wanted members, by their path in the repository; none from a damaged archive."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            paths = {member.filename.partition("/")[2]: member for member in archive.infolist()}
+            paths = {path: member for path, member in paths.items() if wanted(path, earlier)}
+            if sum(member.file_size for member in paths.values()) > limits.MAX_FILE_BYTES:
+                return {}
+            return {path: archive.read(member) for path, member in paths.items()}
+    except ZIP_ERRORS:
+        return {}

@@ -1,0 +1,69 @@
+"""Take the open corpus away: in another format, with tiers to review, or as soft targets."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from laughviz import wording
+from laughviz.errors import LaughvizError
+from laughviz.formats.bundle import EXTENSIONS
+from laughviz.formats.write import corpus_to_bytes
+from laughviz.review import review_tiers, soft_targets, target_frames
+from laughviz.study import Study
+from laughviz.ui import blocks
+
+_TITLES = {"json": "JSON", "csv": "CSV", "eaf": "ELAN", "textgrid": "Praat", "audacity": "Audacity"}
+
+
+def exports_section(study: Study) -> None:
+    blocks.section("Export")
+    corpus = study.corpus
+    whole, review, training = st.columns(3, border=True)
+    with whole:
+        st.subheader("The corpus", anchor=False)
+        blocks.note("Every mark as it was given, whatever the sidebar selects.")
+        with st.container(horizontal=True, gap="xsmall"):
+            for to, title in _TITLES.items():
+                tail = f"-{to}.zip" if to in EXTENSIONS else f".{to}"
+                _button(study, title, tail, partial(corpus_to_bytes, corpus, to))
+    with review:
+        st.subheader("To review", anchor=False)
+        blocks.note(
+            "The same, with two more tiers: the majority's consensus, and the disputes, "
+            "as the sidebar defines them."
+        )
+        with st.container(horizontal=True, gap="xsmall"):
+            for to in EXTENSIONS:
+                _button(study, _TITLES[to], f"-review-{to}.zip", partial(_for_review, study, to))
+    with training:
+        st.subheader("Soft targets", anchor=False)
+        try:
+            frames = target_frames(study)
+        except LaughvizError as error:
+            blocks.note(str(error))
+            return
+        blocks.note(
+            f"For each of {wording.count(int(frames.sum()), 'frame')} of {study.frame:g} s in "
+            f"{wording.count(len(frames), 'clip')}, the share of annotators who mark it."
+        )
+        with st.container(horizontal=True, gap="xsmall"):
+            _button(study, "NPZ", "-targets.npz", lambda: soft_targets(study).to_npz())
+            _button(study, "CSV", "-targets.csv", lambda: soft_targets(study).to_csv())
+
+
+def download_name(stem: str, tail: str) -> str:
+    return (re.sub(r"[^\w.-]+", "-", stem)[:80].strip(".-") or "laughviz") + tail
+
+
+def _for_review(study: Study, to: str) -> bytes:
+    return corpus_to_bytes(study.corpus, to, extra_tiers=review_tiers(study))
+
+
+def _button(study: Study, title: str, tail: str, make: Callable[[], bytes]) -> None:
+    name = download_name(study.corpus.name, tail)
+    name = name if "simulated" in name.lower() else blocks.file_name(name)
+    st.download_button(
+        title, make, name, key=f"export{tail}", on_click="ignore", icon=":material/download:"
+    )
