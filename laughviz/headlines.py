@@ -21,12 +21,12 @@ class Headline:
 
 def headlines(study: Study) -> list[Headline]:
     return [
-        _alpha(study),
+        alpha_headline(study),
         _spread(study),
         _contested(study),
         _bands(study),
         _ceiling(study),
-        _presence(study),
+        presence_headline(study),
     ]
 
 
@@ -65,7 +65,7 @@ def _basis(interval: tuple[float, float] | None, places: int, counted: str) -> s
     return f"95% CI {wording.interval(interval, places)}; {counted}" if interval else counted
 
 
-def _alpha(study: Study) -> Headline:
+def alpha_headline(study: Study) -> Headline:
     alpha, selection = study.krippendorff_alpha, study.selection
     counted = wording.count(len(selection.clips), "clip")
     if guessed := selection.guessed.sum():
@@ -157,7 +157,7 @@ def _ceiling(study: Study) -> Headline:
     )
 
 
-def _presence(study: Study) -> Headline:
+def presence_headline(study: Study) -> Headline:
     rate = presence_unanimous(study.selection)
     return Headline(
         "Agree on presence",

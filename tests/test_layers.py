@@ -10,7 +10,7 @@ from tests.support import ROOT
 
 BASE = {"arrays", "errors", "files", "limits", "memo", "paper"}
 STATISTICS = {"corpus", "stats", "scoring"}
-RESULTS = STATISTICS | {"study", "summary", "headlines", "wording"}
+RESULTS = STATISTICS | {"study", "findings", "findings_json", "summary", "headlines", "wording"}
 EVERYTHING = RESULTS | {"formats", "audio", "segment", "figures", "report", "review", "opening"}
 MAY_IMPORT = {
     "corpus": set(),
@@ -19,6 +19,8 @@ MAY_IMPORT = {
     "scoring": {"corpus", "stats"},
     "study": STATISTICS,
     "wording": STATISTICS | {"study"},
+    "findings": STATISTICS | {"study"},
+    "findings_json": RESULTS,
     "headlines": RESULTS,
     "summary": RESULTS,
     "audio": {"corpus", "stats"},

@@ -3,10 +3,13 @@
 import click
 
 from laughviz import wording
+from laughviz.cli.findings import print_findings
 from laughviz.cli.inputs import Inputs, reads_inputs
 from laughviz.cli.output import print_heading, print_json, print_notes, print_table
 from laughviz.cli.ranking import print_ranking, takes_ranking
 from laughviz.cli.settings import json_option, takes_study
+from laughviz.findings import Findings
+from laughviz.findings_json import findings_summary
 from laughviz.headlines import headlines, verdict
 from laughviz.scoring.as_json import ranking_json
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
@@ -27,15 +30,27 @@ from laughviz.summary import stats_summary
     show_default=True,
     help="What --ranking adds noise to. For a localizer, use score --ranking.",
 )
+@click.option(
+    "--findings",
+    is_flag=True,
+    help="Add the paper's controls and model, annotators' profiles, and each label's figures.",
+)
 @json_option
 def command(
-    inputs: Inputs, study: Study, design: Design | None, jitter_from: str, as_json: bool
+    inputs: Inputs,
+    study: Study,
+    design: Design | None,
+    jitter_from: str,
+    findings: bool,
+    as_json: bool,
 ) -> None:
     """Measure agreement, spread, contested events and tolerance bands."""
     asked = design or jitter_from != CONSENSUS
     ranking = study.ranking(jitter_from, **vars(design or Design())) if asked else None
     if as_json:
-        print_json(stats_summary(study) | ({"ranking": ranking_json(ranking)} if ranking else {}))
+        extra = {"findings": findings_summary(Findings(study))} if findings else {}
+        extra |= {"ranking": ranking_json(ranking)} if ranking else {}
+        print_json(stats_summary(study) | extra)
         return
     print_heading(study)
     print_notes(verdict(study), wording.guessed_durations(study))
@@ -43,7 +58,10 @@ def command(
         rows = [(figure.name, figure.value, figure.basis) for figure in headlines(study)]
         print_table("Headline figures", ("Figure", "Value", "Basis"), rows)
         _print_boundaries(study)
-        _print_contested(study)
+        if findings:
+            print_findings(Findings(study))
+        else:
+            _print_contested(study)
         if ranking:
             print_ranking("Ranking experiment", ranking, study.bands)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Floats, count_by, defined, divide, sum_by
+from laughviz.arrays import Floats, count_by, divide, sum_by
 from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import Selection, mark_frames
 from laughviz.corpus.spans import frame_count
@@ -65,10 +65,10 @@ def presence_unanimous(selection: Selection) -> Rate:
 
 @memoized()
 def frame_facts(selection: Selection, frame: float = 0.1) -> FrameFacts:
-    labels, marked, mismatched = (part.sum() for part in alpha_components(selection, frame))
+    labels, marked, mismatched = (float(part.sum()) for part in alpha_components(selection, frame))
     return FrameFacts(
-        defined(divide(marked, labels)[()]),
-        defined(1 - divide(2 * mismatched, labels)[()]),
+        marked / labels if labels else None,
+        1 - 2 * mismatched / labels if labels else None,
         Rate.of(mark_frames(selection, frame).length == 0),
     )
 

@@ -1,0 +1,225 @@
+"""Who differs, and how, in words, charts and tables (the paper's Table 4, and beyond)."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from laughviz import wording
+from laughviz.corpus.column import natural_key
+from laughviz.figures import style, verdicts
+from laughviz.figures.forest import MAX_ROWS, Dot, Series, forest
+from laughviz.figures.table import COUNT, SCORE, Field, Table, percent
+from laughviz.findings import Findings
+from laughviz.stats.annotators import MIN_CLIPS
+from laughviz.stats.bootstrap import Estimate
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_NAMED = 3
+_SHARES_SHOWN = 3
+
+
+def annotators_sentence(findings: Findings) -> str:
+    study, selection = findings.study, findings.study.selection
+    if not len(selection.clips) or selection.annotators_per_clip.max() < 2:
+        return wording.no_clips(study)
+    if not len(selection.marks):
+        return "Nobody marked anything in these clips, so no annotator differs from another."
+    return " ".join(filter(None, [_outliers(findings), clock_sentence(findings)]))
+
+
+def clock_sentence(findings: Findings) -> str | None:
+    """Who has both boundaries shifted alike, if anyone has."""
+    shifts = {n: bias.clock_offset for n, bias in findings.biases.items() if bias.clock_offset}
+    if not shifts:
+        return None
+    names = sorted(shifts, key=lambda name: -abs(shifts[name]))
+    shifted = _listed(
+        f"{name} ({abs(shifts[name]):.2f} s {'late' if shifts[name] > 0 else 'early'})"
+        for name in names
+    )
+    either = " With two annotators, either clock may be the wrong one."
+    return (
+        f"Both boundaries are shifted alike for {shifted}: likely a clock offset, or a reaction "
+        "time." + either * (len(findings.biases) == 2)
+    )
+
+
+def profile_figure(findings: Findings) -> "Figure":
+    profiles, names = findings.profiles, _charted(findings)
+    dots = [
+        Dot(Estimate(one.f1_against_peers), wording.count(one.found.total, "clip"))
+        for one in map(profiles.__getitem__, names)
+    ]
+    return forest(names, Series(dots), title="Frame F1 against the majority of the others")
+
+
+def alpha_without_figure(findings: Findings) -> "Figure":
+    without, profiles, names = findings.alpha_without, findings.profiles, _charted(findings)
+    dots = [
+        Dot(
+            without[name].change,
+            f"to {wording.number(without[name].krippendorff_alpha)}; "
+            f"they saw {wording.count(profiles[name].clips, 'clip')}",
+            profiles[name].clips < MIN_CLIPS,
+        )
+        for name in names
+    ]
+    title = "Change in Krippendorff's α without them"
+    return forest(names, Series(dots), title=title, number="+.3f", reference=0)
+
+
+def profile_table(findings: Findings) -> Table:
+    profiles, without, values = findings.profiles, findings.alpha_without, _shares_shown(findings)
+    return Table(
+        "Annotator profiles",
+        [
+            Field("Annotator"),
+            Field("Clips", COUNT, "Clips that they saw on which anyone marked something"),
+            Field("Marks a clip", "%.2f"),
+            Field("Found", "%.0f%%", "The share of those clips on which they marked something"),
+            *(
+                Field(heading, "%.0f%%", f"The share of their marks whose {name} is {value}")
+                for heading, (name, value) in values.items()
+            ),
+            Field("F1 vs. peers", "%.2f", "Frame F1 against the majority of the others"),
+            Field("α without", SCORE, "Krippendorff's α if they had never looked"),
+            Field("95% CI of change", meaning="Resampling whole clips"),
+        ],
+        [
+            (
+                name,
+                profiles[name].found.total,
+                profiles[name].marks_per_clip,
+                percent(profiles[name].found.value),
+                *(percent(profiles[name].shares.get(a, {}).get(v)) for a, v in values.values()),
+                profiles[name].f1_against_peers,
+                without[name].krippendorff_alpha,
+                verdicts.ends(without[name].change, "+z.3f"),
+            )
+            for name in sorted(profiles, key=natural_key)
+        ],
+    )
+
+
+def bias_sentence(findings: Findings) -> str:
+    judged = {name: bias for name, bias in findings.biases.items() if not bias.too_few}
+    if not judged:
+        return "Nobody marked 20 events in common with others, which is too few to tell a bias."
+    clear = [
+        (estimate.value or 0.0, name, boundary, estimate)
+        for name, bias in judged.items()
+        for boundary, estimate in (("starts", bias.onset), ("ends", bias.offset))
+        if verdicts.direction(estimate, 0) in ("above", "below")
+    ]
+    if not clear:
+        return "Nobody clearly starts or ends their marks earlier or later than the others."
+    value, name, boundary, estimate = max(clear, key=lambda one: (round(abs(one[0]), 9), one[0]))
+    return (
+        f"The largest clear bias is that of {name}, who {boundary} marks {abs(value):.2f} s "
+        f"{'after' if value > 0 else 'before'} the others on average (95% CI "
+        f"{verdicts.ends(estimate, '+z.2f')} s). "
+        + (clock_sentence(findings) or "Nobody has the steady shift of a clock offset.")
+    )
+
+
+def bias_figure(findings: Findings) -> "Figure":
+    biases = findings.biases
+
+    def size(name: str) -> float:
+        bias = biases[name]
+        return 0 if bias.too_few else abs(bias.onset.value or 0) + abs(bias.offset.value or 0)
+
+    names = _largest(biases, size)
+    shown = [(biases[name], wording.count(biases[name].n, "event")) for name in names]
+    return forest(
+        names,
+        Series([Dot(b.onset, n, b.too_few) for b, n in shown], "Onset", style.TEAL),
+        Series([Dot(b.offset, n, b.too_few) for b, n in shown], "Offset", style.PURPLE),
+        title="Seconds before (−) or after (+) the median of the others",
+        number="+.2f",
+        reference=0,
+    )
+
+
+def bias_table(findings: Findings) -> Table:
+    late = "Mean distance from the median of the other markers; positive is late"
+    return Table(
+        "Boundary biases",
+        [
+            Field("Annotator"),
+            Field("Events", COUNT, "Events marked in common with others; under 20 is too few"),
+            Field("Onset (s)", "%+.2f", late),
+            Field("Onset 95% CI", meaning="Resampling whole clips"),
+            Field("Offset (s)", "%+.2f", late),
+            Field("Offset 95% CI", meaning="Resampling whole clips"),
+            Field("Clock offset (s)", "%+.2f", "Given where both boundaries are shifted alike"),
+        ],
+        [
+            (
+                name,
+                bias.n,
+                bias.onset.value,
+                verdicts.ends(bias.onset, "+z.2f"),
+                bias.offset.value,
+                verdicts.ends(bias.offset, "+z.2f"),
+                bias.clock_offset,
+            )
+            for name, bias in sorted(findings.biases.items(), key=lambda row: natural_key(row[0]))
+        ],
+    )
+
+
+def _outliers(findings: Findings) -> str:
+    profiles, without = findings.profiles, findings.alpha_without
+    scores = verdicts.span(profile.f1_against_peers for profile in profiles.values())
+    if scores is None:
+        return "Nobody marked anything on a clip that two people saw, so nobody can be compared."
+    if len(profiles) == 2:
+        return f"With two annotators, neither can be the outlier. Their frame F1 is {scores}."
+    peers = f"Frame F1 against the majority of the others is {scores}."
+    names = [name for name in without if without[name].stands_out]
+    if not names:
+        judged = (p.clips >= MIN_CLIPS and without[n].change.interval for n, p in profiles.items())
+        if not any(judged):
+            return f"There are too few clips to tell whether anyone stands out. {peers}"
+        return f"Of {len(profiles):,} annotators, nobody clearly lowers agreement. {peers}"
+    names.sort(key=lambda name: -(without[name].change.value or 0))
+    return (
+        f"Of {len(profiles):,} annotators, {_listed(names)} "
+        f"{'agrees' if len(names) == 1 else 'agree'} clearly less with the others: without "
+        f"{names[0]}, Krippendorff's α would rise from "
+        f"{wording.number(findings.study.krippendorff_alpha.value)} to "
+        f"{wording.number(without[names[0]].krippendorff_alpha)}. {peers}"
+    )
+
+
+def _listed(names: Iterable[str]) -> str:
+    """
+    >>> _listed("A"), _listed("ABC"), _listed("ABCDE")
+    ('A', 'A, B and C', 'A, B, C and 2 more')
+    """
+    shown = list(names)
+    if len(shown) > _NAMED:
+        shown[_NAMED:] = [f"{len(shown) - _NAMED:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def _largest(names: Iterable[str], size: Callable[[str], float]) -> list[str]:
+    """As many as a chart holds, in the order of their names."""
+    return sorted(sorted(names, key=size, reverse=True)[:MAX_ROWS], key=natural_key)
+
+
+def _charted(findings: Findings) -> list[str]:
+    without = findings.alpha_without
+    return _largest(without, lambda name: abs(without[name].change.value or 0))
+
+
+def _shares_shown(findings: Findings) -> dict[str, tuple[str, str]]:
+    """By heading: a value of the focus, and the commonest value of a few other attributes."""
+    attributes, contrast = findings.study.selection.attributes, findings.contrast
+    values = {name: c.values[c.counts().argmax()] for name, c in attributes.items() if c.varies}
+    if contrast:
+        values.pop(contrast.attribute, None)
+        values = {contrast.attribute: min(contrast.first, contrast.second, key=len)[0]} | values
+    return {f"{name}: {value}": (name, value) for name, value in [*values.items()][:_SHARES_SHOWN]}

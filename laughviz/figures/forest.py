@@ -1,0 +1,99 @@
+"""Estimates as dots with their intervals, one row each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from laughviz.figures import style
+from laughviz.figures.scoring_style import rows_axis
+from laughviz.stats.bootstrap import Estimate
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+MAX_ROWS = 40
+_SYMBOLS = ("circle", "diamond")
+_LOG_TICKS = (0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100, 1000)
+
+
+@dataclass(frozen=True)
+class Dot:
+    estimate: Estimate
+    basis: str  # what it counts, for the tooltip
+    too_few: bool = False  # drawn hollow
+
+
+@dataclass(frozen=True)
+class Series:
+    dots: Sequence[Dot]
+    name: str = ""
+    colour: str = style.BLUE
+
+
+def forest(
+    names: Sequence[str],
+    *series: Series,
+    title: str,
+    number: str = ".2f",
+    reference: float | None = None,
+    log: bool = False,
+) -> "Figure":
+    """The first MAX_ROWS rows. `number` is a format that both Python and Plotly read."""
+    names = names[:MAX_ROWS]
+    apart = 0.3 if len(series) > 1 else 0
+    traces = [
+        _trace(names, one, _SYMBOLS[place], apart * (place - 0.5), number, log)
+        for place, one in enumerate(series)
+    ]
+    across: dict[str, Any] = {"title": {"text": style.text(title)}, "zeroline": False}
+    across |= {"type": "log", "tickvals": _LOG_TICKS, "tickformat": "~g"} if log else {}
+    line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": reference, "x1": reference}
+    line["line"] = {"color": style.GREY, "width": 1.5, "dash": "dot"}
+    return style.figure(
+        traces,
+        height=(96 if apart else 76) + len(names) * (28 if len(names) <= 20 else 22),
+        margin={"t": 28 if apart else 8},
+        showlegend=len(series) > 1,
+        shapes=[] if reference is None else [line],
+        xaxis={"showgrid": True, "tickformat": number.replace(".1%", ".0%")} | across,
+        yaxis=rows_axis(names),
+    )
+
+
+def rows_left_out(rows: int, shown: str = "first") -> str | None:
+    """The note for a chart that has more rows than fit."""
+    if rows <= MAX_ROWS:
+        return None
+    return f"The chart shows the {shown} {MAX_ROWS} of {rows:,}; the table has them all."
+
+
+def _trace(
+    names: Sequence[str], series: Series, symbol: str, shift: float, number: str, log: bool
+) -> dict[str, Any]:
+    x, y, below, above, symbols, tips = [], [], [], [], [], []
+    for row, (name, dot) in enumerate(zip(names, series.dots, strict=False)):
+        value, ends = dot.estimate.value, dot.estimate.interval
+        if value is None or (log and value <= 0):
+            continue
+        low, high = ends or (value, value)
+        x.append(value)
+        y.append(row + shift)
+        below.append(max(value - low, 0))
+        above.append(max(high - value, 0))
+        symbols.append(f"{symbol}-open" if dot.too_few else symbol)
+        within = f" (95% CI {low:{number}} to {high:{number}})" if ends else ""
+        basis = dot.basis + (", too few to tell" if dot.too_few else "")
+        lines = (name, f"{series.name} {value:{number}}{within}".strip(), basis)
+        tips.append("<br>".join(map(style.text, lines)))
+    whiskers = {"array": above, "arrayminus": below, "width": 0, "thickness": 2}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": style.text(series.name),
+        "x": x,
+        "y": y,
+        "error_x": whiskers | {"type": "data", "color": style.translucent(series.colour, 0.55)},
+        "marker": {"color": series.colour, "size": 9, "symbol": symbols},
+        "hovertext": tips,
+        "hoverinfo": "text",
+    }

@@ -1,0 +1,145 @@
+"""Every analysis of the disagreement paper's section 4 and Table 4, for one Study."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+
+from laughviz.stats.agreement import (
+    FRAME_SIZES,
+    AttributeAgreement,
+    attribute_agreement,
+    krippendorff_alpha,
+)
+from laughviz.stats.annotators import AlphaWithout, Profile, alpha_without, profiles
+from laughviz.stats.bias import Bias, biases
+from laughviz.stats.bootstrap import Estimate
+from laughviz.stats.boundaries import Spread, SpreadGap
+from laughviz.stats.contrast import Contrast, choose_contrast
+from laughviz.stats.controls import (
+    Control,
+    Existence,
+    existence_by_group,
+    gap_controls,
+    spread_controls,
+    spread_gaps,
+)
+from laughviz.stats.existence import ContestedGap, contested_gap
+from laughviz.stats.labels import LabelFigures, by_label
+from laughviz.stats.model import DisagreementModel, disagreement_model
+from laughviz.stats.pairs import Pairs, pairwise_agreement
+from laughviz.stats.subsample import three_annotators
+from laughviz.study import Study, as_filters, as_names
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Each result is computed when it is first read, and remembered on the corpus.
+
+    `first` and `second` are the values of `study.focus` to compare, in the parts of the paper's
+    chuckles and full laughs. By default the commonest value stands against the rest.
+
+    >>> from laughviz import simulate
+    >>> findings = Findings(Study(simulate(clips=100).corpus))
+    >>> findings.contrast.names, findings.contested_gap.gap.excludes_zero
+    (('Chuckle', 'Laughter'), True)
+    """
+
+    study: Study
+    _: KW_ONLY
+    first: str | Iterable[str] = ()
+    second: str | Iterable[str] = ()
+
+    @cached_property
+    def contrast(self) -> Contrast | None:
+        """None where events have no attribute with two values."""
+        if self.study.focus is None:
+            return None
+        groups = as_names(self.first), as_names(self.second)
+        return choose_contrast(self.study.events, self.study.focus, *groups)
+
+    @property
+    def alpha_by_frame(self) -> dict[float, Estimate]:
+        """Over the paper's range of frame sizes in seconds, and at the study's own."""
+        study = self.study
+        return {
+            frame: krippendorff_alpha(study.selection, frame, seed=study.seed)
+            for frame in sorted({*FRAME_SIZES, study.frame})
+        }
+
+    @property
+    def alpha_at_three(self) -> Estimate:
+        """With three annotators drawn for each clip that has as many."""
+        study = self.study
+        panel = three_annotators(study.selection, seed=study.seed)
+        return krippendorff_alpha(panel, study.frame, seed=study.seed)
+
+    @property
+    def attribute_agreement(self) -> dict[str, AttributeAgreement]:
+        study = self.study
+        return {
+            name: attribute_agreement(study.events, name, seed=study.seed)
+            for name in study.selection.attributes
+        }
+
+    @property
+    def labels(self) -> dict[str, LabelFigures]:
+        study = self.study
+        return by_label(
+            study.corpus,
+            min_annotators=study.min_annotators,
+            annotators=tuple(study.annotators),
+            clips_where=as_filters(study.clips_where),
+            event_filters=study.event_filters,
+            frame=study.frame,
+            matcher=study.matcher,
+            seed=study.seed,
+        )
+
+    @property
+    def spread_controls(self) -> tuple[Control[Spread], ...]:
+        study = self.study
+        return spread_controls(study.events, study.matcher, study.event_filters, seed=study.seed)
+
+    @property
+    def existence(self) -> tuple[Control[Existence], ...]:
+        """Contested rates within each attribute value and each duration quartile."""
+        return existence_by_group(self.study.events)
+
+    @property
+    def contested_gap(self) -> ContestedGap | None:
+        study, contrast = self.study, self.contrast
+        return contested_gap(study.events, contrast, seed=study.seed) if contrast else None
+
+    @property
+    def gap_controls(self) -> tuple[Control[ContestedGap], ...]:
+        study, contrast = self.study, self.contrast
+        if contrast is None:
+            return ()
+        filters = study.event_filters
+        return gap_controls(study.events, contrast, study.matcher, filters, seed=study.seed)
+
+    @property
+    def model(self) -> DisagreementModel:
+        return disagreement_model(self.study.events, self.contrast, seed=self.study.seed)
+
+    @property
+    def spread_gaps(self) -> tuple[Control[SpreadGap], ...]:
+        """Over all co-marked events, then within each duration quartile."""
+        study, contrast = self.study, self.contrast
+        return spread_gaps(study.events, contrast, seed=study.seed) if contrast else ()
+
+    @property
+    def profiles(self) -> dict[str, Profile]:
+        return profiles(self.study.selection, self.study.frame)
+
+    @property
+    def biases(self) -> dict[str, Bias]:
+        return biases(self.study.events, seed=self.study.seed)
+
+    @property
+    def alpha_without(self) -> dict[str, AlphaWithout]:
+        return alpha_without(self.study.selection, self.study.frame, seed=self.study.seed)
+
+    @property
+    def pairs(self) -> Pairs:
+        return pairwise_agreement(self.study.selection, self.study.frame)

@@ -1,0 +1,86 @@
+"""The parts of the Annotators page."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from laughviz import wording
+from laughviz.corpus.selection import Selection
+from laughviz.figures import annotators as people
+from laughviz.figures import pairs as together
+from laughviz.figures.forest import rows_left_out
+from laughviz.figures.table import Table
+from laughviz.figures.verdicts import HOLLOW
+from laughviz.findings import Findings
+from laughviz.stats.annotators import MIN_CLIPS
+from laughviz.ui import address, blocks, tables
+
+
+def profiles(findings: Findings) -> None:
+    table, (left, right) = people.profile_table(findings), st.columns(2, gap="medium")
+    if any(one.f1_against_peers is not None for one in findings.profiles.values()):
+        with left:
+            alt = "Each annotator's frame F1 against the others"
+            blocks.chart(people.profile_figure(findings), key="peers", alt=alt)
+    if any(one.change.value is not None for one in findings.alpha_without.values()):
+        with right:
+            alt = "The change in Krippendorff's alpha without each annotator"
+            blocks.chart(people.alpha_without_figure(findings), key="without", alt=alt)
+        blocks.note(
+            "Right of the dotted line, agreement is higher without that person. Lines are 95% "
+            f"intervals, and a hollow dot rests on fewer than {MIN_CLIPS} clips.",
+            rows_left_out(len(table.rows), "most influential"),
+            wording.guessed_durations(findings.study),
+        )
+    else:
+        blocks.note("Krippendorff's α without each person needs three annotators, and some marks.")
+    tables.show(table, key="profiles", on_row=_their_clips(table), action="Clips")
+
+
+def biases(findings: Findings) -> None:
+    blocks.say(people.bias_sentence(findings))
+    if findings.study.spread.n:
+        table = people.bias_table(findings)
+        alt = "Each annotator's onset and offset bias"
+        blocks.chart(people.bias_figure(findings), key="bias", alt=alt)
+        blocks.note(HOLLOW, rows_left_out(len(table.rows), "most biased"))
+        tables.show(table, key="biases", on_row=_their_clips(table), action="Clips")
+
+
+def pairs(findings: Findings) -> None:
+    blocks.say(together.pairs_sentence(findings))
+    if len(findings.pairs):
+        measure = st.segmented_control(
+            "Show",
+            together.MEASURES,
+            default=next(iter(together.MEASURES)),
+            required=True,
+            label_visibility="collapsed",
+            key="annotator.measure",
+            bind="query-params",
+            persist_state="session",
+        )
+        figure = together.pairs_figure(findings, str(measure))
+        blocks.chart(figure, key="matrix", alt=f"{measure} for each pair of annotators")
+        blocks.note(
+            "A blank cell is a pair with no clip, or no mark, to compare.",
+            rows_left_out(len(findings.profiles), "busiest"),
+            wording.guessed_durations(findings.study),
+        )
+        tables.show(together.pairs_table(findings), key="pairs")
+
+
+def teams(selection: Selection) -> None:
+    table = together.teams_table(selection)
+    blocks.say(together.teams_sentence(selection))
+    blocks.chart(together.teams_figure(selection), key="seen", alt="The clips that each one saw")
+    blocks.note(rows_left_out(len(selection.annotators), "busiest"))
+    tables.show(table, key="teams", on_row=lambda row: address.open_clip(table.rows[row][1]))
+
+
+def _their_clips(table: Table) -> Callable[[int], None]:
+    def browse(row: int) -> None:
+        address.change(seen_by=[table.rows[row][0]])
+        address.open_clip("")
+
+    return browse
