@@ -153,7 +153,7 @@ def _run(
     scheduler: str | None,
     durations: dict[Path, float],
     journal: Journal,
-    found: dict[Path, Sequence[Laugh]],
+    found: dict[Path, list[Laugh]],
 ) -> list[str]:
     """Segment what is not yet `found`, add it there and to the journal, and return the failures."""
     waiting = [path for path in durations if path not in found]
@@ -177,7 +177,7 @@ def _run(
                 failures.append(outcome.failure)
             else:
                 journal.record(outcome.path, outcome.laughs)
-                found[outcome.path] = outcome.laughs
+                found[outcome.path] = list(outcome.laughs)
             result = "failed" if outcome.failure else count(len(outcome.laughs), "laugh")
             _say(f"[{len(found) + len(failures)}/{len(durations)}] {outcome.path}: {result}")
             done += durations[outcome.path]

@@ -10,11 +10,10 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 
 from laughviz.audio.container import stamp
-from laughviz.segment.base import Laugh
+from laughviz.segment.base import WEIGHTS, Laugh
 from laughviz.segment.methods import method_names
 from laughviz.segment.run import Job
 
@@ -26,7 +25,7 @@ class Journal:
         self.path = output.with_name(f"{output.name}.resume")
         options = {key: _identity(value) for key, value in job.options.items() if value is not None}
         self._settings = _digest(
-            version("laughviz"),
+            _identity(WEIGHTS),
             method_names(job.method),
             job.threshold,
             options,
@@ -61,9 +60,10 @@ class Journal:
 
 def _identity(option: str | Path) -> object:
     """An option as text, or what changes when the weights that it names do."""
-    place = Path(option)
-    files = sorted(place.iterdir()) if isinstance(option, Path) and place.is_dir() else [place]
-    return [stamp(file) for file in files if file.is_file()] or str(option)
+    if not isinstance(option, Path):
+        return option
+    files = sorted(option.glob("*.safetensors")) if option.is_dir() else [option]
+    return [stamp(file) for file in files]
 
 
 def _digest(*parts: object) -> str:

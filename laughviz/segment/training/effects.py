@@ -74,7 +74,7 @@ def trimmed(sound: Samples, range_db: float) -> Samples:
     return sound[audible(sound, range_db)]
 
 
-def faded(sound: Samples, rise: float = 0.01, fall: float = 0.02) -> Samples:
+def faded(sound: Numbers, rise: float = 0.01, fall: float = 0.02) -> Samples:
     time = np.arange(len(sound), dtype=np.float32) / RATE
     return sound * np.minimum(1, np.minimum(time / rise, time[::-1] / fall))
 

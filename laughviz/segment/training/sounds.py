@@ -143,7 +143,7 @@ class Sounds:
         if kind == "tune":
             return tune(rng, length)
         if kind == "babble":
-            murmur = _layered(rng, self._talkers, length, rng.integers(3, 12))
+            murmur = _layered(rng, self._talkers, length, int(rng.integers(3, 12)))
             return fx.in_room(rng, murmur, rng.uniform(0.3, 1.2), 6)
         sound = fx.excerpt(rng, self.bank.draw(rng, kind), length * 3 // 2)
         return fx.coloured(rng, fx.at_speed(sound, fx.log_uniform(rng, 0.7, 1.4))[:length])

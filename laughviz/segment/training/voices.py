@@ -30,7 +30,7 @@ LAUGH_VOWEL_WEIGHTS = (5, 4, 5, 4, 5, 2, 1, 1, 1)
 HUM = np.array([270, 1150, 2400])
 
 
-def at_tempo(sound: Samples, tempo: Samples) -> Samples:
+def at_tempo(sound: Samples, tempo: Numbers) -> Samples:
     """At the same pitch, `tempo` times as fast; `tempo` is a curve over the sound's length."""
     half, reach = 192, 96
     source = np.pad(sound, (reach, 4 * half + reach))
@@ -46,7 +46,7 @@ def at_tempo(sound: Samples, tempo: Samples) -> Samples:
     return (pieces[:, :half] + np.roll(pieces[:, half:], 1, axis=0)).ravel()
 
 
-def bent(sound: Samples, speed: Samples) -> Samples:
+def bent(sound: Samples, speed: Numbers) -> Samples:
     """Played at a speed that follows a curve, which gives it another melody."""
     places = np.cumsum(2 / speed, dtype=np.float64) / 2
     fine = signal.resample_poly(sound, 3, 1)
@@ -124,13 +124,13 @@ class Throat:
         shape = fx.curve([0, *rng.uniform(0.4, 1, 3), 0], length)
         pitch = self.pitch * rng.uniform(1.5, 3.5) * fx.curve(rng.normal(1, 0.1, 4), length)
         squeak = rng.uniform(0.3, 2) if rng.random() < 0.35 else 0
-        return self.utter(fx.pick(rng, VOWELS[:6]), pitch, squeak * shape**2, shape)
+        return self.utter(fx.pick(rng, list(VOWELS[:6])), pitch, squeak * shape**2, shape)
 
     def bout(self, calls: int) -> Samples:
         """Ha-ha-ha on one breath: the calls slow, fall and fade as the air runs out."""
         rng = self.rng
         hummed = rng.random() < 0.1
-        vowel = HUM if hummed else fx.pick(rng, VOWELS, LAUGH_VOWEL_WEIGHTS)
+        vowel = HUM if hummed else fx.pick(rng, list(VOWELS), LAUGH_VOWEL_WEIGHTS)
         period, duty = rng.uniform(0.14, 0.25), rng.uniform(0.3, 0.8)
         pitch, fall = self.pitch * fx.log_uniform(rng, 1, 2.4), rng.uniform(-0.02, 0.07)
         air, voice = fx.log_uniform(rng, 0.08, 0.8), float(rng.random() > 0.12)
@@ -154,11 +154,11 @@ class Throat:
         return fx.faded(np.concatenate(sounds))
 
     def laugh(self) -> Samples:
-        pieces = [fx.at_level(self.bout(self.rng.integers(3, 10)))]
+        pieces = [fx.at_level(self.bout(int(self.rng.integers(3, 10))))]
         while len(pieces) < 5 and self.rng.random() < 0.4:
             pieces.append(fx.at_level(self.gasp(), self.rng.uniform(-16, -2)))
             if self.rng.random() < 0.8:
-                pieces.append(fx.at_level(self.bout(self.rng.integers(2, 7)), -3))
+                pieces.append(fx.at_level(self.bout(int(self.rng.integers(2, 7))), -3))
         return np.concatenate(pieces)
 
     def held(self, seconds: float, pitch: float, melody: float, air: float) -> Samples:
