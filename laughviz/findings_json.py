@@ -24,7 +24,7 @@ def gap_json(findings: Findings) -> Json | None:
     contrast, gap = findings.contrast, findings.contested_gap
     if contrast is None or gap is None:
         return None
-    return _plain(
+    return plain(
         {
             "attribute": contrast.attribute,
             "first_values": contrast.first,
@@ -41,7 +41,7 @@ def findings_summary(findings: Findings) -> Json:
     study, pairs = findings.study, findings.pairs
     onset, offset = mean_spreads(study.events, seed=study.seed)
     profiles, biases, without = findings.profiles, findings.biases, findings.alpha_without
-    return _plain(
+    return plain(
         {
             "alpha_by_frame": [
                 {"frame": frame, "krippendorff_alpha": alpha}
@@ -78,11 +78,11 @@ def findings_summary(findings: Findings) -> Json:
     )
 
 
-def _plain(result: Any) -> Any:
+def plain(result: Any) -> Any:
     if isinstance(result, Control):
-        return {"kind": result.kind, "name": result.name} | _plain(result.result)
+        return {"kind": result.kind, "name": result.name} | plain(result.result)
     if isinstance(result, tuple | list):
-        return list(map(_plain, result))
+        return list(map(plain, result))
     if is_dataclass(result):
         result = vars(result)
     if not isinstance(result, Mapping):
@@ -90,8 +90,8 @@ def _plain(result: Any) -> Any:
     flat: Json = {}
     for name, part in result.items():
         if isinstance(part, Estimate | Rate):
-            flat |= {name: part.value, f"{name}_ci": _plain(part.interval)}
+            flat |= {name: part.value, f"{name}_ci": plain(part.interval)}
             flat |= {f"{name}_counts": [part.count, part.total]} if isinstance(part, Rate) else {}
         else:
-            flat[name] = _plain(part)
+            flat[name] = plain(part)
     return flat

@@ -5,6 +5,7 @@ import streamlit as st
 from laughviz.figures.findings import findings_sentence
 from laughviz.ui import blocks, session
 from laughviz.ui import findings as parts
+from laughviz.ui.acoustics import acoustics_section
 
 study = session.current().study
 blocks.require_clips(study)
@@ -24,6 +25,7 @@ blocks.lazy_tabs(
         "Controls": lambda: parts.controls(findings),
         "Model": lambda: parts.model(findings),
         "Spread by group": lambda: parts.group_spread(findings),
+        "Sound": lambda: acoustics_section(findings),
         "Summary": lambda: parts.summary(findings),
     },
     key="findings.tab",

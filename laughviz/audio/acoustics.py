@@ -12,7 +12,11 @@ from laughviz.arrays import Bools, Floats, Ints, Numbers, defined, sum_by
 from laughviz.audio.measure import Acoustics
 from laughviz.memo import memoized
 from laughviz.stats.bootstrap import Estimate, percentile_interval, resample_counts
+from laughviz.stats.contrast import Contrast
+from laughviz.stats.model import StandIn, stand_in_model
 from laughviz.stats.rates import Rate
+
+SILENCE = 1e-5  # an RMS of -100 dB: quieter sound counts as this, to keep its logarithm finite
 
 
 @dataclass(frozen=True)
@@ -32,14 +36,35 @@ class Asymmetry:
 
 @dataclass(frozen=True)
 class Separation:
-    """How well loudness alone tells `strong` events from `weak` ones."""
+    """How well loudness alone tells a contrast's second group (laughs) from its first."""
 
-    weak: str
-    strong: str
-    n_weak: int
-    n_strong: int
-    auc: Estimate  # the chance that a strong event is louder than a weak one
-    ratio: float | None  # of their median loudness, strong over weak
+    n_first: int
+    n_second: int
+    auc: Estimate  # the chance that an event of the second group is the louder
+    ratio: float | None  # of their median loudness, second over first
+
+
+@dataclass(frozen=True)
+class AcousticFindings:
+    acoustics: Acoustics
+    contrast: Contrast | None
+    asymmetry: Asymmetry
+    separation: Separation | None
+    models: StandIn  # of which events are contested: by the contrast, and by log loudness
+
+
+@memoized()
+def acoustic_findings(
+    acoustics: Acoustics, contrast: Contrast | None = None, *, seed: int = 0
+) -> AcousticFindings:
+    level = np.log(acoustics.loudness.clip(min=SILENCE))
+    return AcousticFindings(
+        acoustics,
+        contrast,
+        asymmetry(acoustics, seed=seed),
+        separation(acoustics, contrast, seed=seed) if contrast else None,
+        stand_in_model(acoustics.events, contrast, level, name="Loudness", seed=seed),
+    )
 
 
 @memoized()
@@ -59,21 +84,15 @@ def asymmetry(acoustics: Acoustics, *, seed: int = 0) -> Asymmetry:
     )
 
 
-@memoized()
-def separation(
-    acoustics: Acoustics, attribute: str, weak: str, strong: str, *, seed: int = 0
-) -> Separation:
-    column = acoustics.events.attributes[attribute]
-    is_weak, is_strong = (column.codes == column.code_of(value) for value in (weak, strong))
-    either, level = is_weak | is_strong, acoustics.loudness
-    quiet = np.median(level[is_weak]) if is_weak.any() else 0
+def separation(acoustics: Acoustics, contrast: Contrast, *, seed: int = 0) -> Separation:
+    first, second = contrast.sides(acoustics.events)
+    either, level = first | second, acoustics.loudness
+    quiet = np.median(level[first]) if first.any() else 0
     return Separation(
-        weak,
-        strong,
-        int(is_weak.sum()),
-        int(is_strong.sum()),
-        _resampled(_auc(level[either], is_strong[either]), acoustics.events.clip[either], seed),
-        float(np.median(level[is_strong]) / quiet) if quiet and is_strong.any() else None,
+        int(first.sum()),
+        int(second.sum()),
+        _resampled(_auc(level[either], second[either]), acoustics.events.clip[either], seed),
+        float(np.median(level[second]) / quiet) if quiet and second.any() else None,
     )
 
 

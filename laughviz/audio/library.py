@@ -76,7 +76,7 @@ class MediaLibrary:
 
     def forget_durations(self, corpus: Corpus) -> Corpus:
         """Undo `fill_durations`, before other media takes this library's place."""
-        if not (filled := self.untimed & self.files.keys()):
+        if not (filled := self.untimed & self.checked().files.keys()):
             return corpus
         duration = np.where(
             [name in filled for name in corpus.clips.names], np.nan, corpus.clips.duration

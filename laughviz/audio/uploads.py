@@ -71,7 +71,7 @@ def with_uploads(
         missing={
             c: why for c, why in {**heard.missing, **library.missing}.items() if c not in paths
         },
-        untimed=library.untimed | heard.untimed,
+        untimed=heard.untimed,
         uploads=tuple(upload for upload in (*library.uploads, *fresh) if upload.path in used),
     ), list(dict.fromkeys(refused))
 

@@ -3,6 +3,7 @@
 import click
 
 from laughviz import wording
+from laughviz.cli.acoustics import acoustics_json, acoustics_option, listen, print_acoustics
 from laughviz.cli.findings import print_findings
 from laughviz.cli.inputs import Inputs, reads_inputs
 from laughviz.cli.output import print_heading, print_json, print_notes, print_table
@@ -35,6 +36,7 @@ from laughviz.summary import stats_summary
     is_flag=True,
     help="Add the paper's controls and model, annotators' profiles, and each label's figures.",
 )
+@acoustics_option
 @json_option
 def command(
     inputs: Inputs,
@@ -42,14 +44,17 @@ def command(
     design: Design | None,
     jitter_from: str,
     findings: bool,
+    acoustics: bool,
     as_json: bool,
 ) -> None:
     """Measure agreement, spread, contested events and tolerance bands."""
     asked = design or jitter_from != CONSENSUS
     ranking = study.ranking(jitter_from, **vars(design or Design())) if asked else None
+    heard = listen(study, inputs.media) if acoustics else None
     if as_json:
         extra = {"findings": findings_summary(Findings(study))} if findings else {}
         extra |= {"ranking": ranking_json(ranking)} if ranking else {}
+        extra |= {"acoustics": acoustics_json(heard)} if heard else {}
         print_json(stats_summary(study) | extra)
         return
     print_heading(study)
@@ -62,6 +67,8 @@ def command(
             print_findings(Findings(study))
         else:
             _print_contested(study)
+        if heard:
+            print_acoustics(heard)
         if ranking:
             print_ranking("Ranking experiment", ranking, study.bands)
 

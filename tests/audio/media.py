@@ -67,3 +67,14 @@ def write_media(path, samples, rate=48_000, *, delay=0.0, gap=None, codecs=None,
                 output.mux(video.encode(picture))
             output.mux(video.encode(None))
     return path
+
+
+def planted(path, seconds, *sounds):
+    """A tone whose level rises to each (peak time, attack, decay, height) and falls, in lines."""
+    time = np.arange(round(seconds * 16_000)) / 16_000
+    level = sum(
+        np.interp(time, [peak - 2 * attack, peak, peak + 2 * decay], [0, height, 0])
+        for peak, attack, decay, height in sounds
+    )
+    soundfile.write(path, level * np.sin(2 * np.pi * 400 * time), 16_000)
+    return path

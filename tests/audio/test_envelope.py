@@ -6,19 +6,7 @@ import pytest
 import soundfile
 
 from laughviz.audio.envelope import envelope, loudness, shape_of
-
-RATE = 16_000
-
-
-def planted(path, seconds, *sounds):
-    """A tone whose level rises to each (peak time, attack, decay, height) and falls, in lines."""
-    time = np.arange(round(seconds * RATE)) / RATE
-    level = sum(
-        np.interp(time, [peak - 2 * attack, peak, peak + 2 * decay], [0, height, 0])
-        for peak, attack, decay, height in sounds
-    )
-    soundfile.write(path, level * np.sin(2 * np.pi * 400 * time), RATE)
-    return path
+from tests.audio.media import planted
 
 
 @pytest.mark.parametrize(("attack", "decay"), [(0.1, 0.4), (0.3, 0.3), (0.5, 0.15), (0.2, 1.0)])

@@ -1,0 +1,45 @@
+import pytest
+
+from laughviz.ui import server
+from laughviz.ui.workspace import store
+from tests.audio.media import write_wav
+from tests.support import clip, corpus
+from tests.ui.support import open_page, rerun, text
+
+STUDY = corpus(*(clip(name, A=[(0, 0.5)], B=[]) for name in "abc"))
+
+
+def use_folder(app, folder):
+    app.text_input(key="media.folder").set_value(str(folder))
+    return rerun(next(b for b in app.button if b.label == "Use this folder").click())
+
+
+def durations(app):
+    return store.get(app.session_state["data"]).corpus.durations.tolist()
+
+
+@pytest.fixture
+def allowed(tmp_path, monkeypatch):
+    monkeypatch.setattr(server.launch, "folder", tmp_path / "allowed")
+    return tmp_path / "allowed"
+
+
+def test_a_folder_gives_media_and_durations_and_another_replaces_them(allowed):
+    write_wav(allowed / "first/a.wav", 2), write_wav(allowed / "first/stray.wav")
+    (allowed / "first/b.wav").write_text("not sound")
+    write_wav(allowed / "second/a.wav", 3)
+    app = use_folder(open_page("data", STUDY), "first")
+    assert "1 of 3 clips has a media file" in text(app)
+    assert "No clip takes 1 file: stray.wav" in text(app)
+    [missing] = [table.value for table in app.dataframe if "Why" in table.value]
+    assert sorted(missing["Clip without media"]) == ["b", "c"]
+    assert durations(app) == [2, 0.5, 0.5]
+    assert durations(use_folder(app, "second")) == [3, 0.5, 0.5]
+    assert durations(rerun(app.button(key="media.remove").click())) == [0.5, 0.5, 0.5]
+
+
+def test_a_folder_that_is_not_allowed_is_refused(allowed, tmp_path):
+    write_wav(tmp_path / "private/a.wav")
+    shown = text(use_folder(open_page("data", STUDY), tmp_path / "private"))
+    assert "Only files under the folder named at launch" in shown
+    assert "No clip has a media file" in shown
