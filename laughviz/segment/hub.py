@@ -1,7 +1,9 @@
 """Pretrained weights from Hugging Face: fetched once, then read from its cache with no network."""
 
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from laughviz.errors import LaughvizError
@@ -32,35 +34,40 @@ class HubFile:
         return self.cached() or self._download(progress)
 
     def _download(self, progress: Progress) -> Path:
+        """The hub reports from threads of its own, so it runs aside, and this thread watches it.
+
+        A download that is cancelled goes on while the process lives, ready for the next use.
+        """
         from huggingface_hub import hf_hub_download
         from huggingface_hub.utils import tqdm
 
-        total = self.megabytes * 1e6
-        cancelled: list[Exception] = []
+        counters: list[tqdm] = []
+        download: Future[str] = Future()
 
-        class Reporter(tqdm):
+        class Counter(tqdm):
             def __init__(self, *args: Any, **options: Any) -> None:
                 super().__init__(*args, **{**options, "disable": True})
+                counters.append(self)
 
             def update(self, n: float | None = 1) -> None:
                 self.n += n or 0
-                try:
-                    progress(min(self.n / total, 1.0))
-                except Exception as reason:
-                    cancelled.append(reason)
-                    raise
 
-        try:
-            file = hf_hub_download(
-                self.repository, self.name, revision=self.revision, tqdm_class=Reporter
-            )
-        # The hub's transports share no base class for their errors.
-        except Exception as error:
-            if cancelled:
-                raise cancelled[0] from None
+        def work() -> None:
+            options: dict[str, Any] = {"revision": self.revision, "tqdm_class": Counter}
+            try:
+                download.set_result(hf_hub_download(self.repository, self.name, **options))
+            # The hub's transports share no base class for their errors.
+            except Exception as error:
+                download.set_exception(error)
+
+        Thread(target=work, daemon=True).start()
+        while not wait([download], timeout=0.1).done:
+            received = max((counter.n for counter in counters), default=0)
+            progress(min(received / (self.megabytes * 1e6), 1.0))
+        if error := download.exception():
             raise LaughvizError(
-                f"{self} could not be downloaded from Hugging Face: this computer seems to be "
-                f"offline, or cannot reach it ({type(error).__name__}). Connect for the first "
-                "use, or choose the method multilinguahah, which needs no download."
+                f"{self} could not be downloaded from Hugging Face ({type(error).__name__}). If "
+                "this computer is offline, connect it for the first use, or choose the method "
+                "multilinguahah, which needs no download."
             ) from error
-        return Path(file)
+        return Path(download.result())

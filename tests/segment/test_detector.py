@@ -1,3 +1,5 @@
+import threading
+
 import huggingface_hub
 import numpy as np
 import pytest
@@ -105,22 +107,25 @@ def test_offline_it_says_so_and_names_the_other_method(not_downloaded, tmp_path)
     assert not (tmp_path / "a.csv").exists()
 
 
-def test_a_download_reports_progress_and_can_be_cancelled(not_downloaded):
+def test_a_download_reports_on_the_callers_thread_and_can_be_cancelled(not_downloaded):
+    seen, threads = threading.Event(), set()
+
     def download(*names, tqdm_class, **options):
-        with tqdm_class(total=151e6) as bar:
-            for _ in range(4):
-                bar.update(151e6 / 4)
+        with tqdm_class(total=151e6) as received, tqdm_class(total=151e6) as written:
+            received.update(151e6 / 2)
+            written.update(151e6 / 4)
+            seen.wait(30)
 
     def watch(share):
-        shares.append(share)
-        if share >= 0.5:
+        threads.add(threading.current_thread())
+        if share == 0.5:
             raise Cancelled
 
-    shares = []
     not_downloaded(download)
     with pytest.raises(Cancelled):
         WHISPER.fetch(watch)
-    assert shares == [0.25, 0.5]
+    seen.set()
+    assert threads == {threading.current_thread()}
 
 
 def test_shipped_weights_are_small_safetensors():
