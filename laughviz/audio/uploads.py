@@ -34,18 +34,9 @@ class UploadedFile:
         self.discard = weakref.finalize(self, _delete, folder, self.path)
 
 
-def with_uploads(
-    library: MediaLibrary, corpus: Corpus, files: Sequence[tuple[str, BinaryIO]]
-) -> tuple[MediaLibrary, list[str]]:
-    """Add (name, content) pairs to a library, and say why any were not kept."""
+def keep_uploads(files: Sequence[tuple[str, BinaryIO]]) -> list[UploadedFile]:
+    """Store (name, content) pairs, if the server has room for them."""
     sizes = [content.seek(0, 2) for _, content in files]
-    if len(files) + len(library.uploads) > limits.MAX_MEDIA_UPLOADS:
-        raise LaughvizError(f"A corpus takes {limits.MAX_MEDIA_UPLOADS:,} uploads. Use a folder.")
-    if sum(sizes) + sum(kept.size for kept in library.uploads) > limits.MAX_MEDIA_UPLOAD_BYTES:
-        raise LaughvizError(
-            f"A corpus takes {limits.MAX_MEDIA_UPLOAD_BYTES / 2**30:g} GB of uploaded media. "
-            "Upload fewer clips or only their sound, or use a folder."
-        )
     with _lock:
         if sum(sizes) + sum(kept.size for kept in _alive) > limits.MAX_SERVER_UPLOAD_BYTES:
             raise LaughvizError("The server has no room for more media now. Try fewer files.")
@@ -59,6 +50,22 @@ def with_uploads(
                 shutil.copyfileobj(content, target)
         except OSError as error:
             raise LaughvizError(f"{name} cannot be stored: {error.strerror}.") from None
+    return fresh
+
+
+def with_uploads(
+    library: MediaLibrary, corpus: Corpus, files: Sequence[tuple[str, BinaryIO]]
+) -> tuple[MediaLibrary, list[str]]:
+    """Add (name, content) pairs to a library, and say why any were not kept."""
+    sizes = [content.seek(0, 2) for _, content in files]
+    if len(files) + len(library.uploads) > limits.MAX_MEDIA_UPLOADS:
+        raise LaughvizError(f"A corpus takes {limits.MAX_MEDIA_UPLOADS:,} uploads. Use a folder.")
+    if sum(sizes) + sum(kept.size for kept in library.uploads) > limits.MAX_MEDIA_UPLOAD_BYTES:
+        raise LaughvizError(
+            f"A corpus takes {limits.MAX_MEDIA_UPLOAD_BYTES / 2**30:g} GB of uploaded media. "
+            "Upload fewer clips or only their sound, or use a folder."
+        )
+    fresh = keep_uploads(files)
     matched = match_media(corpus, [upload.path for upload in fresh])
     heard = matched.checked()
     refused = [heard.missing[clip] for clip in matched.files if clip not in heard.files]

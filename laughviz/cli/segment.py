@@ -95,7 +95,7 @@ def command(
     clips = find_clips(media)
     weights = Path(encoder).resolve() if encoder and Path(encoder).is_file() else None
     inputs = [*clips.values(), *filter(None, [weights, model])]
-    _check_output(out, inputs)
+    check_output(out, inputs, "laughs.csv")
     durations, failures = _measure(list(clips.values()))
     options = {"encoder": weights or encoder, "voice_removal": voice_removal, "model": model}
     job = Job(method, threshold, device, options, tuple(durations) if fit else ())
@@ -121,13 +121,11 @@ def command(
     journal.path.unlink(missing_ok=True)
 
 
-def _check_output(out: Path, inputs: Sequence[Path]) -> None:
+def check_output(out: Path, inputs: Sequence[Path], example: str) -> None:
     """Refuse before hours of work an output that could not, or must not, be written after them."""
     refuse_input(out, inputs)
     if out.suffix.lower() in MEDIA_SUFFIXES:
-        raise LaughvizError(
-            f"{out} is the name of a recording. Give --out a name such as laughs.csv."
-        )
+        raise LaughvizError(f"{out} is the name of a recording. Give a name such as {example}.")
     out.parent.mkdir(parents=True, exist_ok=True)
     try:
         TemporaryFile(dir=out.parent).close()

@@ -9,8 +9,9 @@ from typing import Any
 
 import streamlit as st
 
-# The workspace's token, the chosen clip, a moment in it as "start-end", and localizers' tuning.
-KEYS = ("data", "clip", "at", "tuning")
+# The workspace's token, the chosen clip, a moment in it as "start-end", localizers' tuning, and
+# the token of the visitor's segmenter runs.
+KEYS = ("data", "clip", "at", "tuning", "runs")
 _WAITING = "address.waiting"
 _PAGES = "address.pages"
 

@@ -62,14 +62,15 @@ def open_corpus(
     address.change(clip="", at="", tuning="", **sidebar.fresh_choices(corpus))
 
 
-def update_workspace(**changes: Any) -> None:
+def update_workspace(**changes: Any) -> str:
     """Change the open corpus's `systems` or `media`, or the `corpus` itself. Rerun after.
 
     The workspace that every visitor starts from is never changed: this one gets their own copy.
+    Returns the token under which it is stored.
     """
     token = address.get("data")
     workspace = store.get(token) or current().workspace
-    _keep(replace(workspace, **changes), token)
+    return _keep(replace(workspace, **changes), token)
 
 
 def set_tuning(name: str, tuning: Tuning) -> None:
@@ -78,10 +79,11 @@ def set_tuning(name: str, tuning: Tuning) -> None:
     address.change(tuning=json.dumps(tuned, separators=(",", ":")) if tuned else "")
 
 
-def _keep(workspace: Workspace, token: str) -> None:
+def _keep(workspace: Workspace, token: str) -> str:
     token = store.put(workspace, token)
     st.session_state[_HELD] = token, workspace
     address.change(data=token)
+    return token
 
 
 def _tuning() -> dict[str, Tuning]:
