@@ -17,6 +17,7 @@ MAX_FRAMES = 50_000_000
 MAX_COMPARISONS = 50_000_000
 # The ranking experiment keeps a few scores for each clip, tier and seed.
 MAX_TRIALS = 5_000_000
+MAX_SCORED_GROUPS = 500
 MAX_MEDIA_SECONDS = 48 * 3600.0
 MAX_MEDIA_FOLDER_FILES = 500_000
 MAX_MEDIA_CACHE_BYTES = 2 * 2**30

@@ -10,7 +10,7 @@ from laughviz.cli.settings import json_option, takes_study, takes_tuning
 from laughviz.errors import LaughvizError
 from laughviz.figures import leaderboard as board_words
 from laughviz.figures.breakdown import breakdown_table
-from laughviz.figures.mistakes import miss_sentence
+from laughviz.figures.mistakes import miss_table
 from laughviz.figures.scorecard import clips_phrase, coverage_notes, localizer_sentence, score_table
 from laughviz.figures.scoring_style import system_title
 from laughviz.scoring.as_json import breakdown_json, ranking_json
@@ -92,11 +92,9 @@ def _print_system(scorer: Scorer, name: str, attribute: str | None) -> None:
     if 0 < marked < everything:
         table = score_table(scorer, name, marked_only=True, attribute=attribute)
         print_frame(f"{title}, on the {clips_phrase(marked, True)}", table)
-    print_notes(
-        localizer_sentence(scorer, name),
-        miss_sentence(scorer, name),
-        *coverage_notes(scorer.systems[name]),
-    )
+    if len(gaps := miss_table(scorer, name, attribute)):
+        print_frame(f"{title}, miss rates", gaps)
+    print_notes(localizer_sentence(scorer, name), *coverage_notes(scorer.systems[name]))
 
 
 def _print_leaderboard(scorer: Scorer) -> None:

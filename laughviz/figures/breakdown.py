@@ -48,7 +48,7 @@ def breakdown_sentence(scorer: Scorer, parts: Breakdown, name: str) -> str:
 def breakdown_table(scorer: Scorer, parts: Breakdown) -> "pd.DataFrame":
     import pandas as pd
 
-    def share(figure: Estimate, count: int, total: int, few: bool) -> str:
+    def share(figure: Estimate, count: int, total: int, few: bool = False) -> str:
         if total and (few or total < FEW_EVENTS):
             return f"{count:,} of {total:,}, too few to tell"
         return bracketed(figure)
@@ -59,7 +59,7 @@ def breakdown_table(scorer: Scorer, parts: Breakdown) -> "pd.DataFrame":
                 group,
                 system_title(scorer, name),
                 f"{s.marks:,}",
-                share(s.precision, s.counts.hits, s.counts.predictions, s.too_few),
+                share(s.precision, s.counts.hits, s.counts.predictions),
                 share(s.recall, s.counts.hits, s.counts.marks, s.too_few),
                 "too few to tell" if s.too_few else bracketed(s.f1),
             )

@@ -57,11 +57,12 @@ def swing_figure(study: Study) -> "Figure":
 
 
 def swing_table(study: Study, most: int = 100) -> "pd.DataFrame":
-    """The annotations whose score depends most on the reference."""
+    """Those who marked something, and whose score depends most on the reference."""
     import pandas as pd
 
     selection, swings = study.selection, human_swings(study.selection, study.frame)
-    rows, lowest, highest = (v[:most] for v in (swings.annotation, swings.lowest, swings.highest))
+    kept = np.flatnonzero(selection.marks_per_annotation[swings.annotation])[:most]
+    rows, lowest, highest = swings.annotation[kept], swings.lowest[kept], swings.highest[kept]
     clips, people = selection.annotations.clip[rows], selection.annotations.annotator[rows]
     return pd.DataFrame(
         {

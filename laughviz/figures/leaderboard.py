@@ -8,6 +8,7 @@ from laughviz.figures.scorecard import SCORE_NAMES, in_a_sentence
 from laughviz.figures.scoring_style import (
     bracketed,
     rows_axis,
+    spelled,
     system_marker,
     system_title,
     whiskers,
@@ -36,7 +37,7 @@ def leaderboard_sentence(scorer: Scorer, board: Leaderboard) -> str:
     gap, clips = pair.scores[board.by], wording.count(pair.clips, "common clip")
     if gap.value is None:
         return f"{first} and {second} have no clip with a {score} in common, to be compared on."
-    difference = f"a difference in {score} of {bracketed(gap, signed=True)} on {clips}"
+    difference = f"a difference in {score} of {spelled(gap)} on {clips}"
     if pair.clips < FEW_EVENTS:
         return f"{first} against {second}: {difference}, too few to tell."
     if not gap.excludes_zero:

@@ -34,17 +34,19 @@ def ranking_sentence(ranking: Ranking) -> str:
     if not ranking.clips:
         return f"{_NOTHING_TO_JITTER[ranking.source]}, so there are no systems to rank."
     single, soft = ranking.rules["single"], ranking.rules["soft_iou"]
-    sentence = (
-        f"Scored against one annotator, the better of two systems wins "
-        f"{wording.percent(single.accuracy.value)} of {wording.count(ranking.trials, 'trial')}; "
-        f"against all of them by soft IoU, {wording.percent(soft.accuracy.value)}"
+    result = (
+        f"the better of two systems wins {wording.percent(single.accuracy.value)} of "
+        f"{wording.count(ranking.trials, 'trial')} against one annotator, and "
+        f"{wording.percent(soft.accuracy.value)} against all of them by soft IoU"
     )
     if ranking.clips < FEW_EVENTS:
-        return f"{sentence}, on {wording.count(ranking.clips, 'clip')}: too few to tell."
-    verdict = "one annotator does about as well here"
+        return f"On {wording.count(ranking.clips, 'clip')}, too few to tell, {result}."
+    verdict = "A single reference is not clearly less reliable here"
     if soft.gain.excludes_zero:
-        verdict = f"one annotator is {'less' if (soft.gain.value or 0) > 0 else 'more'} reliable"
-    return f"{sentence}. With a gap of {points(soft.gain, 1)}, {verdict}."
+        verdict = (
+            f"A single reference is {'less' if (soft.gain.value or 0) > 0 else 'more'} reliable"
+        )
+    return f"{verdict}: {result}, a gap of {points(soft.gain, 1)}."
 
 
 def ranking_notes(ranking: Ranking) -> list[str]:
@@ -138,7 +140,7 @@ def weight_sentence(ranking: Ranking) -> str:
 
 def sliver_sentence(ranking: Ranking) -> str:
     cheat, worst = ranking.sliver["full"] or 0.0, ranking.rules["full"].mean_scores[-1]
-    verdict = "cannot game the full score" if cheat < worst else "games the full score here"
+    verdict = "does not game the full score" if cheat < worst else "games the full score here"
     return (
         f"One well-placed 0.2 s sliver a clip {verdict}: it scores {cheat:.3f}, against "
         f"{worst:.3f} for the worst tier ({ranking.design.tiers[-1]:g} s of jitter)."
@@ -151,12 +153,12 @@ def tier_table(ranking: Ranking) -> "pd.DataFrame":
 
     rules = [name for name in ranking.sliver if name in ranking.rules]
     rows = [
-        (f"Jitter of {tier:g} s", *(ranking.rules[name].mean_scores[place] for name in rules))
+        (f"Jitter of {tier:g} s", [ranking.rules[name].mean_scores[place] for name in rules])
         for place, tier in enumerate(ranking.design.tiers)
     ]
-    rows.append(("Sliver", *(ranking.sliver[name] or 0.0 for name in rules)))
+    rows.append(("Sliver", [ranking.sliver[name] or 0.0 for name in rules]))
     return pd.DataFrame(
-        [(system, *map(wording.number, scores)) for system, *scores in rows],
+        [(system, *map(wording.number, scores)) for system, scores in rows],
         columns=["System", *(RULE_NAMES[name] for name in rules)],
     )
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from laughviz import wording
 from laughviz.figures import style
-from laughviz.figures.scoring_style import HUMANS, rows_axis, system_marker, system_title
+from laughviz.figures.scoring_style import HUMANS, rows_axis, spelled, system_marker, system_title
 from laughviz.scoring.leaderboard import default_score, difference
 from laughviz.scoring.protocol import Scores
 from laughviz.scoring.scorer import Scorecard, Scorer
@@ -120,14 +120,17 @@ def localizer_sentence(scorer: Scorer, name: str, *, marked_only: bool = False) 
         side = "above" if gap.value > 0 else "below"
         # The humans have no score where one person saw a clip, so the gap may cover fewer.
         shared = f" on the {pair.clips:,} that two people saw" * (pair.clips < card.system.clips)
-        ends = f", 95% CI {gap.interval[0]:+.3f} to {gap.interval[1]:+.3f}" if gap.interval else ""
-        sentence += (
-            f", {side if gap.excludes_zero else 'not clearly different from'} the humans' {human}"
-            f"{shared} (difference {gap.value:+.3f}{ends})."
-        ).replace("-", "−")
+        relation = side if gap.excludes_zero else "not clearly different from"
+        sentence += f", {relation} the humans' {human}{shared}: a gap of {spelled(gap)}."
     best = max(card.baselines, key=lambda baseline: getattr(card.baselines[baseline], key))
     if (given := getattr(card.baselines[best], key)) >= own:
         sentence += f" It does no better than the baseline “{best}”, at {given:.3f}."
+    contested, unanimous = (card.system.miss_rate[kind] for kind in ("contested", "unanimous"))
+    if not contested.too_few and not unanimous.too_few:
+        sentence += (
+            f" It misses {wording.percent(contested.value)} of contested events and "
+            f"{wording.percent(unanimous.value)} of unanimous ones."
+        )
     return sentence
 
 

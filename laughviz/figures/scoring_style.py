@@ -10,7 +10,7 @@ from laughviz.stats.bootstrap import Estimate
 
 HUMANS = "Humans"
 # Headings and rows that stand beside localizers' names, which must stay apart from them.
-_TAKEN = {"", "humans", "score", "always silent", "always on", "sliver", "group", "marks"}
+_TAKEN = {"", "humans", "score", "always silent", "always on", "sliver"}
 _SYMBOLS = ("circle", "square", "triangle-up", "cross", "triangle-down", "x", "star", "hexagon")
 
 Ends = tuple[float, float] | None
@@ -77,16 +77,25 @@ def bracketed(figure: Estimate, places: int = 3, *, signed: bool = False) -> str
     return f"{value} [{', '.join(ends)}]" if ends else value
 
 
+def spelled(gap: Estimate, places: int = 3, *, scale: float = 1, unit: str = "") -> str:
+    """A difference, for a sentence.
+
+    >>> spelled(Estimate(-0.086, (-0.101, 0.071)))
+    '−0.086 (95% CI −0.101 to +0.071)'
+    """
+    if gap.value is None:
+        return wording.UNDEFINED
+    value, *ends = (_signed(scale * x, places, True) for x in (gap.value, *(gap.interval or ())))
+    return value + unit + (f" (95% CI {' to '.join(ends)})" if ends else "")
+
+
 def points(gap: Estimate, places: int = 0) -> str:
     """A gap between two shares.
 
     >>> points(Estimate(0.28, (0.22, 0.33))), points(Estimate(-0.012), 1)
     ('+28 points (95% CI +22 to +33)', '−1.2 points')
     """
-    if gap.value is None:
-        return wording.UNDEFINED
-    value, *ends = (_signed(100 * x, places, True) for x in (gap.value, *(gap.interval or ())))
-    return f"{value} points" + (f" (95% CI {' to '.join(ends)})" if ends else "")
+    return spelled(gap, places, scale=100, unit=" points")
 
 
 def _signed(value: float, places: int, plus: bool) -> str:

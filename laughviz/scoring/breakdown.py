@@ -4,12 +4,13 @@ By length, a matched prediction counts with its mark, and an unmatched one by it
 the groups add up to the whole, and no group has more hits than predictions or marks.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
+from laughviz import limits
 from laughviz.arrays import Floats, Ints, count_by, sum_by
 from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import named_column
@@ -66,6 +67,11 @@ def breakdown(
     if field is not None:
         column = named_column(scorer.selection.clips.fields, field, kind="clip field")
         names = (*column.values, NO_VALUE)
+        if (groups := len(column.present())) > limits.MAX_SCORED_GROUPS:
+            raise LaughvizError(
+                f"The clip field {field!r} has {groups:,} values; the limit is "
+                f"{limits.MAX_SCORED_GROUPS:,}. Choose one that groups the clips."
+            )
     scores = {
         name: _groups(
             scorer.comparison(name),
@@ -90,14 +96,12 @@ def _groups(
 ) -> dict[int, GroupScore]:
     selection, clips = comparison.panel.selection, np.frombuffer(chosen, dtype=bool)
     counts = _counts(comparison, iou, LENGTH_EDGES if field is None else ()) * clips
-    if field is None:
-        tables = dict(enumerate(counts.swapaxes(0, 1)))
-    else:
-        # A group's interval resamples its own clips.
+    tables: Iterable[tuple[int, Floats]] = enumerate(counts.swapaxes(0, 1))
+    if field is not None:
         column = selection.clips.fields[field]
         codes = np.where(column.codes == MISSING, len(column.values), column.codes)
-        tables = {code: counts[:, 0, clips & (codes == code)] for code in np.unique(codes).tolist()}
-    return {code: _score(*table, seed=seed) for code, table in tables.items() if table.any()}
+        tables = ((code, counts[:, 0] * (codes == code)) for code in np.unique(codes).tolist())
+    return {code: _score(*table, seed=seed) for code, table in tables if table.any()}
 
 
 def _counts(comparison: Comparison, iou: float, edges: tuple[float, ...]) -> Floats:

@@ -108,7 +108,7 @@ def jittered(experiment: Experiment, repeat: int) -> tuple[Comparison, Ints]:
     place[queue] = np.arange(len(queue)) - starts_of(panel.size)[panel.trial]
     trial, *times = _origin(experiment, random)
     # Each tier has a stream of its own, so that adding a tier leaves the others as they were.
-    streams = (np.random.default_rng([experiment.seed, repeat, 1 + micros(t)]) for t in tiers)
+    streams = (np.random.default_rng([experiment.seed, repeat, 1 + int(micros(t))]) for t in tiers)
     start, end = np.hstack([s.normal(times, t) for s, t in zip(streams, tiers, strict=True)])
     everyone = Panel.of_everyone(experiment.selection, np.tile(experiment.clips, len(tiers)))
     trials = (clips * np.arange(len(tiers))[:, None] + trial).ravel()

@@ -31,8 +31,8 @@ class Misses:
 
     def on_clips(self, clips: Bools) -> "Misses":
         rows = clips[self.clip]
-        parts = (self.event, self.missed, self.contested, self.unanimous)
-        return Misses(self.events, *(part[rows] for part in parts))
+        flags = (part[rows] for part in (self.missed, self.contested, self.unanimous))
+        return Misses(self.events, self.event[rows], *flags)
 
 
 @memoized(keep=2)

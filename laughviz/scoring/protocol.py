@@ -67,7 +67,16 @@ class Scores:
     events: Mapping[float, EventScore]  # by IOU_THRESHOLDS
 
 
-@memoized()
+@memoized(keep=1)
+def _hits_by_clip(comparison: Comparison) -> dict[float, Ints]:
+    panel = comparison.panel
+    clip, clips = panel.clip[panel.trial], len(panel.selection.clips)
+    return {
+        iou: count_by(clip[event_hits(comparison, iou).reference], clips) for iou in IOU_THRESHOLDS
+    }
+
+
+@memoized(keep=2)
 def clip_scores(comparison: Comparison, bands: Bands, frame: float) -> ClipScores:
     panel = comparison.panel
     clips, compared = len(panel.selection.clips), panel.size > 0
@@ -86,10 +95,7 @@ def clip_scores(comparison: Comparison, bands: Bands, frame: float) -> ClipScore
         },
         predictions=sum_by(interval_clip, panel.size[comparison.track.trial], clips),
         marks=sum_by(reference_clip, panel.selection.marks_per_annotation[panel.annotation], clips),
-        hits={
-            iou: count_by(reference_clip[event_hits(comparison, iou).reference], clips)
-            for iou in IOU_THRESHOLDS
-        },
+        hits=_hits_by_clip(comparison),
     )
 
 

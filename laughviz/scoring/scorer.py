@@ -7,6 +7,7 @@ import numpy as np
 
 from laughviz.arrays import Bools
 from laughviz.corpus.selection import Selection
+from laughviz.memo import memoized
 from laughviz.scoring.misses import Misses, human_misses, system_misses
 from laughviz.scoring.protocol import ClipScores, Scores, clip_scores, summarise
 from laughviz.scoring.systems import System, baselines
@@ -68,6 +69,7 @@ class Scorer:
             covered = self.systems[name].covered
         return covered & (self.selection.marks_per_clip > 0) if marked_only else covered
 
+    @memoized(keep=8)
     def scorecard(self, name: str, *, marked_only: bool = False) -> Scorecard:
         clips = self.clips_of(name, marked_only=marked_only)
         return Scorecard(

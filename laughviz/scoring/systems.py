@@ -17,6 +17,7 @@ from laughviz.stats.comparison import Comparison, Panel, Track, clean_track
 from laughviz.stats.events import Events
 
 SLIVER_SECONDS = 0.2
+MAX_REMEMBERED = 16  # localizers; more can be scored, but afresh each time
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Tuning:
     threshold: float | None = None
     close_gaps: float = 0.0  # gaps shorter than this many seconds
     min_length: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not all(0 <= span <= limits.MAX_SECONDS for span in (self.close_gaps, self.min_length)):
+            raise LaughvizError("Give the gap to close and the minimum length in seconds, from 0.")
 
 
 UNTUNED = Tuning()
@@ -60,7 +65,7 @@ def cut_limits(selection: Selection) -> Floats:
     return np.where(selection.guessed, limits.MAX_SECONDS, selection.durations)
 
 
-@memoized(keep=16)
+@memoized(keep=MAX_REMEMBERED)
 def matched_clips(corpus: Corpus, predictions: Predictions) -> tuple[str | None, ...]:
     """The corpus's name for each clip of the predictions, or None."""
     rows = match_names(predictions.clip_names, corpus.clips.names)
@@ -73,14 +78,34 @@ def matched_clips(corpus: Corpus, predictions: Predictions) -> tuple[str | None,
     return tuple(corpus.clips.names[row] if row >= 0 else None for row in rows.tolist())
 
 
-@memoized(keep=16)
+@dataclass(frozen=True, eq=False)
+class _Placed:
+    """Predictions whose clips have been found in a selection, before any tuning."""
+
+    selection: Selection
+    predictions: Predictions
+    row: Ints  # for each of their clips: its row in the selection, or -1
+    unmatched: int
+
+
 def place_system(
     selection: Selection, corpus: Corpus, predictions: Predictions, tuning: Tuning = UNTUNED
 ) -> System:
     """Names are matched on the whole `corpus`, so that no filter changes which clip one means."""
-    names = matched_clips(corpus, predictions)
-    index = selection.clips.index
+    return _tuned(_placed(selection, corpus, predictions), tuning)
+
+
+@memoized(keep=MAX_REMEMBERED)
+def _placed(selection: Selection, corpus: Corpus, predictions: Predictions) -> _Placed:
+    names, index = matched_clips(corpus, predictions), selection.clips.index
     row = np.array([-1 if name is None else index.get(name, -1) for name in names], dtype=np.int64)
+    return _Placed(selection, predictions, row, names.count(None))
+
+
+# Few are kept, since each step of a slider makes a system as large as the corpus.
+@memoized(keep=2)
+def _tuned(placed: _Placed, tuning: Tuning) -> System:
+    selection, predictions, row = placed.selection, placed.predictions, placed.row
     ran = np.zeros(len(selection.clips), dtype=bool)
     ran[row[row >= 0]] = True
     kept = row[predictions.clip] >= 0
@@ -99,7 +124,7 @@ def place_system(
         ),
         covered=ran if predictions.partial else np.ones_like(ran),
         omitted=0 if predictions.partial else int((~ran).sum()),
-        unmatched=names.count(None),
+        unmatched=placed.unmatched,
         simulated=predictions.simulated,
     )
 

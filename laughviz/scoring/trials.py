@@ -6,7 +6,6 @@ import numpy as np
 
 from laughviz.arrays import Bools, Floats, Ints, count_by, divide, sum_by
 from laughviz.corpus.spans import SLACK
-from laughviz.memo import memoized
 from laughviz.stats.bands import Bands
 from laughviz.stats.comparison import Comparison
 
@@ -77,7 +76,6 @@ class Hits:
     mark: Ints
 
 
-@memoized(keep=2)
 def event_hits(comparison: Comparison, min_iou: float) -> Hits:
     interval, reference, mark, shared = comparison.overlaps()
     lengths = (

@@ -119,6 +119,7 @@ def bands(study: Study, ranking: Ranking) -> None:
         f"ties {paper.BAND_TIES:.0%} of trials, and is right in "
         f"{paper.BAND_ACCURACY_WHEN_DECIDED:.0%} of the rest."
     )
+    blocks.section("Tier against tier", "The share of trials that each rule gets right.")
     blocks.table(words.pair_table(ranking), key="ranking-pairs")
     blocks.section("Can it be gamed?", words.sliver_sentence(ranking))
     blocks.table(words.tier_table(ranking), key="ranking-tiers")
@@ -154,7 +155,7 @@ def human_ceiling(study: Study) -> None:
     with columns[1]:
         alt = "A histogram of how far an annotator's frame F1 moves with the reference"
         blocks.chart(ceiling.swing_figure(study), key="ceiling-swing", alt=alt)
-    blocks.section("The widest swings")
+    blocks.section("The widest swings", "Among annotators who marked something on the clip.")
     rows, score = ceiling.swing_table(study), st.column_config.NumberColumn(format="%.3f")
     blocks.table(
         rows,

@@ -1,0 +1,145 @@
+"""The Localizers page: tuning, what it must say beside a score, and each tab."""
+
+import json
+import re
+
+import pytest
+
+from laughviz import Predictions, Study, Tuning
+from laughviz.ui.workspace import Workspace, simulated_workspace
+from tests.support import clip, corpus
+from tests.ui.support import MARKUP, awkward_corpora, lead, open_page, rerun, text
+
+TABS = ("Scores", "Miss rates", "Mistakes", "Leaderboard", "By length and field")
+CHOPPY = "simulated-choppy"
+SMALL = corpus(
+    clip("a", 9, A=[(1, 2), (5, 6)], B=[(1, 2)]),
+    clip("b", 9, A=[(3, 4)], B=[(3, 4)]),
+    clip("c", 9, A=[], B=[]),
+)
+
+
+def page(workspace=None, *, tuning=None, **settings):
+    query = {f"localizers.{key}": value for key, value in settings.items()}
+    return open_page("localizers", workspace, **query, **({"tuning": tuning} if tuning else {}))
+
+
+def small(rows, **options):
+    return Workspace(SMALL, {"mine": Predictions.from_rows(rows, **options)})
+
+
+def scores(app):
+    return app.dataframe[0].value.set_index("Score")
+
+
+def slider(app, field, name=CHOPPY):
+    return app.slider(key=f"tuning.{field}.{name}")
+
+
+def test_with_no_localizer_it_says_how_to_add_one():
+    app = page(SMALL)
+    assert "No localizer" in lead(app)
+    assert "--predictions" in text(app)
+
+
+def test_tuning_changes_the_score_and_is_kept_in_the_address():
+    app, workspace = page(name=CHOPPY), simulated_workspace()
+    untuned = lead(app)
+    slider(app, "threshold").set_value(0.6)
+    app = rerun(slider(app, "close_gaps").set_value(0.2))
+    card = Study(workspace.corpus).score(workspace.systems[CHOPPY], Tuning(0.6, 0.2))
+    assert f"{card.system.full_score:.3f}" in lead(app)
+    assert scores(app).at["Event F1 at IoU 0.3", CHOPPY] == f"{card.system.events[0.3].f1:.3f}"
+    address = app.session_state["tuning"]
+    assert json.loads(address) == {CHOPPY: [0.6, 0.2, 0]}
+
+    app = page(name=CHOPPY, tuning=address)
+    assert (slider(app, "threshold").value, slider(app, "close_gaps").value) == (0.6, 0.2)
+    app = rerun(app.button(key="tuning.reset").click())
+    assert (lead(app), slider(app, "close_gaps").value) == (untuned, 0)
+
+
+@pytest.mark.parametrize("tuning", ["[NaN,0,0]", "[1e300,0,0]", "[-7,3000,0.123]"])
+def test_tuning_beyond_the_sliders_is_no_error(tuning):
+    assert CHOPPY in lead(page(name=CHOPPY, tuning=f'{{"{CHOPPY}":{tuning}}}'))
+
+
+def test_the_threshold_follows_the_files_scores():
+    assert slider(page(small([("a", 1, 2)])), "threshold", "mine").disabled
+    logits = slider(page(small([("a", 1, 2, -4.25), ("b", 3, 4, 7)])), "threshold", "mine")
+    assert (logits.min, logits.max, logits.value) == (-4.3, 7, -4.3)
+
+
+def test_scores_on_all_clips_and_on_those_with_a_mark():
+    workspace = small([("a", 1, 2), ("z", 1, 2)], simulated=True)
+    app = page(workspace)
+    assert list(scores(app))[:3] == ["mine (simulated)", "Humans", "Always silent"]
+    assert scores(app).at["Soft IoU", "Always silent"] == "0.333"
+    assert (
+        scores(app).at["Missed, contested events", "mine (simulated)"] == "1 of 1, too few to tell"
+    )
+    assert "omit 2 clips" in text(app)
+    assert "name 1 clip that the corpus lacks" in text(app)
+    marked = page(workspace, clips="Clips with a mark")
+    assert scores(marked).at["Soft IoU", "Always silent"] == "0.000"
+
+
+def test_a_partial_run_is_scored_on_its_clips():
+    app = page(small([("b", 3, 4)], partial=True))
+    assert "soft IoU of 1.000 on 1 clip" in lead(app)
+    assert "scored on the 1 of 3 clips" in text(app)
+
+
+def test_a_baseline_that_does_as_well_is_named():
+    assert "no better than the baseline" in lead(page(small([("c", 1, 2)])))
+
+
+@pytest.mark.parametrize(
+    ("kind", "places"),
+    [
+        ("Misses", [["b", 3, 4], ["a", 5, 6]]),
+        ("Contested misses", [["a", 5, 6]]),
+        ("False alarms", [["c", 7, 8]]),
+    ],
+)
+def test_mistakes_are_listed(kind, places):
+    app = page(small([("a", 1, 2), ("c", 7, 8)]), tab="Mistakes", list=kind)
+    assert app.dataframe[0].value[["Clip", "Start (s)", "End (s)"]].to_numpy().tolist() == places
+
+
+def test_listed_boundaries_lie_outside_their_band():
+    rows = page(tab="Mistakes", list="Out of band").dataframe[0].value
+    assert len(rows)
+    assert (rows["Off by (s)"] > rows["Band (±s)"]).all()
+
+
+def test_the_leaderboard_follows_its_order():
+    def order(app):
+        return app.dataframe[0].value["Localizer"].tolist()
+
+    assert order(page(tab="Leaderboard"))[:2] == ["Humans", "simulated-timid"]
+    assert order(page(tab="Leaderboard", order="Soft IoU"))[1] == CHOPPY
+
+
+def test_groups_by_a_clip_field():
+    app = page(tab=TABS[4], by="Clips' split", iou="0.7")
+    assert "At IoU 0.7" in text(app)
+    splits = simulated_workspace().corpus.clips.fields["split"].values
+    assert set(app.dataframe[0].value["Group"]) == set(splits)
+
+
+@pytest.mark.parametrize("name", ["one clip", "one annotator", "no marks", "markup"])
+def test_every_tab_is_sound(name):
+    data = awkward_corpora()[name]
+    rows = [(clip, 1.0, 2.5, 0.8) for clip in data.clips.names[:3]]
+    systems = {
+        MARKUP: Predictions.from_rows(rows[-1:], partial=True),
+        "Humans": Predictions.from_rows(rows),
+        "silent": Predictions.from_rows([(rows[0][0], None, None)], partial=True),
+    }
+    for tab in TABS:
+        app = page(Workspace(data, systems), tab=tab, clips="Clips with a mark")
+        assert not app.error
+        assert not re.search(r"\b(nan|None|inf)\b", text(app))
+        assert MARKUP in lead(app)
+        assert tab == "Scores" or app.tabs[TABS.index(tab)].markdown
