@@ -14,7 +14,7 @@ import numpy as np
 
 from laughviz.arrays import Floats
 from laughviz.corpus.column import comparable
-from laughviz.formats.document import Document, Track
+from laughviz.formats.document import OVERLAP_TIER, Document, Track
 from laughviz.formats.vocabulary import (
     file_name,
     sounds_like_clip,
@@ -78,6 +78,8 @@ def tiers_merit(documents: Sequence[Document]) -> float:
     names = {track.tier or "" for track in tracks}
     if any(map(sounds_like_clip, names)):
         return 0.0
+    if tracks and all(OVERLAP_TIER.sub("", t.tier or "") == t.tier_owner for t in tracks):
+        return 1.3
     all_owned = all(track.tier_owner for track in tracks if track.marks)
     if all_owned and any(len({track.tier_owner for track in own} - {None}) > 1 for own in tiers):
         return 1.3

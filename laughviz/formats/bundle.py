@@ -18,6 +18,7 @@ from laughviz.formats.document import (
     Document,
     Mark,
     Tier,
+    Track,
     exact_decimal,
     mark_to_text,
 )
@@ -115,6 +116,8 @@ def apply_index(index: Any, holder: Document, documents: Sequence[Document]) -> 
             present.add(str(entry["clip"]))
             document.is_ours = True
             document.clips.clear()
+            if "annotator" in entry and not document.tracks:
+                document.tracks.append(Track())
             document.name_clip(str(entry["clip"]))
             for track in document.tracks:
                 own = entry.get("annotator", OVERLAP_TIER.sub("", track.tier or ""))

@@ -68,6 +68,7 @@ class Document:
     # Each clip's duration, media and fields; None is the clip that the file is named after.
     clips: dict[str | None, dict[str, Any]] = field(default_factory=dict)
     is_ours: bool = False  # laughviz wrote it, so its names are exact and its rows complete
+    has_no_rows: bool = False  # its one track is only there to get the annotator's name
     lists_clips: bool = False  # it has a column for the clip, even if it has no rows
     # The file lists marks alone, so a clip that it omits may have been seen or not.
     marks_only: bool = False
@@ -155,4 +156,4 @@ def numbered_apart(names: Sequence[str], context: Context) -> list[str]:
 
 def exact_decimal(seconds: float) -> str:
     """Every digit, and no exponent, which some readers of these formats stumble on."""
-    return np.format_float_positional(seconds, trim="0")
+    return np.format_float_positional(seconds, min_digits=3)

@@ -12,13 +12,10 @@ from laughviz.errors import LaughvizError
 from laughviz.formats.columns import MAP_FIELDS
 from laughviz.formats.document import Context, Document, NoAnnotations
 from laughviz.formats.json_tracks import UNOWNED, Layout
-from laughviz.formats.json_walk import Leaf, Record, Walker, children, is_holder
+from laughviz.formats.json_walk import Leaf, Record, Walker, children, is_holder, without_holder
 from laughviz.formats.options import Question
 from laughviz.formats.times import is_time
 from laughviz.formats.vocabulary import meaning, plain, sounds_like_person
-
-_METADATA = {key: key for key in ("name", "simulated", "credit", "licence", "note")}
-_METADATA["license"] = "licence"
 
 
 def read_layout(content: Any, context: Context) -> Document:
@@ -38,9 +35,6 @@ def read_layout(content: Any, context: Context) -> Document:
     document = Document(context.source, "JSON")
     for layout in owned:
         layout.read_into(document, others)
-    if isinstance(content, dict) and not any(layout.root_is_clip for layout in owned):
-        about = {name: content.get(key) for key, name in _METADATA.items() if key in content}
-        document.metadata = {k: v for k, v in about.items() if isinstance(v, str | bool)}
     return document
 
 
@@ -65,7 +59,7 @@ def _plausible(group: list[Leaf]) -> list[Leaf]:
 
     def could_hold(depth: int, key: str) -> bool:
         known = to_events[depth]
-        if key in known or sounds_like_person(key):
+        if key in known or sounds_like_person(without_holder(key)):
             return True
         # Beside keys that are names, such as "ana": [...], an empty list is one more name's.
         return len(known) > 1 and not any(map(is_holder, known)) if known else is_holder(key)

@@ -10,6 +10,7 @@ from laughviz.errors import LaughvizError
 from laughviz.formats.document import Context, Mark
 from laughviz.formats.json_names import IN_EVENT
 from laughviz.formats.json_walk import Field, Leaf, Record, Walker, is_roster
+from laughviz.formats.jsontext import not_finite
 from laughviz.formats.options import TIME_UNITS, ReadOptions
 from laughviz.formats.times import is_blank, to_intervals
 from laughviz.formats.vocabulary import meaning, plain
@@ -106,7 +107,7 @@ def _intervals(rows: list[Row], options: ReadOptions) -> list[tuple[float, float
         lambda position: rows[position].place,
         options_at(rows[0].leaf, options),
         units=(meaning(start).unit, meaning(second).unit),
-        lengths="end" not in rows[0].roles,
+        lengths=bool(second) and "end" not in rows[0].roles,
     )
 
 
@@ -117,7 +118,7 @@ def _attributes(row: Row, spent: Collection[str], context: Context) -> Mark:
     )
     attributes: Mark = {}
     for key, value in row.event.items():
-        if key in spent or key in row.time_keys or value is None or value != value:
+        if key in spent or key in row.time_keys or value is None or not_finite(value):
             continue
         said = meaning(key)
         if key == label:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from laughviz.formats.json_walk import Field, is_holder
 from laughviz.formats.vocabulary import (
@@ -58,7 +58,9 @@ class Candidate:
         return len(pairs) == len(self.names) == len(other.names)
 
 
-def assign(candidates: list[Candidate], mapping: Mapping[str, str]) -> dict[str, Candidate]:
+def assign(
+    candidates: list[Candidate], mapping: Mapping[str, str], *, predicting: bool
+) -> dict[str, Candidate]:
     """The candidates for "clip", "annotator", "tier" and "split", where there are any."""
     roles: dict[str, Candidate] = {}
     for role in ("clip", "annotator"):
@@ -70,9 +72,13 @@ def assign(candidates: list[Candidate], mapping: Mapping[str, str]) -> dict[str,
     for candidate in free:
         if candidate.is_key and set(map(str.lower, candidate.names)) <= _SPLITS:
             roles["split"] = candidate
-    for role, choose in (("clip", _clip), ("annotator", _annotator), ("tier", _tier)):
+    for role, choose in (
+        ("clip", partial(_clip, predicting)),
+        ("annotator", _annotator),
+        ("tier", _tier),
+    ):
         free = [c for c in free if c not in roles.values()]
-        if role not in roles and mapping.get(role) != "" and (chosen := choose(free, roles)):
+        if role not in roles and (chosen := choose(free, roles)):
             roles[role] = chosen
     return roles
 
@@ -86,8 +92,11 @@ def _may_name(candidate: Candidate) -> bool:
     )
 
 
-def _clip(free: list[Candidate], roles: Mapping[str, Candidate]) -> Candidate | None:
-    has_annotator = "annotator" in roles or any(c.says == "annotator" for c in free)
+def _clip(
+    predicting: bool, free: list[Candidate], roles: Mapping[str, Candidate]
+) -> Candidate | None:
+    # Where the annotator is settled, or there is none to find, any other name may be the clip's.
+    has_annotator = predicting or "annotator" in roles or any(c.says == "annotator" for c in free)
     free = [c for c in free if c.says != "annotator"]
     if said := [c for c in free if c.says == "clip"]:
         # "name" beside "video_id" is the clip's where it is at least as fine.

@@ -9,7 +9,15 @@ from laughviz.errors import LaughvizError
 from laughviz.formats.document import Context, Document, Mark, Track, pass_order
 from laughviz.formats.json_marks import Row, is_about_time, options_at, read_marks, rows_of
 from laughviz.formats.json_names import IN_EVENT, Candidate, assign
-from laughviz.formats.json_walk import Field, Leaf, Record, Walker, is_holder, name_in
+from laughviz.formats.json_walk import (
+    Field,
+    Leaf,
+    Record,
+    Walker,
+    is_holder,
+    name_in,
+    without_holder,
+)
 from laughviz.formats.options import Question
 from laughviz.formats.times import is_blank, is_time, to_duration
 from laughviz.formats.vocabulary import CLIP_DETAILS, as_name, meaning, plain
@@ -17,6 +25,7 @@ from laughviz.formats.vocabulary import CLIP_DETAILS, as_name, meaning, plain
 UNOWNED = "Events that name no annotator, or pool several, left out beside the annotators' own"
 
 _STAMP = re.compile(r"(?:created|updated|submitted|annotated|saved)(?: at| on)?|timestamp|date")
+_METADATA = ("name", "simulated", "credit", "licence", "license", "note")
 _SKIPPED = ("skipped", "was cancelled", "cancelled")
 _POOLED = re.compile(r"(?:consensus|majority|merged|aggregated?|median)\b.*")
 
@@ -31,7 +40,7 @@ class Layout:
         ]
         self._holders: dict[Field, set[str | None]] = {}
         self._candidates = list(self._find_candidates(leaves))
-        self.roles = assign(self._candidates, context.options.fields)
+        self.roles = assign(self._candidates, context.options.fields, predicting=context.predicting)
         # The depth of the record that stands for one clip, and of that for one annotator.
         self._depth = {
             role: self.roles[role].field.depth + self.roles[role].is_key
@@ -39,7 +48,7 @@ class Layout:
             else 0
             for role in ("clip", "annotator")
         }
-        self.root_is_clip = self._depth["clip"] == 0
+        self._metadata: Record = {}
         self._clips = self._values("clip")
         self._details: dict[Field, str] = {}  # what describes the clip, with the name that it gets
         self._inherited: list[Field] = []  # what describes all the marks below it
@@ -67,6 +76,7 @@ class Layout:
         document.marks_only = by_event and not has_rosters and all(t.marks for t in tracks)
         document.tracks += tracks
         document.clips |= clips
+        document.metadata |= self._metadata
         titles = [candidate.title for candidate in self._candidates]
         document.fields += (*titles, *(key for row in self.rows[:50] for key in row.event))
         annotator = self.roles.get("annotator")
@@ -90,7 +100,11 @@ class Layout:
             if not field.name and all(is_holder(key or "") for key in set(values)):
                 self._holders[field] = set(values)
                 continue
-            keys += not field.name
+            if not field.name:
+                keys += 1
+                own_part = {key: key and without_holder(key) for key in set(values)}
+                if all(own != key for key, own in own_part.items()):
+                    values = [own_part[key] for key in values]
             steps = leaves[0].steps[: field.depth][-2:] if field.depth != IN_EVENT else ()
             under = next((step for step in reversed(steps) if isinstance(step, str)), "")
             yield Candidate(
@@ -130,8 +144,11 @@ class Layout:
                 self._details[field] = "duration"
             elif is_steady and word in CLIP_DETAILS:
                 self._details[field] = field.name
-        elif (field.depth == 0 and not self.root_is_clip) or is_about_time(field):
+        elif is_about_time(field):
             return
+        elif field.depth < self._depth["clip"] and len(candidate.names) == 1 and word != "split":
+            if word in _METADATA and (value := self.rows[0].get(field)) is not None:
+                self._metadata[word.replace("license", "licence")] = value
         elif role in ("duration", "length"):
             self._details[field] = "duration"
         elif word in (*_SKIPPED, "id", "uid") or role == "annotator" or _STAMP.fullmatch(word):

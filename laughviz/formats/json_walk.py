@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from laughviz.formats.jsontext import not_finite
 from laughviz.formats.times import is_time
 from laughviz.formats.vocabulary import find_roles, meaning, plain
 
@@ -20,6 +21,8 @@ _HOLDER = re.compile(
     r"|clips|videos|files|recordings|samples|data(?:base|set)?|items|records|results?|entries"
     r"|annotators?|raters?|coders?|workers|predictions|ratings|passes)(?: (?:by|per) \w+)?"
 )
+_EVENTS = "(?:laugh(?:ter)?_)?(?:events|annotations|labels|segments|laughs)"
+_EVENTS_AFFIX = re.compile(f"^{_EVENTS}_(?:by_)?|_{_EVENTS}$")
 _ABOUT = re.compile(r"meta(?: ?data)?|info|header|config|settings|stat(?:istic)?s|summary|schema")
 _ROSTER = re.compile(
     r"(?:annotator|rater|coder|labell?er|worker)(?:s| ids| names)|(?:seen|annotated) by"
@@ -64,6 +67,14 @@ class Leaf:
 def is_holder(key: str) -> bool:
     """Whether a key says only that clips, annotators or events follow."""
     return bool(_HOLDER.fullmatch(plain(key)))
+
+
+def without_holder(key: str) -> str:
+    """
+    >>> without_holder("laughter_events_A1"), without_holder("ana_events")
+    ('A1', 'ana')
+    """
+    return _EVENTS_AFFIX.sub("", key) or key
 
 
 def is_roster(key: str, value: Any) -> bool:
@@ -162,7 +173,7 @@ class Walker:
                             and isinstance(cell, str | int | float)
                         ):
                             yield inner, cell
-            elif not isinstance(value, list) and value is not None and value == value:
+            elif not isinstance(value, list) and value is not None and not not_finite(value):
                 yield key, value
 
     def _event(self, item: Any) -> Record | None:

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -80,6 +81,11 @@ def find(value: Any, wanted: Callable[[Any], bool], kind: type, path: str = "") 
             if place := find(child, wanted, kind, f"{path}[{index}]"):
                 return place
     return None
+
+
+def not_finite(value: Any) -> str | None:
+    """The path of the first NaN or Infinity, which Python writes though JSON has neither."""
+    return find(value, lambda number: not math.isfinite(number), float)
 
 
 def _is_broken_text(text: str) -> bool:

@@ -19,7 +19,7 @@ from laughviz.formats.jsontext import collector_paused
 from laughviz.formats.merge import clip_records, settle_missing
 from laughviz.formats.naming import common_home, name_tracks
 from laughviz.formats.options import Question, ReadOptions
-from laughviz.formats.readers import INDEX, read_file, read_files, to_documents
+from laughviz.formats.readers import INDEX, blaming, read_file, read_files, to_documents
 from laughviz.formats.sources import Source, gather
 from laughviz.formats.times import is_blank
 from laughviz.formats.vocabulary import plain
@@ -95,7 +95,7 @@ def read_predictions(
         documents = to_documents(
             list(read_files(sources, options, report, predicting=True)), report
         )
-        marked = [document for document in documents if document.tracks]
+        marked = [d for d in documents if d.tracks and not d.has_no_rows]
         tracks = [track for document in marked for track in document.tracks]
         groups = sorted({name for t in tracks if (name := t.annotator or t.tier) and t.marks})
         report.note(
@@ -103,8 +103,12 @@ def read_predictions(
             *groups,
             count=len(groups) * (len(groups) > 1),
         )
-        for track in tracks:
-            track.tier = None
+        for document in marked:
+            with blaming(document.source):
+                for track in document.tracks:
+                    track.tier = None
+                    for mark in track.marks:
+                        mark["score"] = _score(mark, track.clip)
         if marked:
             name_tracks(marked, "single", ReportWriter())
         rows = list(_prediction_rows(clip_records(marked, report)))
@@ -176,7 +180,8 @@ def _join(documents: list[Document], options: ReadOptions, report: ReportWriter)
             f"{documents[0].source.name}: it has no annotations. Give the files of marks."
         )
     rules = name_tracks(marked, options.annotator_from, report)
-    clips = clip_records([d for d in documents if d.tracks or d.format == INDEX], report)
+    joined = [d for d in documents if (d.tracks and not d.has_no_rows) or d.format == INDEX]
+    clips = clip_records(joined, report)
     is_sure = {t.annotator for d in marked if not d.marks_only for t in d.tracks}
     unsure = {t.annotator or "" for d in marked for t in d.tracks if t.annotator not in is_sure}
     question = settle_missing(clips, unsure, options.missing, report)
@@ -242,10 +247,10 @@ def _prediction_rows(clips: list[dict[str, Any]]) -> Iterator[Row]:
         if not marks:
             yield clip["name"], None, None, None
         for mark in marks:
-            yield clip["name"], mark["start"], mark["end"], _score(mark, clip["name"])
+            yield clip["name"], mark["start"], mark["end"], mark["score"]
 
 
-def _score(mark: dict[str, Any], clip: str) -> float | None:
+def _score(mark: dict[str, Any], clip: str | None) -> float | None:
     cell = mark.get("score")
     if is_blank(cell):
         return None
@@ -256,7 +261,7 @@ def _score(mark: dict[str, Any], clip: str) -> float | None:
         score = math.nan
     if not math.isfinite(score):
         raise LaughvizError(
-            f"The prediction on clip {clip!r} at {mark['start']:g} s has the score "
-            f"{repr(cell)[:40]}. Give a number, or leave it blank."
+            f"the prediction{f' on clip {clip!r}' if clip else ''} at {mark['start']:g} s has the "
+            f"score {repr(cell)[:40]}. Give a number, or leave it blank."
         )
     return score

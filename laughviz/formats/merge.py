@@ -1,7 +1,7 @@
 """Join named tracks into clip records: one name a clip, and one pass an annotator."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from laughviz.corpus.column import comparable
@@ -50,7 +50,7 @@ def clip_records(documents: Sequence[Document], report: ReportWriter) -> list[Re
 
 
 def settle_missing(
-    clips: list[Record], marks_only: Iterable[str], missing: str | None, report: ReportWriter
+    clips: list[Record], marks_only: set[str], missing: str | None, report: ReportWriter
 ) -> Question | None:
     """Apply the answer on clips that an annotator has no row for; or else return the question.
 
@@ -59,6 +59,8 @@ def settle_missing(
     looks: dict[str, int] = defaultdict(int)
     for person in (person for clip in clips for person in clip["annotations"]):
         looks[person] += 1
+    known = set(map(comparable, looks))
+    looks |= {person: 0 for person in marks_only if comparable(person) not in known}
     gaps = {person: len(clips) - count for person, count in looks.items() if count < len(clips)}
     doubtful = {comparable(person) for person in marks_only}
     asked = {person: gap for person, gap in gaps.items() if comparable(person) in doubtful}

@@ -10,7 +10,7 @@ from laughviz.formats import annotators
 from laughviz.formats.annotators import Naming, Parts, loose
 from laughviz.formats.document import OVERLAP_TIER, Document, Track
 from laughviz.formats.options import Question
-from laughviz.formats.vocabulary import plain, sounds_like_person, trimmed_stem
+from laughviz.formats.vocabulary import layer_kinds, plain, sounds_like_person, trimmed_stem
 
 RULE_PHRASES = {
     "column": "a column or key",
@@ -163,9 +163,10 @@ def tiers_to_labels(group: Sequence[Document], report: ReportWriter) -> None:
         (t.clip, t.annotator) for t in {(t.clip, t.annotator, t.tier): t for t in tracks}.values()
     )
     has_values = any("label" in mark for track in tracks for mark in track.marks)
-    is_layered = max(tiers_in_look.values(), default=0) > 1 and not annotators.share_vocabulary(
+    are_alike = len(layer_kinds(t.tier or "" for t in tracks)) < 2 and annotators.share_vocabulary(
         tracks
     )
+    is_layered = max(tiers_in_look.values(), default=0) > 1 and not are_alike
     tracks = [track for track in tracks if not _is_own_name(track)]
     for track in tracks:
         tier = OVERLAP_TIER.sub("", track.tier or "")

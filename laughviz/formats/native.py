@@ -1,14 +1,13 @@
 """The corpus file: laughviz's own JSON."""
 
 import json
-import math
 from typing import Any
 
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.errors import LaughvizError
 from laughviz.formats.document import Document, Track
-from laughviz.formats.jsontext import find
+from laughviz.formats.jsontext import not_finite
 from laughviz.formats.sources import Source
 from laughviz.formats.vocabulary import meaning, plain
 
@@ -85,7 +84,7 @@ def read_corpus(content: dict[str, Any], text: str, *, name: str) -> Corpus:
         name=str(content.get("name") or name),
         metadata={key: value for key, value in content.items() if key not in _OWN_KEYS},
     )
-    if ("NaN" in text or "Infinity" in text) and (place := find(content, _not_finite, float)):
+    if ("NaN" in text or "Infinity" in text) and (place := not_finite(content)):
         raise LaughvizError(f"{place}: NaN and Infinity are not JSON. Give a number, or null.")
     return corpus
 
@@ -97,7 +96,3 @@ def corpus_to_json(corpus: Corpus) -> bytes:
     head |= {key: value for key, value in corpus.metadata.items() if key not in _OWN_KEYS}
     clips = ",\n".join(map(encode, corpus.clip_records()))
     return f'{encode(head)[:-1]}, "clips": [\n{clips}\n]}}\n'.encode()
-
-
-def _not_finite(number: float) -> bool:
-    return not math.isfinite(number)

@@ -101,28 +101,33 @@ def to_documents(
             )
         else:
             documents.append(item)
-    _read_blanks([d for d in documents if d.format not in (INDEX, DURATIONS)], report)
     for holder in (document for document in documents if document.format == INDEX):
         with blaming(holder.source):
             bundle.apply_index(parse_json(holder.source.text(None, report)), holder, documents)
+    _read_blanks(
+        [d for d in documents if not d.is_ours and d.format not in (INDEX, DURATIONS)], report
+    )
     # The index comes first, so that clips keep the order that they had.
     return sorted(documents, key=lambda document: document.format != INDEX)
 
 
 def _read_blanks(documents: list[Document], report: ReportWriter) -> None:
     """A file with no rows is "found nothing", where files stand for clips."""
-    one_clip_each = all(len({track.clip for track in d.tracks}) < 2 for d in documents)
+    listing = next((d for d in documents if len({track.clip for track in d.tracks}) > 1), None)
+    has_peers = any(document.tracks for document in documents)
     for document in documents:
         if document.tracks:
-            clips = {track.clip for track in document.tracks}
-            one_look = len(clips) == 1 and all(track.annotator is None for track in document.tracks)
-            document.marks_only &= not (
-                one_look and loose(clips.pop() or "") in document.source.path.stem.casefold()
-            )
+            (clip, annotator), *more = {(track.clip, track.annotator) for track in document.tracks}
+            is_clips_own = loose(clip or "") in document.source.path.stem.casefold()
+            document.marks_only &= bool(more or annotator or not is_clips_own)
         elif document.tiers:
             report.note("Files with none of the chosen tiers left out", document.source.name)
-        elif not document.lists_clips or (one_clip_each and any(d.tracks for d in documents)):
+        elif not document.lists_clips or (has_peers and not listing):
             document.tracks.append(Track())
+        elif listing and listing.tracks[0].annotator is None:
+            # One annotator's table among others': a borrowed clip lets it be named like them.
+            document.tracks.append(Track(listing.tracks[0].clip))
+            document.marks_only = document.has_no_rows = True
         else:
             report.note("Files with no rows left out", document.source.name)
 

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -23,7 +24,10 @@ EXTENSIONS = (
     *("eaf", "textgrid", "rttm", "ann", "lab"),
 )
 # What a damaged, encrypted or oddly compressed zip raises.
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+ZIP_ERRORS = (
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(EOFError, OSError, RuntimeError, ValueError, OverflowError),
+)
 
 
 @dataclass(frozen=True)
@@ -105,12 +109,15 @@ def _at_path(path: Path, report: ReportWriter) -> Iterator[Source]:
     if path.is_dir():
         root = path.resolve()
         for file in _in_folder(path):
-            if not _wanted(PurePosixPath(file.name), str(file), report):
+            is_zip, place = file.suffix.lower() == ".zip", root / file.relative_to(path)
+            if not is_zip and not _wanted(PurePosixPath(file.name), str(file), report):
                 continue
-            if file.is_file() and file.resolve().is_relative_to(root):
-                yield _on_disk(file, root / file.relative_to(path), chosen=False)
-            else:
+            if not file.is_file() or not file.resolve().is_relative_to(root):
                 report.note("Links that lead out of their folder, not followed", str(file))
+            elif is_zip:
+                yield from _in_zip(str(file), PurePosixPath(place.as_posix()), file, report)
+            else:
+                yield _on_disk(file, place, chosen=False)
     elif not path.exists():
         raise LaughvizError(f"{path}: there is no such file or folder. Check the path.")
     elif not path.is_file():
@@ -154,7 +161,7 @@ def _in_zip(
 
     for member in sorted(archive.infolist(), key=lambda member: natural_key(member.filename)):
         inner, shown = _member_path(member.filename), f"{name}/{member.filename}"
-        if not member.is_dir() and _wanted(inner, shown, report):
+        if not member.filename.endswith("/") and _wanted(inner, shown, report):
             place = _member_path(str(path.with_suffix(""))) / inner
             yield Source(shown, place, member.file_size, partial(read, member), chosen=False)
 

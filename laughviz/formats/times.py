@@ -196,6 +196,8 @@ def _decimal_mark(cells: Sequence[Any], unit: str, place: Place) -> str:
 def _refuse_unclear_unit(
     starts: Sequence[Any], seconds: Sequence[Any], place: Place, *, lengths: bool
 ) -> None:
+    if any(isinstance(cell, str) and ".00" in cell for cell in starts):
+        return  # nobody writes hundredths of a millisecond
     try:
         pairs = [(float(a), float(b)) for a, b in zip(starts, seconds, strict=True)]
     except (ValueError, TypeError, OverflowError):

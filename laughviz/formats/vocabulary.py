@@ -184,6 +184,14 @@ def sounds_like_layer(name: str) -> bool:
     return bool(_LAYER_NAME.search(name)) and not sounds_like_person(name)
 
 
+def layer_kinds(names: Iterable[str]) -> set[str]:
+    """
+    >>> sorted(layer_kinds(["speaker1", "Speaker 2", "laughs", "ana"]))
+    ['laugh', 'speak']
+    """
+    return {found[0].lower() for name in names if (found := _LAYER_NAME.search(name))}
+
+
 def trimmed_stem(stem: str) -> str:
     """
     >>> trimmed_stem("MSD-0003.Table.1.selections"), trimmed_stem("408.mp4_labels")

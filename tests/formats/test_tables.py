@@ -1,0 +1,240 @@
+"""Tables as people and tools save them."""
+
+import datetime
+import io
+
+import openpyxl
+import pytest
+
+from laughviz import LaughvizError
+from laughviz.formats.options import Question
+from tests.formats.support import counted, load, marks, records, write
+from tests.support import run
+
+CLEAN = "clip,annotator,start,end\n007,José,1.5,62.25\n007,NA,,\n"
+EXPECTED = {"007": {"José": [(1.5, 62.25)], "NA": []}}
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+SAVED = {
+    "clean": CLEAN,
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": CLEAN.replace("1.5,62.25", '"1,5","62,25"'),
+    "tabs": CLEAN.replace(",", "\t"),
+    "spaces after commas": CLEAN.replace(",", ", "),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "UTF-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
+    "Windows": CLEAN.encode("cp1252"),
+    "titles and totals": f"sep=,\nLaughs, 2026\n\n{CLEAN},,,\nTotal,,1.5,62.25\n",
+    "two files joined": CLEAN.replace("007,NA", "clip,annotator,start,end\n007,NA"),
+    "synonyms": CLEAN.replace("clip,annotator,start,end", "Video ID,RATER ,Onset (s),stop_time"),
+    "milliseconds": CLEAN.replace("start,end", "start_ms,end_ms").replace(
+        "1.5,62.25", "1500,62250"
+    ),
+    "grouped milliseconds": CLEAN.replace("start,end", "start_ms,end_ms").replace(
+        "1.5,62.25", '"1,500","62,250"'
+    ),
+    "a row of units": CLEAN.replace("end\n", "end\n,,ms,ms\n").replace("1.5,62.25", "1500,62250"),
+    "clock time": CLEAN.replace("1.5,62.25", "00:00:01.500,1:02.25"),
+    "lengths": CLEAN.replace(",end", ",duration").replace("62.25", "60.75"),
+    "R's blanks": CLEAN.replace("NA,,", "NA,NA,NA"),
+    "a column for each annotator": "clip,José start,José end,NA_start,NA_end\n007,1.5,62.25,,\n",
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_table_however_saved(name, tmp_path):
+    assert marks(load(tmp_path, {"a.csv": SAVED[name]})) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        (1.5, 62.25),
+        ("1,5", "62,25"),
+        (datetime.time(0, 0, 1, 500_000), datetime.timedelta(seconds=62.25)),
+    ],
+)
+def test_a_workbook(times, tmp_path):
+    rows = [
+        ["Study"],
+        [],
+        ["Clip", "Annotator", "Start", "End"],
+        ["007", "José", *times],
+        ["007", "NA"],
+    ]
+    corpus = load(tmp_path, {"a.xlsx": workbook(Notes=[["Read me"]], Marks=rows)})
+    assert marks(corpus) == EXPECTED
+    assert counted(corpus, "Sheets with no header") == 1
+
+
+def test_a_sheet_for_each_annotator_and_one_of_durations(tmp_path):
+    header = ["clip", "start", "end"]
+    data = workbook(
+        ana=[header, ["x", 1, 2]], ben=[header, ["x"]], clips=[["clip", "duration"], ["x", 9]]
+    )
+    assert records(load(tmp_path, {"a.xlsx": data}))["x"] == {
+        "name": "x",
+        "duration": 9,
+        "annotations": {"ana": [{"start": 1, "end": 2}], "ben": []},
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('1\t2\t"so\n3\t4\the said"\n', {"a": [(1, 2), (3, 4)]}),
+        ("1.5 2.5 a belly laugh\n", {"a": [(1.5, 2.5)]}),
+        ("1\t4\t7\n", {"a": [(1, 4)]}),
+        ("1,1.5,2.5\n2,3.5,4.5\n", {"1": [(1.5, 2.5)], "2": [(3.5, 4.5)]}),
+        ("y.wav\nx.wav\thome\t1.5\t2\tdog\n", {"y.wav": [], "x.wav": [(1.5, 2)]}),
+        ("laughs\t\t1500\t2500\t1000\tha\n", {"a": [(1.5, 2.5)]}),
+        (
+            "laughs\tP\t00:00:01.500\t1.5\t1500\t00:00:02.500\t2.5\t2500\t"
+            "00:00:01.000\t1.0\t1000\tha\n",
+            {"a": [(1.5, 2.5)]},
+        ),
+        (
+            '"#file:///x.wav -- offset: 0"\n\nlaughs\t\t1.5\t2.5\t1.0\tha\tx.eaf\t/d/x.eaf\n',
+            {"x": [(1.5, 2.5)]},
+        ),
+        (
+            "Begin Time - hh:mm:ss.ms\tBegin Time - msec\tEnd Time - hh:mm:ss.ms\tEnd Time - msec\t"
+            "Duration - msec\tlaugh\tspeech\tFile\n"
+            "00:00:01.500\t1500\t00:00:02.500\t2500\t1000\tha\thi\tx.eaf\n",
+            {"x": [(1.5, 2.5), (1.5, 2.5)]},
+        ),
+        (
+            "Selection\tView\tBegin Time (s)\tEnd Time (s)\tBegin File\tFile Offset (s)\n"
+            "1\tWaveform 1\t61\t62.5\ty.wav\t1\n1\tSpectrogram 1\t61\t62.5\ty.wav\t1\n",
+            {"y.wav": [(1, 2.5)]},
+        ),
+        (
+            "FileID,Start,End,Start.1,End.1\nx,1,2,3,4\ny,1,2,,\n",
+            {"x": [(1, 2), (3, 4)], "y": [(1, 2)]},
+        ),
+        ("clip,start,end\n#NAME?,1,2\nx,1,2\n", {"x": [(1, 2)]}),
+    ],
+)
+def test_tools_layouts(text, expected, tmp_path):
+    found = marks(load(tmp_path, {"a.txt": text}))
+    assert found == {clip: {"annotator": spans} for clip, spans in expected.items()}
+
+
+def test_boris(tmp_path):
+    text = (
+        "Observation id,Observation date,Media file,Total length,FPS,Subject,Behavior,"
+        "Behavior type,Start (s),Stop (s),Duration (s),Comment start,Comment stop\n"
+        "obs1,2026-01-01 10:00:00,x.mp4,30.040,25,child,laugh,STATE,1.000,2.500,1.500,,\n"
+        "obs1,2026-01-01 10:00:00,x.mp4,30.040,25,child,clap,POINT,4.000,NA,NA,,\n"
+    )
+    corpus = load(tmp_path, {"a.csv": text})
+    clip = records(corpus)["obs1"]
+    (mark,) = clip["annotations"]["annotator"]
+    assert (clip["duration"], mark["end"], mark["label"], mark["Subject"]) == (
+        30.04,
+        2.5,
+        "laugh",
+        "child",
+    )
+    assert counted(corpus, "no length") == 1
+
+
+@pytest.mark.parametrize(("cells", "duration"), [((1, 2), None), ((30, 30), 30)])
+def test_a_duration_column_is_the_marks_or_the_clips(cells, duration, tmp_path):
+    corpus = load(
+        tmp_path, {"a.csv": "clip,start,end,duration\nx,1,2,{}\nx,3,5,{}\n".format(*cells)}
+    )
+    assert records(corpus)["x"].get("duration") == duration
+    assert not corpus.marks.attributes
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("clip,start,end\nx,1,5,2,5\n", "line 2: it has 5 cells"),
+        (
+            'clip,start,end\nx,950,"1,200"\n',
+            "line 2: the comma in '1,200' could mark decimals or thousands",
+        ),
+        ("clip,start,end\nx,1200,3400\n", "--time-unit ms"),
+        ("clip,start_frame,end_frame\nx,12,34\n", "--fps 25"),
+        ("clip,start,end\nx,1,2\nx,about 3,4\n", "line 3: 'about 3' is not a time"),
+        ("clip,start,end\nx,0:75,2:00\n", "line 2: '0:75' is not a time"),
+        ("clip,start,end\nx,1,2\n,3,4\n", "line 3: its 'clip' is blank"),
+        ('clip,start,end,label\nx,1,2,"ha\nx,3,4,ho\n', "line 2: a quotation mark is never closed"),
+        ("stim,debut,fin\nx,1,2\n", "'stim', 'debut', 'fin'.*--field start=NAME"),
+        ("clip,start,end\n", "it has no annotations"),
+    ],
+)
+def test_what_is_unclear_is_refused_with_its_cause(text, message, tmp_path):
+    with pytest.raises(LaughvizError, match=f"a.csv: .*{message}"):
+        load(tmp_path, {"a.csv": text})
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("clip,start,end\nx,1200,3400\n", {"time_unit": "ms"}),
+        ("clip,start_frame,end_frame\nx,12,34\n", {"fps": 10}),
+        (
+            "stim,debut,fin\nx,1.2,3.4\n",
+            {"fields": {"clip": "stim", "start": "Debut", "end": "fin"}},
+        ),
+        ("3.4,x,1.2\n", {"fields": {"clip": "2", "start": "3", "end": "1"}}),
+        (
+            "клип,start,end\nx,1.2,3.4\n".encode("cp1251"),
+            {"encoding": "cp1251", "fields": {"clip": "клип"}},
+        ),
+    ],
+)
+def test_an_option_settles_it(text, options, tmp_path):
+    assert marks(load(tmp_path, {"a.csv": text}, **options)) == {"x": {"annotator": [(1.2, 3.4)]}}
+
+
+def test_a_misspelt_field_is_not_ignored(tmp_path):
+    with pytest.raises(Question, match="No file has a column or key 'ratr'"):
+        load(tmp_path, {"a.csv": CLEAN}, fields={"annotator": "ratr"})
+
+
+GAPS = "clip,annotator,start,end\nx,A,1,2\nx,B,1,2\ny,A,3,4\n"
+
+
+def test_missing_clips_are_asked_about(tmp_path):
+    path = write(tmp_path, {"a.csv": GAPS}) / "a.csv"
+    refusal = run("stats", path, code=2).output
+    assert "'B' has no row for 1 of the 2 clips" in refusal
+    assert "--missing seen" in refusal
+    assert marks(load(tmp_path, {"a.csv": GAPS}, missing="seen"))["y"] == {"A": [(3, 4)], "B": []}
+    assert marks(load(tmp_path, {"a.csv": GAPS}, missing="unseen"))["y"] == {"A": [(3, 4)]}
+
+
+def test_a_blank_row_shows_that_missing_clips_went_unseen(tmp_path):
+    assert marks(load(tmp_path, {"a.csv": GAPS + "z,A,,\n"}))["y"] == {"A": [(3, 4)]}
+
+
+def test_an_annotators_table_with_no_rows_is_asked_about_too(tmp_path):
+    rows = "clip,start,end\nx,1,2\ny,3,4\n"
+    files = {"ana.csv": rows, "ben.csv": rows, "chi.csv": "clip,start,end\n"}
+    with pytest.raises(Question, match="'chi' has no row for 2 of the 2 clips"):
+        load(tmp_path, files)
+    assert marks(load(tmp_path, files, missing="seen"))["x"]["chi"] == []
+
+
+def test_durations_from_a_table_then_one_value(tmp_path):
+    table = (
+        write(tmp_path / "more", {"d.csv": "File;Length\nx.wav;0:12,5\nother.wav;3\n"}) / "d.csv"
+    )
+    corpus = load(tmp_path, {"a.csv": GAPS}, missing="seen", durations=table, duration=10)
+    assert corpus.clips.duration.tolist() == [12.5, 10]
+    assert counted(corpus, "not in the corpus") == 1
