@@ -1,3 +1,66 @@
-from laughviz.ui import blocks, session
+"""How far off is still human? The tolerance bands at this α, and whether they keep their word."""
 
-blocks.require_clips(session.current().study)
+import streamlit as st
+
+from laughviz.figures import bands
+from laughviz.figures.band_checks import (
+    annotator_check,
+    attribute_check,
+    clip_check,
+    comarker_check,
+)
+from laughviz.ui import blocks, clip_view, session
+from laughviz.ui.tolerance import check, example
+
+view = session.current()
+study = view.study
+blocks.require_clips(study)
+if not study.bands.n:
+    blocks.lead(bands.band_sentence(study))
+    st.stop()
+
+top = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+with st.spinner("Resampling the clips…"):
+    sentence = bands.band_sentence(study)
+    tiles, widths = bands.width_tiles(study), bands.width_figure(study)
+with top:
+    with st.container():
+        blocks.lead(sentence)
+    adaptive = clip_view.band_choice(study)
+blocks.figures(tiles)
+
+left, right = st.columns(2, gap="medium")
+with left:
+    blocks.chart(widths, key="widths", alt="Each band's half-width against α")
+with right:
+    histograms = bands.residual_figure(study, adaptive=adaptive)
+    blocks.chart(histograms, key="residuals", alt="Histograms of onset and offset residuals")
+
+# The note comes and goes with α; its container keeps the player below in its place.
+with st.container():
+    blocks.note(bands.adaptive_note(study))
+
+blocks.lazy_tabs(
+    {
+        "One event": lambda: example(view, adaptive=adaptive),
+        "Annotators held out": lambda: check(annotator_check(study), key="coverage-by-annotator"),
+        "Clips held out": lambda: check(
+            clip_check(study, adaptive=adaptive), key="clips-outside-the-band", opens_clips=True
+        ),
+        "By co-markers": lambda: check(comarker_check(study), key="bands-by-comarkers"),
+        "By attribute": lambda: check(attribute_check(study), key="bands-by-attribute"),
+    },
+    key="check",
+)
+
+blocks.method(
+    "Each mark is held out in turn. Its **co-markers** are, from each other annotator, the mark "
+    "that overlaps it most, and its **residual** is its boundary's distance from their median. Of "
+    "*n* residuals, the **global** half-width is the ⌈(*n* + 1)(1 − α)⌉-th smallest. The "
+    "**adaptive** band first divides each residual by σ, the co-markers' standard deviation (at "
+    "least 0.05 s), and an event's half-width is that quantile times its own σ. Intervals "
+    "recalibrate the band on 1,000 resamples of whole clips. The histograms' outermost bars hold "
+    "all that lies beyond.\n\nCoverage holds on average over marks, not for each clip or person. "
+    "For a localizer the band is a human tolerance, not a guarantee. Event filters change the "
+    "example only."
+)

@@ -41,6 +41,9 @@ def clip_sentence(events: Events, clip: int, *, filtered: bool = False) -> str:
     event = "filtered event" if filtered else "event"
     if len(rows) == 1:
         return f"{time}, and the one {event} is {'contested' if contested else 'unanimous'}."
+    if contested == len(rows):
+        every = "both" if contested == 2 else f"all {contested}"
+        return f"{time}, and {every} {event}s are contested."
     verb = "is" if contested < 2 else "are"
     return (
         f"{time}, and {contested or 'none'} of {wording.count(len(rows), event)} {verb} contested."

@@ -73,7 +73,7 @@ def _band_lane(study: Study, events: ClipEvents, boundary: str) -> dict[str, Any
 def _fills(selection: Selection, attribute: str | None) -> tuple[list[dict[str, Any]], list[int]]:
     """The legend, and each value's place in it. The last place is for marks without a value."""
     if attribute is None:
-        return [{"name": "mark", "colour": BLUE, "texture": 0}], [0]
+        return [{"name": selection.label or "mark", "colour": BLUE, "texture": 0}], [0]
     column = selection.attributes[attribute]
     colours = {value: colour for value, colour in value_colours(column).items() if colour != GREY}
     fills = [

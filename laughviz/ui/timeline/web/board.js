@@ -1,12 +1,14 @@
 // The drawing: the axis, the lanes, the overview strip, and what lies over them all.
 
-import { box, clamp, clock, element, path, unit } from "./format.js";
+import { box, clamp, clock, element, path, setMarkup, unit } from "./format.js";
 import { describe, targetAt } from "./hover.js";
 import { barOf, PAINTERS, paintSoft, SIDES } from "./lanes.js";
 import { fillPatterns, legendItems } from "./legend.js";
 import { Viewport } from "./viewport.js";
 
+// As in the style sheet.
 const AXIS_PIXELS = 22;
+const MAP_PIXELS = 12;
 
 export class Board {
   constructor(root, view) {
@@ -26,23 +28,25 @@ export class Board {
       return (lane.row = row);
     });
     this.find(".lanes").replaceChildren(...rows);
-    this.find("defs").innerHTML = fillPatterns(data.fills);
+    setMarkup(this.find("defs"), fillPatterns(data.fills));
     this.find(".legend").replaceChildren(...legendItems(data));
   }
 
   paint(chosenEvent) {
     const { view, data } = this;
     for (const lane of data.lanes) {
-      lane.row.lastChild.innerHTML = PAINTERS[lane.kind](lane, view, data, chosenEvent);
-      lane.row.querySelector(".empty")?.append(lane.empty ?? "marked nothing");
+      setMarkup(lane.row.lastChild, PAINTERS[lane.kind](lane, view, data, chosenEvent));
+      lane.row.querySelector(".empty:empty")?.append(lane.empty ?? "marked nothing");
     }
     const { times, places } = view.ticks();
-    this.find(".axis svg").innerHTML = times.map((time) => {
+    const labels = times.map((time) => {
       const x = view.x(time), anchor = x < 18 ? "start" : x > view.width - 18 ? "end" : "middle";
       return `<text x="${x}" y="15" text-anchor="${anchor}">${clock(time, view.duration, places)}${unit(view.duration)}</text>`;
-    }).join("");
+    });
+    setMarkup(this.find(".axis svg"), labels.join(""));
     const soft = data.lanes.find((lane) => lane.kind === "soft");
-    this.find(".map svg").innerHTML = soft ? paintSoft({ ...soft, height: 12 }, new Viewport(view.duration, view.width)) : "";
+    const whole = new Viewport(view.duration, view.width);
+    setMarkup(this.find(".map svg"), soft ? paintSoft({ ...soft, height: MAP_PIXELS }, whole) : "");
     const percent = (seconds) => `${(100 * seconds) / view.duration}%`;
     Object.assign(this.find(".map i").style, { left: percent(view.start), width: percent(view.length) });
     Object.assign(this.surface.dataset, { start: view.start, end: view.end });
@@ -69,7 +73,7 @@ export class Board {
       const [top, tall] = barOf(hovered.lane, hovered.n, data.events);
       drawn += bar("ring", hovered.start, hovered.end, hovered.lane.row.offsetTop + top, tall, 2.5);
     }
-    this.surface.firstChild.innerHTML = drawn;
+    setMarkup(this.surface.firstChild, drawn);
   }
 
   /** What a pointer event is on. Over the axis and the sound there is only a time. */

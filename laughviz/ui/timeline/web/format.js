@@ -21,6 +21,10 @@ export function element(tag, className, text = "") {
   return Object.assign(document.createElement(tag), { className, textContent: text });
 }
 
+export function setMarkup(svg, markup) {
+  if (svg.drawn !== markup) svg.innerHTML = svg.drawn = markup;
+}
+
 export const path = (className, outline, more = "") =>
   outline ? `<path class="${className}" d="${outline}" ${more}/>` : "";
 

@@ -22,13 +22,21 @@ export function layOut(data) {
 
 /** Events that overlap go on different levels, the best attested on top. Returns how many. */
 function stackEvents(events) {
-  const levels = Array.from({ length: EVENT_LEVELS }, () => []);
-  events.level = [];
-  for (const n of [...events.size.keys()].sort((a, b) => events.size[b] - events.size[a])) {
-    const free = levels.findIndex((taken) => taken.every((m) => events.end[m] <= events.start[n] || events.end[n] <= events.start[m]));
-    levels[(events.level[n] = free < 0 ? EVENT_LEVELS - 1 : free)].push(n);
+  const { start, end, size } = events, rivals = size.map(() => []);
+  // They come in order of onset, so the search for those that overlap one can stop early.
+  for (const n of size.keys()) {
+    for (let m = n + 1; start[m] < end[n]; m++) {
+      rivals[n].push(m);
+      rivals[m].push(n);
+    }
   }
-  return Math.max(levels.filter((taken) => taken.length).length, 1);
+  events.level = [];
+  for (const n of [...size.keys()].sort((a, b) => size[b] - size[a])) {
+    let level = 0;
+    while (level < EVENT_LEVELS - 1 && rivals[n].some((m) => events.level[m] === level)) level++;
+    events.level[n] = level;
+  }
+  return events.level.reduce((most, level) => Math.max(most, level), 0) + 1;
 }
 
 /** The top and height of a lane's nth bar. */
@@ -88,7 +96,9 @@ function paintMarks(lane, view, data) {
     byFill[lane.fill[n]] += box(left, right - (right - left > 4 ? 0.7 : 0), ...barOf(lane, n));
     for (const [boundary, x] of [["onset", left], ["offset", right]]) {
       const { outside: isOutside, seconds } = deviation(lane, n, boundary, data) ?? {};
-      if (isOutside) outside += pointer(x, lane.height / 2, Math.sign(seconds), Math.min(lane.height / 3.6, 4.5));
+      if (!isOutside || !view.holds(lane[SIDES[boundary]][n])) continue;
+      const within = seconds > 0 ? Math.min(x, view.width - 7) : Math.max(x, 7);
+      outside += pointer(within, lane.height / 2, Math.sign(seconds), Math.min(lane.height / 3, 4.5));
     }
   });
   const bars = byFill.map((outline, fill) => path("mark", outline, `fill="url(#fill-${fill})"`));

@@ -207,7 +207,8 @@ class Timeline {
   drawOver() {
     const { chosenEvent, hovered } = this;
     const stretch = this.dragged ?? this.player.stretch ?? (chosenEvent === null ? this.chosen : null);
-    this.board.paintOver({ stretch, hovered, event: hovered?.event ?? chosenEvent });
+    const onlyEvent = this.data.events?.size.length === 1 ? 0 : null;
+    this.board.paintOver({ stretch, hovered, event: hovered?.event ?? chosenEvent ?? onlyEvent });
   }
 
   /** Turn the page when the playhead leaves it, unless the visitor had panned away. */

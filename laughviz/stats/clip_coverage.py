@@ -1,0 +1,85 @@
+"""Coverage with whole clips held out: each clip faces a band calibrated on all the others.
+
+Residuals within a clip are not exchangeable with those of other clips, so the conformal guarantee
+does not reach a new clip. This measures what it gets.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from laughviz.arrays import Ints, count_by, divide, starts_of
+from laughviz.corpus.spans import SLACK
+from laughviz.memo import memoized
+from laughviz.stats.band_widths import boundary_of, conformal_ranks
+from laughviz.stats.bands import Residuals
+from laughviz.stats.bootstrap import Estimate, percentile_interval, resampled_sums
+
+
+@dataclass(frozen=True, eq=False)
+class ClipOutCoverage:
+    """`residuals` and `outside` count by the selection's clips."""
+
+    residuals: Ints
+    outside: Ints
+    unbounded: int  # clips that faced no finite band, which covers all
+    pooled: Estimate
+    per_clip: Estimate  # the unweighted mean of the clips' own coverage
+
+    @property
+    def clips(self) -> int:
+        return int(np.count_nonzero(self.residuals))
+
+    @property
+    def clips_with_a_miss(self) -> int:
+        return int(np.count_nonzero(self.outside))
+
+    @property
+    def expected_with_a_miss(self) -> float:
+        """How many clips would have a boundary outside, if those fell independently."""
+        return float(np.sum(1 - (self.pooled.value or 0.0) ** self.residuals))
+
+
+@memoized(keep=4)
+def clip_out_coverage(
+    pool: Residuals, boundary: str, miscoverage: float, *, adaptive: bool = False, seed: int = 0
+) -> ClipOutCoverage | None:
+    """None with residuals in under two clips, and for adaptive bands with single co-markers."""
+    clip, clips = pool.selection.mark_clip[pool.mark], len(pool.selection.clips)
+    own = count_by(clip, clips)
+    if np.count_nonzero(own) < 2 or (adaptive and pool.min_comarkers < 2):
+        return None
+    others = len(pool) - own
+    rank = conformal_ranks(others, miscoverage)
+    # A residual is beyond the others' k-th smallest exactly when k of them are smaller.
+    outside = count_by(clip[_smaller_elsewhere(pool, boundary, adaptive) >= rank[clip]], clips)
+    # Two ratios from one pass over the resamples, which is most of the cost.
+    parts = np.array([own - outside, own, divide(own - outside, own, empty=0.0), own > 0])
+    totals, resampled = parts.sum(axis=1), resampled_sums(*parts, seed=seed)
+    pooled, per_clip = (
+        Estimate(
+            float(totals[n] / totals[n + 1]), percentile_interval(divide(*resampled[n : n + 2]))
+        )
+        for n in (0, 2)
+    )
+    return ClipOutCoverage(
+        own,
+        outside,
+        int(np.count_nonzero((own > 0) & (rank > others))),
+        pooled,
+        per_clip,
+    )
+
+
+@memoized(keep=4)
+def _smaller_elsewhere(pool: Residuals, boundary: str, adaptive: bool) -> Ints:
+    """For each residual, how many in other clips are smaller."""
+    own, clip = boundary_of(pool, boundary), pool.selection.mark_clip[pool.mark]
+    scores = own.distance / own.sigma if adaptive else own.distance
+    ordered = own.ordered_scaled if adaptive else own.ordered
+    smaller = np.searchsorted(ordered, scores - SLACK)
+    # A clip and a place in the order share one key, to count a clip's own smaller ones.
+    first = clip * len(pool)
+    keys = np.sort(first + np.searchsorted(ordered, scores))
+    before = starts_of(count_by(clip, len(pool.selection.clips)))[clip]
+    return smaller - (np.searchsorted(keys, first + smaller) - before)

@@ -1,0 +1,91 @@
+"""Order statistics under the clip bootstrap: exact, and quick enough to follow a slider.
+
+A resample gives each value the weight of its clip. One pass totals those weights over blocks of
+the sorted values; any rank is then a search among the blocks, and a sum within one.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from laughviz.arrays import Floats, Ints, Numbers
+from laughviz.stats.bootstrap import RESAMPLES, resample_counts
+
+_RESAMPLES_AT_ONCE = 250
+_VALUES_AT_ONCE = 2**12
+
+
+@dataclass(frozen=True, eq=False)
+class ResampledOrder:
+    """Values in order, the clip of each, and how often each resample draws each clip.
+
+    Every result has one entry a resample.
+    """
+
+    ordered: Floats
+    clip: Ints
+    clips: int
+    seed: int
+
+    @classmethod
+    def of(cls, values: Floats, clip: Ints, clips: int, seed: int = 0) -> "ResampledOrder":
+        order = np.argsort(values)
+        return cls(values[order], clip[order], clips, seed)
+
+    @cached_property
+    def varies(self) -> bool:
+        """One clip resamples only to itself, which would read as certainty."""
+        return bool((self.clip != self.clip[:1]).any())
+
+    @property
+    def size(self) -> Numbers:
+        return self._before[-1]
+
+    def kth(self, rank: Numbers) -> Floats:
+        """The `rank`-th smallest value, counting from 1; infinite past the last."""
+        blocks = len(self._before) - 1
+        block = (np.count_nonzero(self._before < rank, axis=0) - 1).clip(0, blocks - 1)
+        running = self._running(block)
+        place = block * self._width + np.count_nonzero(running < rank[:, None], axis=1) - 1
+        return np.where(rank <= self.size, self.ordered.take(place, mode="clip"), np.inf)
+
+    def median(self) -> Floats:
+        return (self.kth((self.size + 1) // 2) + self.kth(self.size // 2 + 1)) / 2
+
+    def count_up_to(self, limit: Floats) -> Numbers:
+        """How many values are at most each resample's own `limit`."""
+        block, within = np.divmod(np.searchsorted(self.ordered, limit, side="right"), self._width)
+        return self._running(block)[np.arange(RESAMPLES), within]
+
+    @cached_property
+    def _width(self) -> int:
+        return max(math.isqrt(len(self.ordered)) // 2, 1)
+
+    @cached_property
+    def _before(self) -> NDArray[np.int32]:
+        """Shape (blocks + 1, RESAMPLES): the weight of all values before each block."""
+        width, counts = self._width, resample_counts(self.clips, self.seed)
+        used, clip = np.unique(self.clip, return_inverse=True)
+        # A last row of zeros, for the places that pad the last block.
+        blocks = np.pad(clip, (0, -len(clip) % width), constant_values=len(used)).reshape(-1, width)
+        sums = np.zeros((len(blocks) + 1, RESAMPLES), dtype=np.int32)
+        weights = np.zeros((len(used) + 1, _RESAMPLES_AT_ONCE), dtype=np.uint8)
+        step = max(_VALUES_AT_ONCE // width, 1)
+        for first in range(0, RESAMPLES, _RESAMPLES_AT_ONCE):
+            some = slice(first, first + _RESAMPLES_AT_ONCE)
+            weights[:-1] = counts[some].take(used, axis=1).T
+            for block in range(0, len(blocks), step):
+                taken = weights.take(blocks[block : block + step], axis=0)
+                sums[block + 1 : block + 1 + step, some] = taken.sum(axis=1, dtype=np.int32)
+        return sums.cumsum(axis=0, dtype=np.int32)
+
+    def _running(self, block: Ints) -> NDArray[np.int32]:
+        """Shape (RESAMPLES, width + 1): the weight before each place in a resample's block."""
+        resample = np.arange(RESAMPLES)
+        place = block[:, None] * self._width + np.arange(self._width)
+        cell = resample[:, None] * self.clips + self.clip.take(place, mode="clip")
+        weights = resample_counts(self.clips, self.seed).take(cell) * (place < len(self.clip))
+        return np.column_stack([self._before[block, resample], weights]).cumsum(1, dtype=np.int32)

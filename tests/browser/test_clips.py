@@ -1,0 +1,55 @@
+"""The explorer's main job on a real corpus: find a dispute, move α, and come back to it."""
+
+import pytest
+from playwright.sync_api import expect
+
+from laughviz import Study, load_corpus
+from laughviz.stats.disputes import most_disputed
+from tests.browser.support import go_to, new_page, nudge_alpha, serve, settle, visit
+from tests.browser.timeline import click, drawn_seconds, press, row, view
+from tests.support import shared
+
+
+def test_the_most_disputed_clip_its_bands_and_its_address(browser):
+    path = shared("corpora/lared.json")
+    study = Study(load_corpus(path))
+    selection, events = study.selection, study.events
+    first, second = most_disputed(selection)[:2]
+    event = max(events.in_clip(first), key=events.size.__getitem__)
+    page = new_page(browser, height=800)
+    name = page.locator(".clip-name b")
+
+    def offset_band():
+        """In seconds, as drawn across all rows. Its earlier edge is within the clip."""
+        return events.offset[event] - drawn_seconds(page, page.locator(".surface .reach").last)[0]
+
+    with serve(path) as url:
+        go_to(visit(page, url), "Clips")
+        expect(name).to_have_text(selection.clips.names[first])
+        assert page.locator(".row.marks").count() == selection.annotators_per_clip[first]
+
+        click(page, row(page, "Events"), (events.onset[event] + events.offset[event]) / 2)
+        settle(page)
+        assert offset_band() == pytest.approx(study.bands.offset.half_width, abs=0.03)
+        nudge_alpha(page, "End")
+        narrower = study.but(miscoverage=0.5).bands.offset.half_width
+        assert narrower < study.bands.offset.half_width - 0.2
+        assert offset_band() == pytest.approx(narrower, abs=0.03)
+
+        address = page.url
+        visit(page, address)
+        expect(name).to_have_text(selection.clips.names[first])
+        expect(page.locator(".event.chosen")).to_have_count(1)
+        assert offset_band() == pytest.approx(narrower, abs=0.03)
+        assert view(page)[0] <= events.onset[event] < events.offset[event] <= view(page)[1]
+
+        press(page, "j")
+        expect(name).to_have_text(selection.clips.names[second])
+        assert view(page) == (0, selection.durations[second])
+
+        # The largest panel still fits the window.
+        visit(page, f"{url}/clips?sort=Annotators")
+        expect(page.locator(".row.marks")).to_have_count(int(selection.annotators_per_clip.max()))
+        box = page.locator(".timeline").bounding_box()
+        assert box["y"] + box["height"] <= 800
+    page.context.close()
