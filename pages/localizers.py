@@ -3,7 +3,7 @@
 import streamlit as st
 
 from laughviz.figures.scorecard import coverage_notes, localizer_sentence
-from laughviz.ui import blocks, localizers, session, tuning
+from laughviz.ui import address, blocks, localizers, session, tuning
 
 view = session.current()
 study, systems = view.study.scorable, view.workspace.systems
@@ -14,17 +14,9 @@ if not systems:
 
 answer = st.container()
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    name = st.selectbox(
-        "Localizer", systems, key="localizers.name", bind="query-params", persist_state="session"
-    )
+    name = st.selectbox("Localizer", systems, key="localizers.name", **address.IN_URL)
     tuning.sliders(name, systems[name])
 
-scores, misses, mistakes, board, groups = st.tabs(
-    ["Scores", "Miss rates", "Mistakes", "Leaderboard", "By length and field"],
-    key="localizers.tab",
-    on_change="rerun",
-    bind="query-params",
-)
 with st.spinner("Scoring"):
     scorer = study.scorer(systems, view.tuning)
     sentence = localizer_sentence(scorer, name)
@@ -37,16 +29,16 @@ with answer:
         else None,
     )
 
-for tab, draw in (
-    (scores, lambda: localizers.scores(study, scorer, name)),
-    (misses, lambda: localizers.miss_rates(study, scorer, name)),
-    (mistakes, lambda: localizers.mistake_list(scorer, name)),
-    (board, lambda: localizers.board(scorer)),
-    (groups, lambda: localizers.groups(scorer, name)),
-):
-    if tab.open:
-        with tab, st.spinner("Scoring"):
-            draw()
+blocks.lazy_tabs(
+    {
+        "Scores": lambda: localizers.scores(study, scorer, name),
+        "Miss rates": lambda: localizers.miss_rates(study, scorer, name),
+        "Mistakes": lambda: localizers.mistake_list(scorer, name),
+        "Leaderboard": lambda: localizers.board(scorer),
+        "By length and field": lambda: localizers.groups(scorer, name),
+    },
+    key="localizers.tab",
+)
 
 blocks.method(
     "Predictions are thresholded, cut to their clip, merged, and dropped if too short. **Soft "

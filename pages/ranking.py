@@ -1,8 +1,12 @@
 """Can one annotator rank systems?"""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from laughviz.figures.ranking import ranking_sentence
+from laughviz.scoring.ranking import Ranking
+from laughviz.study import Study
 from laughviz.ui import blocks, ranking, session
 
 view = session.current()
@@ -14,26 +18,22 @@ result = ranking.experiment(view)
 with answer:
     blocks.lead(ranking_sentence(result) if result else "Choose two or more tiers to rank.")
 
-rules, ceiling, bands, budget = st.tabs(
-    ["Scoring rules", "Human ceiling", "Bands and weight", "Annotator budget"],
+
+def of_result(draw: Callable[[Study, Ranking], None]) -> Callable[[], None]:
+    if result and result.clips:
+        return lambda: draw(study, result)
+    return lambda: blocks.note("This needs systems to rank.")
+
+
+blocks.lazy_tabs(
+    {
+        "Scoring rules": of_result(ranking.rules),
+        "Human ceiling": lambda: ranking.human_ceiling(study),
+        "Bands and weight": of_result(ranking.bands),
+        "Annotator budget": of_result(ranking.budget),
+    },
     key="ranking.tab",
-    on_change="rerun",
-    bind="query-params",
 )
-if ceiling.open:
-    with ceiling:
-        ranking.human_ceiling(study)
-elif result is None or not result.clips:
-    blocks.note("This needs systems to rank.")
-elif bands.open:
-    with bands:
-        ranking.bands(study, result)
-elif budget.open:
-    with budget:
-        ranking.budget(result)
-else:
-    with rules:
-        ranking.rules(study, result)
 
 blocks.method(
     "The **consensus** is the events that most of a clip's annotators marked, at their median "

@@ -3,15 +3,13 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from laughviz import wording
+from laughviz.figures.table import Table
 from laughviz.study import Study
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def print_json(summary: dict[str, Any]) -> None:
@@ -42,9 +40,9 @@ def print_notes(*notes: object) -> None:
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich import box
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Table as RichTable
 
-    table = Table(*map(_plain, header), box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = RichTable(*map(_plain, header), box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column in table.columns:
         column.overflow = "fold"
     for row in rows:
@@ -56,9 +54,11 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     console.print(table)
 
 
-def print_frame(title: str, cells: "pd.DataFrame") -> None:
-    """A table whose cells are text already."""
-    print_table(title, list(cells.columns), cells.to_numpy().tolist())
+def print_result(table: Table, *notes: object) -> None:
+    """A table, unless it is empty, and then what is said of it."""
+    if table.rows:
+        print_table(table.title, table.header, table.texts())
+    print_notes(*notes)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import click
 
 from laughviz import wording
 from laughviz.cli.inputs import Command
-from laughviz.cli.output import print_frame, print_notes
+from laughviz.cli.output import print_notes, print_result
 from laughviz.figures import ranking as words
 from laughviz.scoring.ranking import PAPERS_DESIGN, Design, Ranking
 from laughviz.stats.bands import Bands
@@ -51,17 +51,15 @@ def takes_ranking(command: Command) -> Command:
     return designed
 
 
-def print_ranking(title: str, ranking: Ranking, bands: Bands) -> None:
+def print_ranking(ranking: Ranking, bands: Bands) -> None:
+    notes = words.ranking_sentence(ranking), *words.ranking_notes(ranking)
+    print_result(words.rule_table(ranking), *notes)
     if not ranking.clips:
-        print_notes(words.ranking_sentence(ranking))
         return
-    print_frame(f"{title}, on {wording.count(ranking.clips, 'clip')}", words.rule_table(ranking))
-    print_notes(words.ranking_sentence(ranking), *words.ranking_notes(ranking))
-    print_frame("Mean scores", words.tier_table(ranking))
+    print_result(words.tier_table(ranking))
     if bands.finite:
         sentences = words.band_sentence, words.weight_sentence, words.sliver_sentence
         print_notes(*(sentence(ranking) for sentence in sentences))
     else:
         print_notes(wording.no_band(bands))
-    print_frame("Annotator budget", words.budget_table(ranking))
-    print_notes(words.budget_sentence(ranking))
+    print_result(words.budget_table(ranking), words.budget_sentence(ranking))

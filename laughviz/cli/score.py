@@ -4,15 +4,14 @@ import click
 
 from laughviz import wording
 from laughviz.cli.inputs import Inputs, reads_inputs
-from laughviz.cli.output import print_frame, print_heading, print_json, print_notes
+from laughviz.cli.output import print_heading, print_json, print_notes, print_result
 from laughviz.cli.ranking import print_ranking, takes_ranking
 from laughviz.cli.settings import json_option, takes_study, takes_tuning
 from laughviz.errors import LaughvizError
 from laughviz.figures import leaderboard as board_words
 from laughviz.figures.breakdown import breakdown_table
 from laughviz.figures.mistakes import miss_table
-from laughviz.figures.scorecard import clips_phrase, coverage_notes, localizer_sentence, score_table
-from laughviz.figures.scoring_style import system_title
+from laughviz.figures.scorecard import coverage_notes, localizer_sentence, score_table
 from laughviz.scoring.as_json import breakdown_json, ranking_json
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.leaderboard import leaderboard
@@ -76,32 +75,25 @@ def command(
     print_notes(not study.bands.finite and wording.no_band(study.bands))
     for name in scorer.systems:
         _print_system(scorer, name, study.focus)
-    _print_leaderboard(scorer)
+        if name in rankings:
+            print_ranking(rankings[name], study.bands)
+    board = leaderboard(scorer)
+    print_result(board_words.leaderboard_table(scorer, board))
+    print_result(
+        board_words.difference_table(scorer, board),
+        board_words.leaderboard_sentence(scorer, board),
+        *board_words.leaderboard_notes(board),
+    )
     for part in parts:
-        title = f"Events at IoU {part.iou}, by {part.field or 'length'}"
-        print_frame(title, breakdown_table(scorer, part))
-    for name, ranking in rankings.items():
-        print_ranking(f"Ranking {system_title(scorer, name)} jittered", ranking, study.bands)
+        print_result(breakdown_table(scorer, part))
 
 
 def _print_system(scorer: Scorer, name: str, attribute: str | None) -> None:
-    everything, marked = (int(scorer.clips_of(name, marked_only=m).sum()) for m in (False, True))
-    title = system_title(scorer, name)
-    table = score_table(scorer, name, attribute=attribute)
-    print_frame(f"{title}, on all {clips_phrase(everything, False)}", table)
-    if 0 < marked < everything:
-        table = score_table(scorer, name, marked_only=True, attribute=attribute)
-        print_frame(f"{title}, on the {clips_phrase(marked, True)}", table)
-    if len(gaps := miss_table(scorer, name, attribute)):
-        print_frame(f"{title}, miss rates", gaps)
-    print_notes(localizer_sentence(scorer, name), *coverage_notes(scorer.systems[name]))
-
-
-def _print_leaderboard(scorer: Scorer) -> None:
-    board = leaderboard(scorer)
-    print_frame("Leaderboard, with 95% intervals", board_words.leaderboard_table(scorer, board))
-    if len(differences := board_words.difference_table(scorer, board)):
-        print_frame("Paired differences", differences)
-    print_notes(
-        board_words.leaderboard_sentence(scorer, board), *board_words.leaderboard_notes(board)
+    print_result(score_table(scorer, name, attribute=attribute))
+    if 0 < scorer.clips_of(name, marked_only=True).sum() < scorer.clips_of(name).sum():
+        print_result(score_table(scorer, name, marked_only=True, attribute=attribute))
+    print_result(
+        miss_table(scorer, name, attribute),
+        localizer_sentence(scorer, name),
+        *coverage_notes(scorer.systems[name]),
     )

@@ -70,7 +70,7 @@ def command(
         if heard:
             print_acoustics(heard)
         if ranking:
-            print_ranking("Ranking experiment", ranking, study.bands)
+            print_ranking(ranking, study.bands)
 
 
 def _print_boundaries(study: Study) -> None:

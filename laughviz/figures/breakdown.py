@@ -11,13 +11,13 @@ from laughviz.figures.scoring_style import (
     system_title,
     whiskers,
 )
+from laughviz.figures.table import COUNT, Field, Table
 from laughviz.scoring.breakdown import Breakdown
 from laughviz.scoring.scorer import Scorer
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.rates import FEW_EVENTS
 
 if TYPE_CHECKING:
-    import pandas as pd
     from plotly.graph_objects import Figure
 
 MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
@@ -45,20 +45,27 @@ def breakdown_sentence(scorer: Scorer, parts: Breakdown, name: str) -> str:
     )
 
 
-def breakdown_table(scorer: Scorer, parts: Breakdown) -> "pd.DataFrame":
-    import pandas as pd
-
+def breakdown_table(scorer: Scorer, parts: Breakdown) -> Table:
     def share(figure: Estimate, count: int, total: int, few: bool = False) -> str:
         if total and (few or total < FEW_EVENTS):
             return f"{count:,} of {total:,}, too few to tell"
         return bracketed(figure)
 
-    return pd.DataFrame(
+    return Table(
+        f"Events at IoU {parts.iou}, by {parts.field or 'length'}",
+        [
+            Field("Group"),
+            Field("Localizer"),
+            Field("Marks", COUNT, "All annotators' marks in the group"),
+            Field("Precision", "", "Predictions that match a mark, counted for each annotator"),
+            Field("Recall", "", "Marks that a prediction matches"),
+            Field("F1", "", "The harmonic mean of the two"),
+        ],
         [
             (
                 group,
                 system_title(scorer, name),
-                f"{s.marks:,}",
+                s.marks,
                 share(s.precision, s.counts.hits, s.counts.predictions),
                 share(s.recall, s.counts.hits, s.counts.marks, s.too_few),
                 "too few to tell" if s.too_few else bracketed(s.f1),
@@ -67,7 +74,6 @@ def breakdown_table(scorer: Scorer, parts: Breakdown) -> "pd.DataFrame":
             for name, own in parts.scores.items()
             if (s := own.get(group))
         ],
-        columns=["Group", "Localizer", "Marks", "Precision", "Recall", "F1"],
     )
 
 

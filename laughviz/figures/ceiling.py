@@ -8,12 +8,12 @@ import numpy as np
 from laughviz import wording
 from laughviz.arrays import Floats
 from laughviz.figures import style
+from laughviz.figures.table import COUNT, SCORE, Field, Table
 from laughviz.scoring.swing import human_swings
 from laughviz.stats.ceiling import human_ceiling
 from laughviz.study import Study
 
 if TYPE_CHECKING:
-    import pandas as pd
     from plotly.graph_objects import Figure
 
 _EDGES = np.arange(21) / 20
@@ -56,24 +56,25 @@ def swing_figure(study: Study) -> "Figure":
     )
 
 
-def swing_table(study: Study, most: int = 100) -> "pd.DataFrame":
+def swing_table(study: Study, most: int = 100) -> Table:
     """Those who marked something, and whose score depends most on the reference."""
-    import pandas as pd
-
     selection, swings = study.selection, human_swings(study.selection, study.frame)
-    kept = np.flatnonzero(selection.marks_per_annotation[swings.annotation])[:most]
-    rows, lowest, highest = swings.annotation[kept], swings.lowest[kept], swings.highest[kept]
-    clips, people = selection.annotations.clip[rows], selection.annotations.annotator[rows]
-    return pd.DataFrame(
-        {
-            "Clip": [selection.clips.names[clip] for clip in clips],
-            "Annotator": [selection.annotators[person] for person in people],
-            "References": selection.annotators_per_clip[clips] - 1,
-            "Lowest F1": lowest,
-            "Highest F1": highest,
-            "Swing": highest - lowest,
-        }
-    )
+    rows = []
+    for row in np.flatnonzero(selection.marks_per_annotation[swings.annotation])[:most]:
+        annotation, low, high = swings.annotation[row], swings.lowest[row], swings.highest[row]
+        clip = selection.annotations.clip[annotation]
+        person = selection.annotators[selection.annotations.annotator[annotation]]
+        others = int(selection.annotators_per_clip[clip]) - 1
+        rows.append((selection.clips.names[clip], person, others, low, high, high - low))
+    fields = [
+        Field("Clip"),
+        Field("Annotator"),
+        Field("References", COUNT, "The clip's other annotators"),
+        Field("Lowest F1", SCORE, "Frame F1 against the least favourable of them"),
+        Field("Highest F1", SCORE, "Frame F1 against the most favourable of them"),
+        Field("Swing", SCORE, "Highest minus lowest"),
+    ]
+    return Table("The widest swings", fields, rows)
 
 
 def _histogram(values: Floats, title: str, unit: str, colour: str) -> "Figure":

@@ -3,28 +3,25 @@
 from typing import TYPE_CHECKING
 
 from laughviz import wording
-from laughviz.figures import style
+from laughviz.figures.forest import Dot, Series, forest
 from laughviz.figures.scorecard import SCORE_NAMES, in_a_sentence
 from laughviz.figures.scoring_style import (
     bracketed,
-    rows_axis,
     spelled,
-    system_marker,
     system_title,
-    whiskers,
 )
+from laughviz.figures.table import COUNT, PERCENT, Field, Table, percent
+from laughviz.figures.verdicts import Direction, direction, verdict
 from laughviz.scoring.leaderboard import SCORES, Difference, Leaderboard, Standing
 from laughviz.scoring.scorer import Scorer
 from laughviz.stats.rates import FEW_EVENTS
 
 if TYPE_CHECKING:
-    import pandas as pd
     from plotly.graph_objects import Figure
 
-FLIPS = (
-    "how often one random annotator a clip, as the only reference, reverses the order by frame F1"
-)
-SPLIT = "clips on which one annotator favours the first localizer, and another the second"
+_BRACKETS = "In brackets, the 95% interval from resampling whole clips"
+_FLIPS = "How often the order by frame F1 reverses when each clip has one random reference"
+_SPLIT = "Clips on which one annotator favours the first localizer, and another the second"
 
 
 def leaderboard_sentence(scorer: Scorer, board: Leaderboard) -> str:
@@ -38,85 +35,84 @@ def leaderboard_sentence(scorer: Scorer, board: Leaderboard) -> str:
     if gap.value is None:
         return f"{first} and {second} have no clip with a {score} in common, to be compared on."
     difference = f"a difference in {score} of {spelled(gap)} on {clips}"
-    if pair.clips < FEW_EVENTS:
-        return f"{first} against {second}: {difference}, too few to tell."
-    if not gap.excludes_zero:
-        return f"{first} cannot be told apart from {second}: {difference}."
-    return f"{first} is clearly {'ahead of' if gap.value > 0 else 'behind'} {second}: {difference}."
+    return {
+        "too few": f"{first} against {second}: {difference}, too few to tell.",
+        "unclear": f"{first} cannot be told apart from {second}: {difference}.",
+        "above": f"{first} is clearly ahead of {second}: {difference}.",
+        "below": f"{first} is clearly behind {second}: {difference}.",
+    }[_direction(pair, board.by)]
 
 
-def leaderboard_table(scorer: Scorer, board: Leaderboard) -> "pd.DataFrame":
-    """Each score with its 95% interval. A score that nobody has is left out."""
-    import pandas as pd
-
+def leaderboard_table(scorer: Scorer, board: Leaderboard) -> Table:
+    """A score that nobody has is left out."""
     rows = _rows(board)
     scores = [key for key in SCORES if any(row.scores[key].value is not None for row in rows)]
-    return pd.DataFrame(
+    return Table(
+        "Leaderboard, with 95% intervals",
+        [
+            Field("#", COUNT, f"Rank by {in_a_sentence(board.by)}"),
+            Field("Localizer"),
+            Field("Clips", COUNT, "Those that it is scored on"),
+            *(Field(SCORE_NAMES[key], "", _BRACKETS) for key in scores),
+        ],
         [
             (
-                str(row.rank or wording.UNDEFINED),
+                row.rank,
                 system_title(scorer, row.name),
-                f"{row.clips:,}",
+                row.clips,
                 *(bracketed(row.scores[key]) for key in scores),
             )
             for row in rows
         ],
-        columns=["#", "Localizer", "Clips", *(SCORE_NAMES[key] for key in scores)],
     )
 
 
-def difference_table(scorer: Scorer, board: Leaderboard) -> "pd.DataFrame":
+def difference_table(scorer: Scorer, board: Leaderboard) -> Table:
     """Paired differences in the score that orders the board, and how one reference sways them."""
-    import pandas as pd
-
-    return pd.DataFrame(
+    return Table(
+        "Paired differences",
+        [
+            Field("Pair"),
+            Field("Clips", COUNT, "Those that both are scored on"),
+            Field(SCORE_NAMES[board.by], "", _BRACKETS),
+            Field("Verdict", "", "Whether the interval excludes zero"),
+            Field("Order flips", PERCENT, _FLIPS),
+            Field("Clips split", "", _SPLIT),
+        ],
         [
             (
                 f"{system_title(scorer, pair.first)} − {system_title(scorer, pair.second)}",
-                f"{pair.clips:,}",
+                pair.clips,
                 bracketed(pair.scores[board.by], signed=True),
-                _verdict(pair, board.by),
-                wording.percent(pair.flips.value, 1),
+                verdict(_direction(pair, board.by), "Ahead", "Behind"),
+                percent(pair.flips.value),
                 wording.rate(pair.split_clips),
             )
             for pair in board.differences
             if pair.clips
         ],
-        columns=["Pair", "Clips", SCORE_NAMES[board.by], "Verdict", "Order flips", "Clips split"],
     )
 
 
 def leaderboard_figure(scorer: Scorer, board: Leaderboard) -> "Figure":
     rows = _rows(board)
-    traces = []
-    for place, row in enumerate(rows):
-        score, (colour, symbol) = row.scores[board.by], system_marker(scorer, row.name)
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": [score.value],
-                "y": [place],
-                "error_x": whiskers([score.value], [score.interval]),
-                "marker": {"color": colour, "symbol": symbol, "size": 12},
-                "hovertemplate": f"{bracketed(score)} on {wording.count(row.clips, 'clip')}"
-                "<extra></extra>",
-            }
-        )
-    return style.figure(
-        traces,
-        height=80 + 34 * len(rows),
-        showlegend=False,
-        margin={"t": 8},
-        xaxis={"title": {"text": f"{SCORE_NAMES[board.by]}, with 95% intervals"}, "showgrid": True},
-        yaxis=rows_axis([system_title(scorer, row.name) for row in rows]),
+    dots = [
+        Dot(row.scores[board.by], wording.count(row.clips, "clip"), row.clips < FEW_EVENTS)
+        for row in rows
+    ]
+    return forest(
+        [system_title(scorer, row.name) for row in rows],
+        Series(dots),
+        title=f"{SCORE_NAMES[board.by]}, with 95% intervals",
+        number=".3f",
+        reference=board.human.scores[board.by].value,
     )
 
 
 def leaderboard_notes(board: Leaderboard) -> list[str]:
     notes = []
     if any(pair.split_clips.total for pair in board.differences):
-        notes += [f"Order flips: {FLIPS}.", f"Clips split: {SPLIT}."]
+        notes += [f"“Order flips”: {_FLIPS}.", f"“Clips split”: {_SPLIT}."]
     if any(not row.rank and row.scores[board.by].value is not None for row in board.systems):
         notes.append(
             "A localizer that was run on only some of the clips has no rank: compare it by the "
@@ -129,10 +125,5 @@ def _rows(board: Leaderboard) -> list[Standing]:
     return [*([board.human] if board.human.clips else []), *board.systems]
 
 
-def _verdict(pair: Difference, by: str) -> str:
-    gap = pair.scores[by]
-    if gap.value is None:
-        return wording.UNDEFINED
-    if pair.clips < FEW_EVENTS:
-        return "too few to tell"
-    return ("ahead" if gap.value > 0 else "behind") if gap.excludes_zero else "not clear"
+def _direction(pair: Difference, by: str) -> Direction:
+    return direction(pair.scores[by], 0, pair.clips < FEW_EVENTS)

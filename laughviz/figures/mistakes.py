@@ -6,14 +6,14 @@ import numpy as np
 
 from laughviz import wording
 from laughviz.arrays import Floats, Ints
-from laughviz.figures import style
+from laughviz.figures.forest import Dot, Series, forest
 from laughviz.figures.scoring_style import (
     points,
-    rows_axis,
     system_marker,
     system_title,
-    whiskers,
 )
+from laughviz.figures.table import Field, Table
+from laughviz.figures.verdicts import direction, wilson
 from laughviz.scoring.mistakes import Mistakes, attribute_miss_gaps, contested_miss_gap
 from laughviz.scoring.protocol import Scores
 from laughviz.scoring.scorer import Scorer
@@ -33,7 +33,7 @@ def miss_sentence(scorer: Scorer, name: str) -> str:
     title, found = system_title(scorer, name), contested_miss_gap(scorer, name)
     contested, unanimous = found.group, found.others
     if not contested.total or not unanimous.total:
-        overall = scorer.scores(scorer.systems[name], scorer.clips_of(name)).miss_rate["all"]
+        overall = scorer.scorecard(name).system.miss_rate["all"]
         if not overall.total:
             return f"There is no event on its clips for {title} to miss."
         lacking = "contested" if unanimous.total else "unanimous"
@@ -49,10 +49,10 @@ def miss_sentence(scorer: Scorer, name: str) -> str:
             f"{wording.count(unanimous.total, 'unanimous one')}: too few to tell whether it fails "
             "where people disagree."
         )
-    verdict = "it does not clearly miss one kind more than the other"
-    if found.gap.excludes_zero:
-        more = (found.gap.value or 0) > 0
-        verdict = f"it fails more often where people {'disagree' if more else 'agree'}"
+    verdict = {
+        "above": "it fails more often where people disagree",
+        "below": "it fails more often where people agree",
+    }.get(direction(found.gap, 0), "it does not clearly miss one kind more than the other")
     return (
         f"{title} misses {wording.percent(contested.value)} of contested events and "
         f"{wording.percent(unanimous.value)} of unanimous ones, a gap of {points(found.gap)}: "
@@ -60,10 +60,8 @@ def miss_sentence(scorer: Scorer, name: str) -> str:
     )
 
 
-def miss_table(scorer: Scorer, name: str, attribute: str | None) -> "pd.DataFrame":
+def miss_table(scorer: Scorer, name: str, attribute: str | None) -> Table:
     """Contested against unanimous events, and each value of `attribute` against the others."""
-    import pandas as pd
-
     gaps = [("Contested", "Unanimous", contested_miss_gap(scorer, name))]
     if attribute:
         by_value = attribute_miss_gaps(scorer, name, attribute)
@@ -73,7 +71,12 @@ def miss_table(scorer: Scorer, name: str, attribute: str | None) -> "pd.DataFram
         gaps += [
             (f"{attribute}: {v}", f"{attribute}: {o}", by_value[v]) for v, o in against.items()
         ]
-    return pd.DataFrame(
+    return Table(
+        f"{system_title(scorer, name)}, miss rates",
+        [
+            *map(Field, ("Events", "Missed", "Against", "Of those, missed")),
+            Field("Gap", "", "The interval resamples whole clips"),
+        ],
         [
             (
                 group,
@@ -85,47 +88,24 @@ def miss_table(scorer: Scorer, name: str, attribute: str | None) -> "pd.DataFram
             for group, others, found in gaps
             if found.group.total and found.others.total
         ],
-        columns=["Events", "Missed", "Against", "Of those, missed", "Gap"],
     )
 
 
 def miss_figure(scorer: Scorer, name: str, attribute: str | None) -> "Figure":
     """Miss rates with Wilson intervals, for the localizer and for the humans on its clips."""
-    clips = scorer.clips_of(name)
-    own, human = (_groups(scorer.scores(s, clips), attribute) for s in (scorer.systems[name], None))
+    card = scorer.scorecard(name)
+    own, human = _groups(card.system, attribute), _groups(card.human, attribute)
     labels = [label for label, rate in own.items() if rate.total]
-    traces = []
-    for who, groups, shift in ((name, own, -0.15), (None, human, 0.15)):
+
+    def series(who: str | None, groups: dict[str, Rate]) -> Series:
         rates = [groups.get(label, Rate(0, 0)) for label in labels]
-        values, (colour, symbol) = [rate.value for rate in rates], system_marker(scorer, who)
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "name": style.text(system_title(scorer, who)),
-                "x": values,
-                "y": [row + shift for row in range(len(labels))],
-                "error_x": whiskers(values, [rate.interval for rate in rates]),
-                "marker": {
-                    "color": colour,
-                    "size": 11,
-                    "symbol": [symbol + "-open" * rate.too_few for rate in rates],
-                },
-                "text": list(map(wording.rate, rates)),
-                "hovertemplate": "%{text}",
-            }
-        )
-    return style.figure(
-        traces,
-        height=100 + 40 * len(labels),
-        xaxis={
-            "title": {"text": "Events missed, with 95% Wilson intervals (hollow: too few to tell)"},
-            "tickformat": ".0%",
-            "range": [-0.02, 1.02],
-            "showgrid": True,
-        },
-        yaxis=rows_axis(labels),
-    )
+        dots = [
+            Dot(wilson(rate), f"{rate.count:,} of {rate.total:,}", rate.too_few) for rate in rates
+        ]
+        return Series(dots, system_title(scorer, who), system_marker(scorer, who)[0])
+
+    both = series(name, own), series(None, human)
+    return forest(labels, *both, title="Events missed", number=".0%", limits=(-0.02, 1.02))
 
 
 def mistakes_sentence(scorer: Scorer, name: str, found: Mistakes) -> str:

@@ -1,16 +1,14 @@
 """The ranking experiment in words and tables (the paper's section 5.3 and Fig. 5)."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from laughviz import paper, wording
 from laughviz.figures.scoring_style import points
+from laughviz.figures.table import PERCENT, SCORE, Field, Table, percent
+from laughviz.figures.verdicts import direction
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
 from laughviz.scoring.ranking import Accuracy, Ranking
 from laughviz.stats.rates import FEW_EVENTS
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 RULE_NAMES = {
     "single": "Frame F1, one annotator",
@@ -22,6 +20,9 @@ RULE_NAMES = {
 PAPERS_WEIGHTS = (0.25, 0.75)
 _FLAT = 0.01  # an accuracy that moves by less than this does not move
 
+_RIGHT = Field("Right", PERCENT, "Trials in which the less jittered system scores strictly higher")
+_OVER_SEEDS = Field("Over seeds", "", "The lowest and the highest share over seeds")
+_PUBLISHED = Field("The paper's", PERCENT, f"As published for {paper.CORPUS}; not computed here")
 _NOTHING_TO_JITTER = {
     CONSENSUS: "No clip that two people saw has an event that most of its annotators marked",
     ANNOTATOR: "No clip that two people saw has a mark",
@@ -41,12 +42,9 @@ def ranking_sentence(ranking: Ranking) -> str:
     )
     if ranking.clips < FEW_EVENTS:
         return f"On {wording.count(ranking.clips, 'clip')}, too few to tell, {result}."
-    verdict = "A single reference is not clearly less reliable here"
-    if soft.gain.excludes_zero:
-        verdict = (
-            f"A single reference is {'less' if (soft.gain.value or 0) > 0 else 'more'} reliable"
-        )
-    return f"{verdict}: {result}, a gap of {points(soft.gain, 1)}."
+    verdicts = {"above": "less reliable", "below": "more reliable"}
+    verdict = verdicts.get(direction(soft.gain, 0), "not clearly less reliable here")
+    return f"A single reference is {verdict}: {result}, a gap of {points(soft.gain, 1)}."
 
 
 def ranking_notes(ranking: Ranking) -> list[str]:
@@ -70,46 +68,40 @@ def ranking_notes(ranking: Ranking) -> list[str]:
     return notes
 
 
-def rule_table(ranking: Ranking) -> "pd.DataFrame":
-    import pandas as pd
-
+def rule_table(ranking: Ranking) -> Table:
     published = paper.RANKING_ACCURACY[ranking.source]
-    return pd.DataFrame(
+    return Table(
+        f"Ranking experiment, on {wording.count(ranking.clips, 'clip')}",
+        [
+            Field("Rule"),
+            _RIGHT,
+            _OVER_SEEDS,
+            Field("Tied", PERCENT, "Trials in which both systems get the same score"),
+            Field("Right if not tied", PERCENT, "Of the trials that the rule decides"),
+            Field("Gap to one annotator", "", "The interval resamples whole clips"),
+            _PUBLISHED,
+        ],
         [
             (
                 RULE_NAMES[name],
-                wording.percent(rule.accuracy.value, 1),
+                percent(rule.accuracy.value),
                 _seed_range(rule.accuracy),
-                wording.percent(rule.ties.value, 1),
-                wording.percent(rule.when_decided.value, 1),
-                wording.UNDEFINED if name == "single" else points(rule.gain, 1),
-                wording.percent(published.get(name), 1),
+                percent(rule.ties.value),
+                percent(rule.when_decided.value),
+                None if name == "single" else points(rule.gain, 1),
+                percent(published.get(name)),
             )
             for name, rule in ranking.rules.items()
-        ],
-        columns=[
-            "Rule",
-            "Right",
-            "Over seeds",
-            "Tied",
-            "Right if not tied",
-            "Gap to one annotator",
-            "The paper's",
         ],
     )
 
 
-def pair_table(ranking: Ranking) -> "pd.DataFrame":
-    """Each rule's accuracy on each pair of tiers."""
-    import pandas as pd
-
+def pair_table(ranking: Ranking) -> Table:
     pairs = [f"{better:g} against {worse:g} s" for better, worse in pairwise(ranking.design.tiers)]
-    return pd.DataFrame(
-        [
-            (RULE_NAMES[name], *(wording.percent(share, 1) for share in rule.by_pair))
-            for name, rule in ranking.rules.items()
-        ],
-        columns=["Rule", *pairs],
+    return Table(
+        "Trials ranked rightly, tier against tier",
+        [Field("Rule"), *(Field(pair, PERCENT, _RIGHT.meaning) for pair in pairs)],
+        [(RULE_NAMES[name], *map(percent, rule.by_pair)) for name, rule in ranking.rules.items()],
     )
 
 
@@ -147,19 +139,17 @@ def sliver_sentence(ranking: Ranking) -> str:
     )
 
 
-def tier_table(ranking: Ranking) -> "pd.DataFrame":
+def tier_table(ranking: Ranking) -> Table:
     """Each tier's mean scores, and the sliver's."""
-    import pandas as pd
-
     rules = [name for name in ranking.sliver if name in ranking.rules]
-    rows = [
-        (f"Jitter of {tier:g} s", [ranking.rules[name].mean_scores[place] for name in rules])
+    tiers = [
+        (f"Jitter of {tier:g} s", *(ranking.rules[name].mean_scores[place] for name in rules))
         for place, tier in enumerate(ranking.design.tiers)
     ]
-    rows.append(("Sliver", [ranking.sliver[name] or 0.0 for name in rules]))
-    return pd.DataFrame(
-        [(system, *map(wording.number, scores)) for system, scores in rows],
-        columns=["System", *(RULE_NAMES[name] for name in rules)],
+    return Table(
+        "Mean scores",
+        [Field("System"), *(Field(RULE_NAMES[name], SCORE, "Mean over clips") for name in rules)],
+        [*tiers, ("Sliver", *(ranking.sliver[name] for name in rules))],
     )
 
 
@@ -186,21 +176,15 @@ def budget_sentence(ranking: Ranking) -> str:
     return f"{sentence}; {enough} annotators give {wording.percent(share)} of that gain."
 
 
-def budget_table(ranking: Ranking) -> "pd.DataFrame":
-    import pandas as pd
-
+def budget_table(ranking: Ranking) -> Table:
     published = paper.BUDGET_ACCURACY if ranking.source == CONSENSUS else {}
-    return pd.DataFrame(
+    return Table(
+        "Annotator budget",
+        [Field("Annotators", "", "Drawn from each clip's own"), _RIGHT, _OVER_SEEDS, _PUBLISHED],
         [
-            (
-                size,
-                wording.percent(found.value, 1),
-                _seed_range(found),
-                wording.percent(published.get(size), 1),
-            )
+            (size, percent(found.value), _seed_range(found), percent(published.get(size)))
             for size, found in (ranking.budget.curve if ranking.budget else {}).items()
         ],
-        columns=["Annotators", "Right", "Over seeds", "The paper's"],
     )
 
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 from laughviz import wording
 from laughviz.figures import style
 from laughviz.figures.scoring_style import HUMANS, rows_axis, spelled, system_marker, system_title
+from laughviz.figures.table import Field, Table
+from laughviz.figures.verdicts import direction
 from laughviz.scoring.leaderboard import default_score, difference
 from laughviz.scoring.protocol import Scores
 from laughviz.scoring.scorer import Scorecard, Scorer
@@ -14,7 +16,6 @@ from laughviz.scoring.systems import System
 from laughviz.stats.rates import FEW_EVENTS, Rate
 
 if TYPE_CHECKING:
-    import pandas as pd
     from plotly.graph_objects import Figure
 
 SCORE_NAMES = {
@@ -26,6 +27,12 @@ SCORE_NAMES = {
     "event_f1_0.7": "Event F1 at 0.7",
 }
 _MOST_VALUES = 4
+_COLUMN_MEANINGS = {
+    HUMANS: "Each annotator scored as a localizer against the others",
+    "Always silent": "A baseline that predicts nothing",
+    "Always on": "A baseline that predicts the whole of each clip",
+    "Sliver": "A baseline of one 0.2 s interval a clip, inside its longest agreed event",
+}
 
 
 @dataclass(frozen=True)
@@ -94,7 +101,7 @@ def in_a_sentence(score: str) -> str:
     return SCORE_NAMES[score][0].lower() + SCORE_NAMES[score][1:]
 
 
-def clips_phrase(clips: int, marked_only: bool) -> str:
+def _clips(clips: int, marked_only: bool) -> str:
     return wording.count(clips, "clip") + (" with a mark" if marked_only else "")
 
 
@@ -108,7 +115,7 @@ def localizer_sentence(scorer: Scorer, name: str, *, marked_only: bool = False) 
         return f"{title} was run on none of the clips {which}, so it has no score."
     sentence = (
         f"{title} has a {in_a_sentence(key)} of {own:.3f} on "
-        f"{clips_phrase(card.system.clips, marked_only)}"
+        f"{_clips(card.system.clips, marked_only)}"
     )
     pair = difference(scorer, name, None, marked_only=marked_only)
     gap, human = pair.scores[key], wording.number(getattr(card.human, key))
@@ -117,10 +124,10 @@ def localizer_sentence(scorer: Scorer, name: str, *, marked_only: bool = False) 
     elif pair.clips < FEW_EVENTS:
         sentence += f", too few to tell it from the humans' {human}."
     else:
-        side = "above" if gap.value > 0 else "below"
         # The humans have no score where one person saw a clip, so the gap may cover fewer.
         shared = f" on the {pair.clips:,} that two people saw" * (pair.clips < card.system.clips)
-        relation = side if gap.excludes_zero else "not clearly different from"
+        side = direction(gap, 0)
+        relation = side if side in ("above", "below") else "not clearly different from"
         sentence += f", {relation} the humans' {human}{shared}: a gap of {spelled(gap)}."
     best = max(card.baselines, key=lambda baseline: getattr(card.baselines[baseline], key))
     if (given := getattr(card.baselines[best], key)) >= own:
@@ -136,17 +143,17 @@ def localizer_sentence(scorer: Scorer, name: str, *, marked_only: bool = False) 
 
 def score_table(
     scorer: Scorer, name: str, *, marked_only: bool = False, attribute: str | None = None
-) -> "pd.DataFrame":
+) -> Table:
     """A row for each score that someone has, and for each value of `attribute`, if they are few."""
-    import pandas as pd
-
     card = scorer.scorecard(name, marked_only=marked_only)
     columns, rows = _columns(scorer, name, card), list(ROWS)
     if attribute and len(values := card.system.miss_rate_by[attribute]) <= _MOST_VALUES:
         rows += [_missed_with(attribute, value) for value in values]
     cells = [[row.name, *map(row.cell, columns.values())] for row in rows]
-    return pd.DataFrame(
-        [row for row in cells if set(row[1:]) != {wording.UNDEFINED}], columns=["Score", *columns]
+    return Table(
+        f"{system_title(scorer, name)}, on {_clips(card.system.clips, marked_only)}",
+        [Field(heading, "", _COLUMN_MEANINGS.get(heading, "")) for heading in ("Score", *columns)],
+        [row for row in cells if set(row[1:]) != {wording.UNDEFINED}],
     )
 
 
@@ -154,9 +161,9 @@ def score_figure(scorer: Scorer, name: str) -> "Figure":
     """The leading score on all clips, and beside it on those with a mark, if they are fewer."""
     key, colour = default_score(scorer), system_marker(scorer, name)[0]
     everything, marked = (scorer.scorecard(name, marked_only=only) for only in (False, True))
-    panels = {f"on all {clips_phrase(everything.system.clips, False)}": everything}
+    panels = {f"on all {_clips(everything.system.clips, False)}": everything}
     if 0 < marked.system.clips < everything.system.clips:
-        panels[f"on the {clips_phrase(marked.system.clips, True)}"] = marked
+        panels[f"on the {_clips(marked.system.clips, True)}"] = marked
     names = list(_columns(scorer, name, everything))
     faint = style.translucent(style.GREY, 0.4)
     traces: list[dict[str, Any]] = []

@@ -12,6 +12,8 @@ import streamlit as st
 # The workspace's token, the chosen clip, a moment in it as "start-end", localizers' tuning, and
 # the token of the visitor's segmenter runs.
 KEYS = ("data", "clip", "at", "tuning", "runs")
+# What a page's own control takes, to live in the URL and survive a visit to another page.
+IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 _WAITING = "address.waiting"
 _PAGES = "address.pages"
 

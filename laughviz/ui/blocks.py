@@ -153,11 +153,6 @@ def table(
     )
 
 
-def tips(meanings: Mapping[str, str]) -> dict[str, Any]:
-    """Tooltips by column, as `table` takes its `columns`."""
-    return {name: st.column_config.Column(help=escape(tip)) for name, tip in meanings.items()}
-
-
 def file_name(name: str) -> str:
     """A download's name, which says so when its data is simulated."""
     return f"simulated-{name}" if session.current().study.corpus.simulated else name

@@ -10,24 +10,20 @@ from laughviz.figures import breakdown as parts_words
 from laughviz.figures import leaderboard as board_words
 from laughviz.figures import mistakes as mistake_words
 from laughviz.figures import scorecard
+from laughviz.figures.verdicts import HOLLOW
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.leaderboard import SCORES, leaderboard
 from laughviz.scoring.mistakes import mistakes
 from laughviz.scoring.protocol import IOU_THRESHOLDS
 from laughviz.scoring.scorer import Scorer
 from laughviz.study import Study
-from laughviz.ui import address, blocks
+from laughviz.ui import address, blocks, tables
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 _MARKED = "Clips with a mark"
 _MISSES, _CONTESTED, _ALARMS, _STRAY = "Misses", "Contested misses", "False alarms", "Out of band"
-_DIFFERENCE_COLUMNS = {
-    "Clips": "Those that both are scored on",
-    "Verdict": "Whether the interval excludes zero",
-}
 
 
 def none_yet() -> None:
@@ -51,9 +47,9 @@ def marked_only() -> bool:
 def scores(study: Study, scorer: Scorer, name: str) -> None:
     alt = "The localizer's score beside the humans' and three baselines'"
     blocks.chart(scorecard.score_figure(scorer, name), key="localizer-scores", alt=alt)
-    rows = scorecard.score_table(scorer, name, marked_only=marked_only(), attribute=study.focus)
-    if len(rows):
-        blocks.table(rows, key="scores")
+    table = scorecard.score_table(scorer, name, marked_only=marked_only(), attribute=study.focus)
+    if table.rows:
+        tables.show(table, key="scores")
     blocks.note(
         "Humans: each annotator scored as a localizer against the others, on the same clips.",
         None if study.bands.finite else wording.no_band(study.bands),
@@ -69,10 +65,10 @@ def miss_rates(study: Study, scorer: Scorer, name: str) -> None:
         return
     alt = "The share of events missed by the localizer and by the humans, for each kind of event"
     blocks.chart(mistake_words.miss_figure(scorer, name, study.focus), key="miss-rates", alt=alt)
-    if len(rows := mistake_words.miss_table(scorer, name, study.focus)):
-        tips = blocks.tips({"Gap": "The interval resamples whole clips"})
-        blocks.table(rows, key="miss-gaps", columns=tips)
+    if (table := mistake_words.miss_table(scorer, name, study.focus)).rows:
+        tables.show(table, key="miss-gaps")
     blocks.note(
+        HOLLOW,
         "An event is missed when no prediction overlaps its median interval. Each annotator faces "
         "the events as the others marked them, so theirs are counted once for each person.",
         None if study.focus else "This corpus has no attribute to compare events by.",
@@ -110,17 +106,17 @@ def board(scorer: Scorer) -> None:
             format_func=scorecard.SCORE_NAMES.__getitem__,
             key="localizers.order",
             width=200,
-            **_IN_URL,
+            **address.IN_URL,
         )
         standings = leaderboard(scorer, by=by, marked_only=marked_only())
     with answer:
         blocks.say(board_words.leaderboard_sentence(scorer, standings))
     alt = "Each localizer's score and the humans', with intervals"
     blocks.chart(board_words.leaderboard_figure(scorer, standings), key="standings", alt=alt)
-    blocks.table(board_words.leaderboard_table(scorer, standings), key="leaderboard")
-    if len(rows := board_words.difference_table(scorer, standings)):
-        blocks.section("Paired differences")
-        blocks.table(rows, key="differences", columns=blocks.tips(_DIFFERENCE_COLUMNS))
+    tables.show(board_words.leaderboard_table(scorer, standings), key="leaderboard")
+    if (table := board_words.difference_table(scorer, standings)).rows:
+        blocks.section(table.title)
+        tables.show(table, key="differences")
     blocks.note("Brackets hold 95% intervals.", *board_words.leaderboard_notes(standings))
 
 
@@ -133,7 +129,7 @@ def groups(scorer: Scorer, name: str) -> None:
     }
     with st.container(horizontal=True, gap="medium"):
         field = choices[
-            st.selectbox("Group by", choices, key="localizers.by", width=200, **_IN_URL)
+            st.selectbox("Group by", choices, key="localizers.by", width=200, **address.IN_URL)
         ]
         overlap = "0.3 asks whether an event was found, and 0.7 whether it was outlined well."
         iou = _choose("IoU", IOU_THRESHOLDS, "iou", overlap)
@@ -146,7 +142,7 @@ def groups(scorer: Scorer, name: str) -> None:
         return
     figure = parts_words.breakdown_figure(scorer, parts, measure)
     blocks.chart(figure, key="groups-chart", alt="Each localizer's event score in each group")
-    blocks.table(parts_words.breakdown_table(scorer, parts), key="groups")
+    tables.show(parts_words.breakdown_table(scorer, parts), key="groups")
     blocks.note(
         "Predictions are matched one to one with each annotator's marks.",
         "Brackets hold 95% intervals.",
@@ -162,7 +158,7 @@ def _choose(label: str, options: tuple[Any, ...], key: str, meaning: str | None 
         required=True,
         key=f"localizers.{key}",
         help=meaning,
-        **_IN_URL,
+        **address.IN_URL,
     )
 
 

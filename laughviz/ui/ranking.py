@@ -12,7 +12,7 @@ from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
 from laughviz.scoring.ranking import PAPERS_DESIGN, Ranking
 from laughviz.scoring.swing import human_swings
 from laughviz.study import Study
-from laughviz.ui import address, blocks
+from laughviz.ui import address, blocks, tables
 from laughviz.ui.session import View
 
 TIERS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
@@ -20,18 +20,9 @@ MAX_SEEDS = 40
 # Beyond this, more clips would move no figure by a point, and would only make the page wait.
 MAX_CLIPS = 5000
 
-_IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 _PUBLISHED = (
     f"The paper's figures are those published for {paper.CORPUS}; they are not computed here."
 )
-_RULE_COLUMNS = {
-    "Right": "Trials in which the less jittered system scores strictly higher",
-    "Over seeds": "The lowest and highest share over seeds",
-    "Tied": "Trials in which both systems get the same score",
-    "Right if not tied": "Of the trials that the rule decides",
-    "Gap to one annotator": "The interval resamples whole clips",
-    "The paper's": "With five seeds and its own tiers, on its own corpus",
-}
 
 
 def experiment(view: View) -> Ranking | None:
@@ -45,7 +36,7 @@ def experiment(view: View) -> Ranking | None:
             key="ranking.source",
             width=200,
             help="The intervals to which noise is added, to make systems of known quality.",
-            **_IN_URL,
+            **address.IN_URL,
         )
         tiers = st.pills(
             "Tiers (s)",
@@ -55,7 +46,7 @@ def experiment(view: View) -> Ranking | None:
             key="ranking.tiers",
             help="The standard deviation of the noise on each boundary. Each tier is ranked "
             "against the next.",
-            **_IN_URL,
+            **address.IN_URL,
         )
         seeds = st.slider(
             "Seeds",
@@ -64,7 +55,7 @@ def experiment(view: View) -> Ranking | None:
             PAPERS_DESIGN.seeds,
             key="ranking.seeds",
             help="How often the noise and the single reference are drawn anew.",
-            **_IN_URL,
+            **address.IN_URL,
         )
         weight = st.slider(
             "Band weight",
@@ -74,7 +65,7 @@ def experiment(view: View) -> Ranking | None:
             0.05,
             key="ranking.weight",
             help="The band score's share of the full score on this page. The rest is soft IoU.",
-            **_IN_URL,
+            **address.IN_URL,
         )
     if len(set(tiers)) < 2:
         return None
@@ -97,7 +88,7 @@ def rules(study: Study, ranking: Ranking) -> None:
     with right:
         alt = "Each rule's mean score against the amount of jitter"
         blocks.chart(charts.jitter_figure(ranking), key="ranking-jitter", alt=alt)
-    blocks.table(words.rule_table(ranking), key="ranking-rules", columns=blocks.tips(_RULE_COLUMNS))
+    tables.show(words.rule_table(ranking), key="ranking-rules")
     blocks.note(
         f"A trial is one of {wording.count(ranking.clips, 'clip')}, a pair of adjacent tiers and "
         "a seed.",
@@ -120,20 +111,20 @@ def bands(study: Study, ranking: Ranking) -> None:
         f"{paper.BAND_ACCURACY_WHEN_DECIDED:.0%} of the rest."
     )
     blocks.section("Tier against tier", "The share of trials that each rule gets right.")
-    blocks.table(words.pair_table(ranking), key="ranking-pairs")
+    tables.show(words.pair_table(ranking), key="ranking-pairs")
     blocks.section("Can it be gamed?", words.sliver_sentence(ranking))
-    blocks.table(words.tier_table(ranking), key="ranking-tiers")
+    tables.show(words.tier_table(ranking), key="ranking-tiers")
     blocks.note(
         f"In the paper, the sliver has a full score of {paper.SLIVER_FULL_SCORE} and the worst "
         f"tier {paper.WORST_TIER_FULL_SCORE}."
     )
 
 
-def budget(ranking: Ranking) -> None:
+def budget(_: Study, ranking: Ranking) -> None:
     blocks.say(words.budget_sentence(ranking))
     alt = "Soft IoU's accuracy against the number of annotators"
     blocks.chart(charts.budget_figure(ranking), key="ranking-budget-curve", alt=alt)
-    blocks.table(words.budget_table(ranking), key="ranking-budget")
+    tables.show(words.budget_table(ranking), key="ranking-budget")
     blocks.note(_PUBLISHED)
 
 
@@ -156,10 +147,5 @@ def human_ceiling(study: Study) -> None:
         alt = "A histogram of how far an annotator's frame F1 moves with the reference"
         blocks.chart(ceiling.swing_figure(study), key="ceiling-swing", alt=alt)
     blocks.section("The widest swings", "Among annotators who marked something on the clip.")
-    rows, score = ceiling.swing_table(study), st.column_config.NumberColumn(format="%.3f")
-    blocks.table(
-        rows,
-        key="swings",
-        columns=dict.fromkeys(("Lowest F1", "Highest F1", "Swing"), score),
-        on_row=lambda row: address.open_clip(rows.at[row, "Clip"]),
-    )
+    table = ceiling.swing_table(study)
+    tables.show(table, key="swings", on_row=lambda row: address.open_clip(table.rows[row][0]))

@@ -23,12 +23,12 @@ def test_score_prints_the_leaderboard_that_its_json_holds(demo):
     summary = json.loads(run("score", *demo, *options, "--json").stdout)
     best, pair = summary["leaderboard"]["systems"][0], summary["leaderboard"]["differences"][0]
     own = summary["systems"][best["name"]]
-    assert best["full_score"] == pytest.pytest.approx(own["full_score"])
+    assert best["full_score"] == pytest.approx(own["full_score"])
     assert "{:.3f} [{:.3f}, {:.3f}]".format(best["full_score"], *best["full_score_ci"]) in printed
     assert f"{pair['full_score']:+.3f}" in printed
     assert summary["leaderboard"]["marked_clips"]["human"]["clips"] == own["marked_clips"]["clips"]
     missed = own["miss_rate"]
-    assert own["miss_gap"] == pytest.pytest.approx(missed["contested"] - missed["unanimous"])
+    assert own["miss_gap"] == pytest.approx(missed["contested"] - missed["unanimous"])
     assert (own["ranking"]["source"], own["ranking"]["seeds"]) == ("localizer", 2)
     for f1 in (
         summary["by_length"]["0.7"]["systems"][best["name"]]["1 to 2 s"]["f1"],

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from laughviz import Study, Tuning, load_corpus, wording
+from laughviz import Study, Tuning, load_corpus
 from laughviz.ui import ranking
 from laughviz.ui.workspace import simulated_workspace
 from tests.support import clip, corpus, shared
@@ -19,7 +19,7 @@ def shown(app):
 
 
 def expected(result):
-    return [wording.percent(share, 1) for share in result.accuracy.values()]
+    return [100 * share for share in result.accuracy.values()]
 
 
 def test_results_follow_each_control():
