@@ -57,8 +57,8 @@ def _recalibrated(order: ResampledOrder, miscoverage: float) -> Floats:
 
 def _width_interval(resampled: Floats) -> tuple[float, float] | None:
     """None where resamples with no finite band reach into it: leaving them out would flatter."""
-    ends = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
-    low, high = np.quantile(resampled, ends, method="inverted_cdf")
+    tail = round(len(resampled) * (1 - CONFIDENCE) / 2)
+    low, high = np.sort(resampled)[[tail - 1, -tail - 1]]
     return (float(low), float(high)) if np.isfinite(high) else None
 
 
