@@ -6,6 +6,7 @@ The checks run on whole columns, and only a failure goes back to find its place.
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
@@ -23,6 +24,7 @@ from laughviz.errors import LaughvizError
 Record = Mapping[str, Any]
 Place = Callable[[int], str]
 
+_NUMBER = re.compile(r" *-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)? *")
 _CLIP_KEYS = {"name", "duration", "media", "annotations"}
 _MARK_KEYS = {"start", "end", "label"}
 
@@ -61,6 +63,8 @@ def _require(cells: Sequence[Any], types: set[type], place: Place, what: str, cu
 
 def _seconds(cells: Sequence[Any], place: Place, what: str, *, optional: bool = False) -> Floats:
     types: set[type] = {int, float, np.integer, np.floating} | ({type(None)} if optional else set())
+    if str in set(map(type, cells)):  # a spreadsheet or a form may have quoted the numbers
+        cells = [float(c) if isinstance(c, str) and _NUMBER.fullmatch(c) else c for c in cells]
     _require(cells, types, place, what, "Give it as a number of seconds.")
     try:
         seconds = np.array(cells, dtype=np.float64)

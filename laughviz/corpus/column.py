@@ -18,6 +18,7 @@ from laughviz.arrays import Bools, Ints
 
 MISSING = -1
 
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f]")
 _VARIATION_SELECTORS = re.compile("[\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 
 
@@ -27,6 +28,7 @@ def clean_text(text: str) -> str:
     >>> clean_text("\\ufe0f Both")
     'Both'
     """
+    text = _CONTROLS.sub("", text)
     if not text.isascii():
         text = _VARIATION_SELECTORS.sub("", unicodedata.normalize("NFC", text))
         text = "".join(char for char in text if unicodedata.category(char) != "Cf")
@@ -35,7 +37,7 @@ def clean_text(text: str) -> str:
 
 def comparable(text: str) -> str:
     """The form in which two labels or attribute values are compared."""
-    return clean_text(text).casefold()
+    return unicodedata.normalize("NFKC", clean_text(text)).casefold()
 
 
 @dataclass(frozen=True, eq=False)

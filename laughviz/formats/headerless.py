@@ -25,7 +25,11 @@ def table_without_header(grid: Grid, context: Context) -> Table:
     if not timed:
         if rows and "start" in find_roles(rows[0][1][:MAX_COLUMNS], {}) and len(rows[0][1]) > 1:
             raise unmapped(rows[0][1])
-        raise NoAnnotations("it has no row with a start and an end. See the formats that are read.")
+        # A row that starts with a time is a damaged label, which must not pass for a read-me.
+        is_damaged = grid.separator == "\t" and any(is_time(cells[0]) for _, cells in rows[:1])
+        raise (LaughvizError if is_damaged else NoAnnotations)(
+            "it has no row with a start and an end. Give a table such as clip,annotator,start,end."
+        )
     sample = timed[:SAMPLE_ROWS]
     width = min(max(map(len, timed)), MAX_COLUMNS)
     times = [
@@ -33,7 +37,8 @@ def table_without_header(grid: Grid, context: Context) -> Table:
     ]
     first = next(position for position, (_, cells) in enumerate(rows) if cells is timed[0])
     for _, cells in rows[:first]:
-        if len(times) > 1 and not any(is_blank(cell_at(cells, column)) for column in times):
+        given = [cell_at(cells, column) for column in times]
+        if len(given) > 1 and not any(is_blank(cell) or is_time(cell) for cell in given):
             raise unmapped(cells)
     names = [f"column {number}" for number in range(1, width + 1)]
     table = Table(grid, "Table", names, rows, {}, [])
@@ -49,12 +54,14 @@ def table_without_header(grid: Grid, context: Context) -> Table:
     table.spent |= {table.spans[0].start, table.spans[0].second}
     start, clip = table.spans[0].start, table.roles.get("clip")
     is_media_list = clip is not None and is_media(cell_at(timed[0], clip))
-    # Above the first times, a lone cell is a title unless it reads like the other file names.
-    titles = [
-        (line, cells)
-        for line, cells in rows[:first]
-        if clip is None or (not is_media(cells[0]) if is_media_list else " " in cells[0])
-    ]
+
+    def is_title(cells: list[str]) -> bool:
+        """Above the first times, a row with none is a title, unless it reads like a clip's name."""
+        if any(is_time(cell_at(cells, column)) for column in (start, table.spans[0].second)):
+            return False
+        return clip is None or (not is_media(cells[0]) if is_media_list else " " in cells[0])
+
+    titles = [(line, cells) for line, cells in rows[:first] if is_title(cells)]
     for line, _ in titles:
         context.note("Rows above the first times left out", grid.place(line))
     table.rows = [row for row in rows[:first] if row not in titles] + rows[first:]

@@ -173,7 +173,9 @@ class Walker:
                             and isinstance(cell, str | int | float)
                         ):
                             yield inner, cell
-            elif not isinstance(value, list) and value is not None and not not_finite(value):
+            elif isinstance(value, list) or value is None:
+                continue
+            elif not not_finite(value) or meaning(key).role in ("duration", "length"):
                 yield key, value
 
     def _event(self, item: Any) -> Record | None:

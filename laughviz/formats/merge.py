@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
-from laughviz.corpus.column import comparable
+from laughviz.corpus.column import clean_text, comparable
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.annotators import loose
 from laughviz.formats.document import Document, Mark, Track
@@ -26,6 +27,8 @@ def clip_records(documents: Sequence[Document], report: ReportWriter) -> list[Re
 
     orders: dict[tuple[str, str], float] = {}
     for document in documents:
+        if not document.is_ours:
+            _lower_keys(document)
         for name, about in document.clips.items():
             _describe(record(clip_name[name or ""]), about, report)
         for (clip, person), (order, marks) in _latest(
@@ -59,11 +62,11 @@ def settle_missing(
     looks: dict[str, int] = defaultdict(int)
     for person in (person for clip in clips for person in clip["annotations"]):
         looks[person] += 1
-    known = set(map(comparable, looks))
-    looks |= {person: 0 for person in marks_only if comparable(person) not in known}
+    known = set(map(_person_key, looks))
+    looks |= {person: 0 for person in marks_only if _person_key(person) not in known}
     gaps = {person: len(clips) - count for person, count in looks.items() if count < len(clips)}
-    doubtful = {comparable(person) for person in marks_only}
-    asked = {person: gap for person, gap in gaps.items() if comparable(person) in doubtful}
+    doubtful = {_person_key(person) for person in marks_only}
+    asked = {person: gap for person, gap in gaps.items() if _person_key(person) in doubtful}
     if asked and missing is None:
         person = max(asked, key=asked.__getitem__)
         others = f", and {len(asked):,} annotators have such gaps" if len(asked) > 1 else ""
@@ -82,6 +85,17 @@ def settle_missing(
         for clip in clips if missing == "seen" else ():
             clip["annotations"].setdefault(person, [])
     return None
+
+
+def _lower_keys(document: Document) -> None:
+    """So that one file's "Intensity" and another's "intensity" are one attribute."""
+    records = [*document.clips.values(), *(m for track in document.tracks for m in track.marks)]
+    for key in set(chain.from_iterable(records)):
+        lower = " ".join(clean_text(key).split()).lower()
+        if lower != key and lower not in ("name", "annotations", "duration", "media"):
+            for record in records:
+                if key in record and lower not in record:
+                    record[lower] = record.pop(key)
 
 
 def _latest(
@@ -142,7 +156,11 @@ def _one_person_name(documents: Sequence[Document], report: ReportWriter) -> dic
     """Names that differ in case or spaces are one person's, except in files that we wrote."""
     names = [{t.annotator or ""} for d in documents if not d.is_ours for t in d.tracks]
     names.append({t.annotator or "" for d in documents if d.is_ours for t in d.tracks})
-    return _unify(names, comparable, bool, "Annotators' names respelt (case or spaces)", report)
+    return _unify(names, _person_key, bool, "Annotators' names respelt (case or spaces)", report)
+
+
+def _person_key(name: str) -> str:
+    return comparable(name).removesuffix(".")
 
 
 def _unify(

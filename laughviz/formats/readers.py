@@ -159,12 +159,13 @@ def _parse(context: Context) -> Document | Corpus:
     source = context.source
     if source.extension in ("xlsx", "xlsm"):
         return read_workbook(source.read(), context)
-    text = source.text(context.options.encoding, context.report)
+    text = source.text(context.options.encoding, context.report) if source.size else ""
     if "```" in text[:20] and (fenced := _FENCED.fullmatch(text)):
         text = fenced[1]
     if not text or text.isspace():
         if source.extension not in _MAY_BE_EMPTY:
             raise LaughvizError("the file is empty. Export it again.")
+        context.note("Empty files, read as “looked and found nothing”")
         return Document(source, _MAY_BE_EMPTY[source.extension])
     if source.extension in ("json", "jsonl", "ndjson") or _JSON_START.match(text):
         content = parse_json(text)

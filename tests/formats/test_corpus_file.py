@@ -127,3 +127,8 @@ def test_predictions_load_from_any_format(files, tmp_path):
 def test_bad_predictions_are_refused(text, message, tmp_path):
     with pytest.raises(LaughvizError, match=message):
         load_predictions(write(tmp_path, {"p.csv": text}) / "p.csv")
+
+
+def test_numbers_in_quotes_are_numbers(tmp_path):
+    corpus = load(tmp_path, {"a.json": with_clips(CLIP.replace("2}", '"2.5"}'))})
+    assert corpus.marks.end.tolist() == [2.5]

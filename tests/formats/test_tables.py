@@ -141,7 +141,7 @@ def test_boris(tmp_path):
     corpus = load(tmp_path, {"a.csv": text})
     clip = records(corpus)["obs1"]
     (mark,) = clip["annotations"]["annotator"]
-    assert (clip["duration"], mark["end"], mark["label"], mark["Subject"]) == (
+    assert (clip["duration"], mark["end"], mark["label"], mark["subject"]) == (
         30.04,
         2.5,
         "laugh",
@@ -175,6 +175,7 @@ def test_a_duration_column_is_the_marks_or_the_clips(cells, duration, tmp_path):
         ('clip,start,end,label\nx,1,2,"ha\nx,3,4,ho\n', "line 2: a quotation mark is never closed"),
         ("stim,debut,fin\nx,1,2\n", "'stim', 'debut', 'fin'.*--field start=NAME"),
         ("clip,start,end\n", "it has no annotations"),
+        ("NaN\t2\tha\n3\t4\tho\n", "line 1: the start is NaN"),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_cause(text, message, tmp_path):
@@ -238,3 +239,13 @@ def test_durations_from_a_table_then_one_value(tmp_path):
     corpus = load(tmp_path, {"a.csv": GAPS}, missing="seen", durations=table, duration=10)
     assert corpus.clips.duration.tolist() == [12.5, 10]
     assert counted(corpus, "not in the corpus") == 1
+
+
+def test_files_may_spell_one_attribute_or_annotator_differently(tmp_path):
+    files = {
+        "a.csv": "clip,rater,start,end,Intensity\nx,Ana,1,2,low\ny,Ana,1,2,low\n",
+        "b.csv": "clip,rater,start,end,INTENSITY\nz,ＡＮＡ,1,2,ＬＯＷ\n",
+    }
+    corpus = load(tmp_path, files)
+    assert corpus.annotators == ("Ana",)
+    assert corpus.marks.attributes["intensity"].texts() == ["low"] * 3
