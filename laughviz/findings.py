@@ -130,7 +130,7 @@ class Findings:
 
     @property
     def profiles(self) -> dict[str, Profile]:
-        return profiles(self.study.selection, self.study.frame)
+        return profiles(self.study.selection, self.study.frame, seed=self.study.seed)
 
     @property
     def biases(self) -> dict[str, Bias]:

@@ -18,7 +18,7 @@ blocks.figures(agreement.agreement_tiles(study))
 blocks.note(*agreement.alpha_caveats(study))
 
 with st.spinner("Measuring at other frame sizes…"):
-    blocks.section("Does it depend on our choices?", agreement.stability_sentence(findings))
+    blocks.section("Frame size and panel", agreement.stability_sentence(findings))
 if any(alpha.value is not None for alpha in findings.alpha_by_frame.values()):
     picture, numbers = st.columns(2, gap="medium")
     with picture:

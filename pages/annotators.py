@@ -26,7 +26,7 @@ blocks.lazy_tabs(
 blocks.method(
     "**Profiles** count the clips on which anyone marked something. **F1 against peers** compares "
     "an annotator's frames with those that more than half of the others marked, averaged over "
-    "clips. Someone **clearly lowers agreement** when Krippendorff's α would rise without them, by "
+    "clips. Someone **stands out** when Krippendorff's α would rise without them, by "
     "a fifth of their share of the annotations or more, with an interval above 0. A **bias** is "
     "the mean distance from the median of an event's other markers. A **clock offset** is named "
     "when both boundaries are shifted the same way, by similar amounts of 0.1 s or more, in three "

@@ -31,7 +31,11 @@ def print_findings(findings: Findings) -> None:
             spread_gap.spread_gap_sentence(findings),
         )
     _print(odds.odds_table(findings.model), odds.model_sentence(findings))
-    _print(annotators.profile_table(findings), annotators.annotators_sentence(findings))
+    _print(
+        annotators.profile_table(findings),
+        annotators.annotators_sentence(findings),
+        annotators.silent_annotators(findings),
+    )
     _print(annotators.bias_table(findings), annotators.bias_sentence(findings))
     print_notes(pairs.pairs_sentence(findings), pairs.teams_sentence(study.selection))
 

@@ -11,6 +11,7 @@ from laughviz.headlines import alpha_headline, presence_headline
 from laughviz.stats.agreement import frame_facts
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.labels import MAX_LABELS
+from laughviz.stats.rates import FEW_EVENTS
 from laughviz.stats.subsample import PANEL
 from laughviz.study import Study
 
@@ -43,8 +44,9 @@ def agreement_sentence(study: Study) -> str:
         )
     else:
         reading = f"below the {TENTATIVE} that is usually asked even for tentative conclusions"
+    label = f" on “{study.selection.label}”" if study.selection.label else ""
     return (
-        f"On which {1000 * study.frame:g} ms frames are marked, annotators agree at "
+        f"Over {1000 * study.frame:g} ms frames, annotators agree{label} at "
         f"Krippendorff's α = {wording.estimate(alpha)}: {reading}."
     )
 
@@ -121,8 +123,9 @@ def stability_figure(findings: Findings) -> "Figure":
         [name for name, _, _ in rows],
         Series([Dot(alpha, wording.count(clips, "clip")) for _, clips, alpha in rows]),
         title="Krippendorff's α",
-        number=".3f",
         reference=findings.study.krippendorff_alpha.value,
+        # On an axis that fitted them, differences in the third place would look large.
+        limits=(min(0, *(alpha.value or 0 for _, _, alpha in rows)) - 0.02, 1.02),
     )
 
 
@@ -193,17 +196,18 @@ def attributes_table(findings: Findings) -> Table:
 
 
 def labels_sentence(findings: Findings) -> str:
-    ranked = _ranked_labels(findings)
+    labels = findings.labels
+    ranked = [row for row in _ranked_labels(findings) if not labels[row[0]].contested.too_few]
     if len(ranked) < 2:
-        return "Fewer than two labels have a Krippendorff's α on these clips."
+        return f"Fewer than two labels have the {FEW_EVENTS} events that it takes to compare them."
     (best, high), (worst, low) = ranked[0], ranked[-1]
     enough = sum((alpha.value or 0) >= TENTATIVE for _, alpha in ranked)
     cut = f" Only the commonest {MAX_LABELS} labels are measured."
     return (
-        f"Of {len(ranked)} labels, {enough or 'none'} {'reaches' if enough < 2 else 'reach'} "
-        f"{TENTATIVE}. Krippendorff's α runs from {low.value:z.2f} for “{worst}” to "
-        f"{high.value:z.2f} for “{best}”." + cut * (len(findings.study.corpus.labels) > MAX_LABELS)
-    )
+        f"Among the {len(ranked)} labels with {FEW_EVENTS} events or more, Krippendorff's α runs "
+        f"from {low.value:z.2f} for “{worst}” to {high.value:z.2f} for “{best}”, and reaches "
+        f"{TENTATIVE} for {enough or 'none'}."
+    ) + cut * (len(findings.study.corpus.labels) > MAX_LABELS)
 
 
 def labels_figure(findings: Findings) -> "Figure":

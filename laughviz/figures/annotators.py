@@ -10,7 +10,6 @@ from laughviz.figures.forest import MAX_ROWS, Dot, Series, forest
 from laughviz.figures.table import COUNT, SCORE, Field, Table, percent
 from laughviz.findings import Findings
 from laughviz.stats.annotators import MIN_CLIPS
-from laughviz.stats.bootstrap import Estimate
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -45,13 +44,26 @@ def clock_sentence(findings: Findings) -> str | None:
     )
 
 
+def silent_annotators(findings: Findings) -> str | None:
+    """Why someone with no marks can still have a good score."""
+    profiles = findings.profiles
+    names = [name for name, one in profiles.items() if one.found.total and not one.marks]
+    if not names:
+        return None
+    return (
+        f"{_listed(sorted(names, key=natural_key))} marked nothing at all. Any frame F1 of theirs "
+        "comes from clips on which no frame has a majority of the others either."
+    )
+
+
 def profile_figure(findings: Findings) -> "Figure":
     profiles, names = findings.profiles, _charted(findings)
     dots = [
-        Dot(Estimate(one.f1_against_peers), wording.count(one.found.total, "clip"))
+        Dot(one.f1_against_peers, wording.count(one.found.total, "clip"), one.clips < MIN_CLIPS)
         for one in map(profiles.__getitem__, names)
     ]
-    return forest(names, Series(dots), title="Frame F1 against the majority of the others")
+    title = "Frame F1 against the majority of the others"
+    return forest(names, Series(dots), title=title, limits=(-0.02, 1.02))
 
 
 def alpha_without_figure(findings: Findings) -> "Figure":
@@ -83,8 +95,7 @@ def profile_table(findings: Findings) -> Table:
                 for heading, (name, value) in values.items()
             ),
             Field("F1 vs. peers", "%.2f", "Frame F1 against the majority of the others"),
-            Field("α without", SCORE, "Krippendorff's α if they had never looked"),
-            Field("95% CI of change", meaning="Resampling whole clips"),
+            Field("Krippendorff's α without", SCORE, "As if they had never looked"),
         ],
         [
             (
@@ -93,9 +104,8 @@ def profile_table(findings: Findings) -> Table:
                 profiles[name].marks_per_clip,
                 percent(profiles[name].found.value),
                 *(percent(profiles[name].shares.get(a, {}).get(v)) for a, v in values.values()),
-                profiles[name].f1_against_peers,
+                profiles[name].f1_against_peers.value,
                 without[name].krippendorff_alpha,
-                verdicts.ends(without[name].change, "+z.3f"),
             )
             for name in sorted(profiles, key=natural_key)
         ],
@@ -172,7 +182,7 @@ def bias_table(findings: Findings) -> Table:
 
 def _outliers(findings: Findings) -> str:
     profiles, without = findings.profiles, findings.alpha_without
-    scores = verdicts.span(profile.f1_against_peers for profile in profiles.values())
+    scores = verdicts.span(profile.f1_against_peers.value for profile in profiles.values())
     if scores is None:
         return "Nobody marked anything on a clip that two people saw, so nobody can be compared."
     if len(profiles) == 2:
@@ -183,7 +193,11 @@ def _outliers(findings: Findings) -> str:
         judged = (p.clips >= MIN_CLIPS and without[n].change.interval for n, p in profiles.items())
         if not any(judged):
             return f"There are too few clips to tell whether anyone stands out. {peers}"
-        return f"Of {len(profiles):,} annotators, nobody clearly lowers agreement. {peers}"
+        alphas = (one.krippendorff_alpha for one in without.values())
+        return (
+            f"Of {len(profiles):,} annotators, nobody stands out: without any one of them, "
+            f"Krippendorff's α is {verdicts.span(alphas, '.3f')}. {peers}"
+        )
     names.sort(key=lambda name: -(without[name].change.value or 0))
     return (
         f"Of {len(profiles):,} annotators, {_listed(names)} "
@@ -200,7 +214,7 @@ def _listed(names: Iterable[str]) -> str:
     ('A', 'A, B and C', 'A, B, C and 2 more')
     """
     shown = list(names)
-    if len(shown) > _NAMED:
+    if len(shown) > _NAMED + 1:
         shown[_NAMED:] = [f"{len(shown) - _NAMED:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 

@@ -26,7 +26,7 @@ def bars(shown: Sequence[Bar], *, title: str, number: str) -> "Figure":
     values = [bar.estimate.value or 0.0 for bar in shown]
     ends = [bar.estimate.interval or (x, x) for bar, x in zip(shown, values, strict=True)]
     tops = [max(x, high) for x, (_, high) in zip(values, ends, strict=True)]
-    names = (wrap(bar.name, 64 // len(shown), max_lines=2, placeholder="…") for bar in shown)
+    names = (wrap(bar.name, 76 // len(shown), max_lines=2, placeholder="…") for bar in shown)
     columns = {
         "type": "bar",
         "x": places,

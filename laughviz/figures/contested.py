@@ -35,7 +35,10 @@ def contested_sentence(findings: Findings) -> str:
             f"{second}."
         )
     one, other = wording.percent(gap.first.value), wording.percent(gap.second.value)
-    within = f"95% CI on the gap {verdicts.ends(gap.gap, 'z.0f', 100)} points"
+    near_zero = any(abs(end) < 0.01 for end in gap.gap.interval or ())
+    within = (
+        f"95% CI on the gap {verdicts.ends(gap.gap, '.1f' if near_zero else '.0f', 100)} points"
+    )
     if found == "unclear":
         return (
             f"Being contested does not clearly depend on {contrast.attribute}: {one} of events for "
@@ -113,6 +116,7 @@ def existence_figure(findings: Findings) -> "Figure":
         title="Contested events",
         number=".0%",
         reference=findings.study.contested_rate.value,
+        limits=(-0.02, 1.02),
     )
 
 
@@ -151,8 +155,8 @@ def controls_sentence(findings: Findings) -> str:
     if contested.too_few or unanimous.too_few:
         return sentence
     return (
-        f"{sentence} {contrast.names[0]} makes up {wording.percent(contested.value)} of contested "
-        f"events, and {wording.percent(unanimous.value)} of unanimous ones."
+        f"{sentence} Of contested events, {wording.percent(contested.value)} are "
+        f"{contrast.names[0]}; of unanimous ones, {wording.percent(unanimous.value)}."
     )
 
 
@@ -186,7 +190,7 @@ def controls_table(findings: Findings, contrast: Contrast) -> Table:
                 name,
                 *(_counts(r) if r.too_few else wording.rate(r) for r in (gap.first, gap.second)),
                 percent(gap.gap.value),
-                verdicts.ends(gap.gap, "z.0f", 100),
+                verdicts.ends(gap.gap, "+z.1f", 100),
                 verdicts.verdict(_direction(gap), "More contested", "Less contested"),
             )
             for name, gap in _gaps(findings)
@@ -201,7 +205,9 @@ def _colours(findings: Findings, contrast: Contrast) -> tuple[str, str]:
         known.get(side[0], style.GREY) if len(side) == 1 else style.GREY
         for side in (contrast.first, contrast.second)
     )
-    return (first, second) if first != second else (style.ORANGE, style.BLUE)
+    spare = (colour for colour in (style.ORANGE, style.BLUE) if colour not in (first, second))
+    first, second = (next(spare) if colour == style.GREY else colour for colour in (first, second))
+    return first, second
 
 
 def _groups(findings: Findings) -> list[tuple[str, Existence]]:

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
 MAX_ROWS = 40
 _SYMBOLS = ("circle", "diamond")
-_LOG_TICKS = (0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100, 1000)
+_LOG_TICKS = (0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 30, 100, 1000)
 
 
 @dataclass(frozen=True)
 class Dot:
     estimate: Estimate
     basis: str  # what it counts, for the tooltip
-    too_few: bool = False  # drawn hollow
+    too_few: bool = False  # drawn hollow, with its interval only in the tooltip
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ def forest(
     number: str = ".2f",
     reference: float | None = None,
     log: bool = False,
+    limits: tuple[float, float] | None = None,
 ) -> "Figure":
     """The first MAX_ROWS rows. `number` is a format that both Python and Plotly read."""
     names = names[:MAX_ROWS]
@@ -47,6 +48,7 @@ def forest(
     ]
     across: dict[str, Any] = {"title": {"text": style.text(title)}, "zeroline": False}
     across |= {"type": "log", "tickvals": _LOG_TICKS, "tickformat": "~g"} if log else {}
+    across |= {"range": limits} if limits else {}
     line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": reference, "x1": reference}
     line["line"] = {"color": style.GREY, "width": 1.5, "dash": "dot"}
     return style.figure(
@@ -55,7 +57,7 @@ def forest(
         margin={"t": 28 if apart else 8},
         showlegend=len(series) > 1,
         shapes=[] if reference is None else [line],
-        xaxis={"showgrid": True, "tickformat": number.replace(".1%", ".0%")} | across,
+        xaxis={"showgrid": True, "tickformat": number} | across,
         yaxis=rows_axis(names),
     )
 
@@ -78,8 +80,9 @@ def _trace(
         low, high = ends or (value, value)
         x.append(value)
         y.append(row + shift)
-        below.append(max(value - low, 0))
-        above.append(max(high - value, 0))
+        # The interval of a handful of events would squeeze all the others.
+        below.append(0 if dot.too_few else max(value - low, 0))
+        above.append(0 if dot.too_few else max(high - value, 0))
         symbols.append(f"{symbol}-open" if dot.too_few else symbol)
         within = f" (95% CI {low:{number}} to {high:{number}})" if ends else ""
         basis = dot.basis + (", too few to tell" if dot.too_few else "")

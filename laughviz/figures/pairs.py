@@ -82,8 +82,8 @@ def pairs_figure(findings: Findings, measure: str = next(iter(MEASURES))) -> "Fi
         "xgap": 2,
         "ygap": 2,
     }
-    traces = [cells]
-    if len(shown) <= _CELLS_LABELLED:
+    traces, roomy = [cells], len(shown) <= _CELLS_LABELLED
+    if roomy:
         # As a trace of its own, the text takes the theme's colour, which suits translucent cells.
         y, x = np.nonzero(np.isfinite(values))
         text = [f"{value:{number}}" for value in values[y, x]]
@@ -93,8 +93,9 @@ def pairs_figure(findings: Findings, measure: str = next(iter(MEASURES))) -> "Fi
     axis = rows_axis(shown)
     return style.figure(
         traces,
-        height=90 + len(shown) * (40 if len(shown) <= _CELLS_LABELLED else 18),
-        xaxis=axis | {"side": "top", "range": axis["range"][::-1]},
+        height=90 + len(shown) * (40 if roomy else 18),
+        xaxis=axis
+        | {"side": "top", "range": axis["range"][::-1], "tickangle": None if roomy else -90},
         yaxis=axis,
     )
 

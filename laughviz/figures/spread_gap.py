@@ -39,7 +39,7 @@ def spread_gap_sentence(findings: Findings) -> str:
     return (
         f"{sentence} Short events have less room to differ, so compare like with like: within "
         f"duration quartiles the ratio is {verdicts.span(g.offset.ratio.value for g in judged)}, "
-        f"and {first} is clearly wider in {found.count('above') or 'none'}{narrower} of the "
+        f"and {first} is clearly wider in {found.count('above')}{narrower} of the "
         f"{len(judged)} with enough events."
     )
 

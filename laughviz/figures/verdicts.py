@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from laughviz import wording
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.rates import Rate
 
@@ -32,31 +33,19 @@ def tally(overall: Direction, checks: Iterable[Direction], thing: str) -> str:
     """How a finding fares under its controls.
 
     >>> tally("above", ["above", "above", "unclear", "too few"], "The gap")
-    'The gap holds in 2 of the 3 checks with enough events.'
+    'The gap holds in 2 of 3 checks with enough events.'
     """
     judged = [found for found in checks if found != "too few"]
     if not judged:
         return "No check has enough events to tell."
-    among = f"{'the one check' if len(judged) == 1 else f'the {len(judged)} checks'}"
-    among += " with enough events"
-
-    def some(count: int) -> str:
-        if len(judged) == 1:
-            return among
-        return f"{'all' if count == len(judged) else count or 'none'} of {among}"
-
-    if overall in ("above", "below"):
-        held = judged.count(overall)
-        reversed_ = len(judged) - held - judged.count("unclear")
-        if len(judged) == 1 and not held:
-            return f"{thing} is {'reversed' if reversed_ else 'unclear'} in {among}."
-        return (
-            f"{thing} holds in {some(held)}{f', and is reversed in {reversed_}' * bool(reversed_)}."
-        )
+    among = f"of {wording.count(len(judged), 'check')} with enough events"
     clear = len(judged) - judged.count("unclear")
-    if not clear:
-        return f"There is no clear difference in {some(len(judged))}."
-    return f"There is a clear difference in {some(clear)}; among many, one can be chance."
+    if overall not in ("above", "below"):
+        chance = " Among many, that can be chance." * bool(clear)
+        return f"A difference is clear in {clear} {among}.{chance}"
+    held = judged.count(overall)
+    reversals = f", and is reversed in {clear - held}" if clear > held else ""
+    return f"{thing} holds in {held} {among}{reversals}."
 
 
 def wilson(rate: Rate) -> Estimate:

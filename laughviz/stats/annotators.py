@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Floats, Ints, count_by, defined, divide, mean_by, sum_by
+from laughviz.arrays import Floats, Ints, count_by, defined, divide, sum_by
 from laughviz.corpus.selection import Selection, mark_frames
 from laughviz.corpus.spans import frame_count
 from laughviz.memo import memoized
 from laughviz.stats.agreement import alpha_components, alpha_from_totals
-from laughviz.stats.bootstrap import Estimate, percentile_interval, resampled_sums
+from laughviz.stats.bootstrap import Estimate, clip_mean, percentile_interval, resampled_sums
 from laughviz.stats.frames import frame_votes
 from laughviz.stats.rates import Rate
 
@@ -27,7 +27,7 @@ class Profile:
     marks: int
     marks_per_clip: float | None
     shares: dict[str, dict[str, float]]  # of their marks with a value, by attribute and value
-    f1_against_peers: float | None  # frame F1 against most of the others, averaged over clips
+    f1_against_peers: Estimate  # frame F1 against most of the others, averaged over clips
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,17 @@ class AlphaWithout:
 
 
 @memoized()
-def profiles(selection: Selection, frame: float = 0.1) -> dict[str, Profile]:
+def profiles(selection: Selection, frame: float = 0.1, *, seed: int = 0) -> dict[str, Profile]:
     people, (clip, annotator) = len(selection.annotators), _seats(selection)
     marked = selection.marks_per_clip[clip] > 0
     judged = marked & (selection.annotators_per_clip[clip] >= 2)
-    f1 = mean_by(annotator[judged], _f1_against_peers(selection, frame)[judged], people)
+    f1 = _f1_against_peers(selection, frame)
+
+    def mean_f1(person: int) -> Estimate:
+        own, by_clip = judged & (annotator == person), np.full(len(selection.clips), np.nan)
+        by_clip[clip[own]] = f1[own]
+        return clip_mean(by_clip, seed=seed)
+
     clips, marked_clips, found, marks = (
         count_by(rows, people).tolist()
         for rows in (
@@ -62,7 +68,7 @@ def profiles(selection: Selection, frame: float = 0.1) -> dict[str, Profile]:
             marks[row],
             marks[row] / marked_clips[row] if marked_clips[row] else None,
             shares[row],
-            defined(f1[row]),
+            mean_f1(row),
         )
         for row, name in enumerate(selection.annotators)
     }

@@ -18,7 +18,7 @@ from laughviz.ui import address, blocks, tables
 
 def profiles(findings: Findings) -> None:
     table, (left, right) = people.profile_table(findings), st.columns(2, gap="medium")
-    if any(one.f1_against_peers is not None for one in findings.profiles.values()):
+    if any(one.f1_against_peers.value is not None for one in findings.profiles.values()):
         with left:
             alt = "Each annotator's frame F1 against the others"
             blocks.chart(people.profile_figure(findings), key="peers", alt=alt)
@@ -34,7 +34,8 @@ def profiles(findings: Findings) -> None:
         )
     else:
         blocks.note("Krippendorff's α without each person needs three annotators, and some marks.")
-    tables.show(table, key="profiles", on_row=_their_clips(table), action="Clips")
+    blocks.note(people.silent_annotators(findings))
+    tables.show(table, key="profiles", on_row=_their_clips(table))
 
 
 def biases(findings: Findings) -> None:
@@ -44,7 +45,7 @@ def biases(findings: Findings) -> None:
         alt = "Each annotator's onset and offset bias"
         blocks.chart(people.bias_figure(findings), key="bias", alt=alt)
         blocks.note(HOLLOW, rows_left_out(len(table.rows), "most biased"))
-        tables.show(table, key="biases", on_row=_their_clips(table), action="Clips")
+        tables.show(table, key="biases", on_row=_their_clips(table))
 
 
 def pairs(findings: Findings) -> None:

@@ -1,0 +1,134 @@
+"""The Agreement, Annotators and Findings pages: every tab, and what their sentences claim."""
+
+import re
+
+import plotly.graph_objects as go
+import pytest
+
+from laughviz import Findings, Study, load_corpus
+from laughviz.figures import agreement, annotators, asymmetry, contested, odds, pairs, spread_gap
+from laughviz.figures.forest import MAX_ROWS
+from tests.stats import oracle
+from tests.stats.planted import planted
+from tests.support import clip, corpus, shared
+from tests.ui.support import MARKUP, awkward_corpora, lead, open_page, rerun, text
+
+AWKWARD = awkward_corpora()
+TABS = [
+    *(
+        ("findings", {"findings.tab": tab})
+        for tab in ("Contested events", "Controls", "Model", "Spread by group", "Summary")
+    ),
+    *(
+        ("annotators", {"annotator.tab": tab})
+        for tab in ("Early or late", "Pairs", "Who saw which clips")
+    ),
+]
+FIRST_TABS = [("agreement", {}), ("annotators", {}), ("findings", {})]
+
+
+def assert_sound(app):
+    cells = [frame.value.select_dtypes(exclude="number").fillna("") for frame in app.dataframe]
+    written = text(app) + "".join(frame.to_csv() for frame in cells)
+    assert not app.error
+    assert not re.search(r"\b(nan|None|inf)\b", written)
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_every_tab_on_an_awkward_corpus(name):
+    for page, tab in TABS + FIRST_TABS:
+        assert_sound(open_page(page, AWKWARD[name], min_annotators="1", **tab))
+
+
+@pytest.mark.parametrize(("page", "tab"), TABS + FIRST_TABS)
+def test_each_tab_has_its_table(page, tab):
+    app = open_page(page, **tab)
+    assert_sound(app)
+    assert len(app.dataframe) == (2 if page == "agreement" else 1)
+    assert len(app.dataframe[0].value) >= 5
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "words"),
+    [
+        ("lared", "agreement", "α = 0.522 (95% CI 0.484 to 0.562): below the 0.667"),
+        ("lared", "findings", "1.36× as far apart on offsets as on onsets"),
+        ("lared", "findings", "Chuckle are contested 72% of the time, against 26% for Laughter"),
+        ("lared", "annotators", "Of 34 annotators, nobody stands out"),
+        ("gillick", "agreement", "α = 0.895"),
+        ("gillick", "findings", "Offsets are not clearly noisier than onsets (1.28×"),
+        ("gillick", "annotators", "neither can be the outlier. Their frame F1 is 0.90."),
+        ("lead", "findings", "Offsets are not clearly noisier than onsets"),
+        ("lead", "annotators", "L05, L07, L15 and L16 agree clearly less"),
+    ],
+)
+def test_leading_sentences_on_real_corpora(name, page, words):
+    assert words in lead(open_page(page, load_corpus(shared(f"corpora/{name}.json"))))
+
+
+def test_a_corpus_without_attributes_is_told_what_is_missing():
+    app = open_page("findings", AWKWARD["one clip"], **{"findings.tab": "Controls"})
+    assert "needs an attribute with two values" in text(app)
+    assert "too few" in lead(app)
+
+
+def test_the_groups_are_chosen_in_the_address():
+    app = open_page("findings", attribute="source")
+    assert "source is Both or Visual" in lead(app)
+    app = rerun(app.multiselect(key="findings.first").set_value(["Acoustic"]))
+    assert "source is Acoustic" in lead(app)
+    both = {"attribute": "source", "findings.first": "Both", "findings.second": "Acoustic"}
+    app = open_page("findings", **both)
+    assert re.search(r"source is Both are contested \d+% .* for Acoustic \(", lead(app))
+    app = rerun(app.multiselect(key="findings.first").set_value(["Acoustic"]))
+    assert_sound(app)
+    assert "for Both or Visual" in lead(app)
+    assert "intensity is Chuckle" in lead(rerun(app.selectbox(key="attribute").select("intensity")))
+
+
+@pytest.mark.parametrize(("page", "tab"), TABS + FIRST_TABS)
+def test_filters_that_leave_one_value(page, tab):
+    filters = {"events.intensity": "Chuckle", "events.source": "Visual"}
+    assert_sound(open_page(page, **filters, **tab))
+
+
+def all_figures(found):
+    study, contrast = found.study, found.contrast
+    return [
+        agreement.stability_figure(found),
+        agreement.labels_figure(found),
+        annotators.profile_figure(found),
+        annotators.alpha_without_figure(found),
+        annotators.bias_figure(found),
+        asymmetry.spread_figure(study),
+        asymmetry.asymmetry_figure(found),
+        contested.contested_figure(found),
+        contested.existence_figure(found),
+        contested.controls_figure(found, contrast),
+        odds.odds_figure(found.model),
+        spread_gap.spread_gap_figure(found, contrast),
+        pairs.teams_figure(study.selection),
+        *(pairs.pairs_figure(found, measure) for measure in pairs.MEASURES),
+    ]
+
+
+def test_figures_are_valid_and_keep_names_as_text():
+    marked_up = Findings(Study(AWKWARD["markup"], label="all", attribute=MARKUP))
+    for figure in all_figures(marked_up) + all_figures(planted(clips=40)):
+        assert "<b>x" not in str(go.Figure(figure.to_dict()).to_dict())
+
+
+def test_charts_stay_small_with_hundreds_of_annotators():
+    people = [f"P{number}" for number in range(200)]
+    found = Findings(Study(oracle.random_corpus(0, clips=6, people=people)))
+    assert len(found.profiles) > 150
+    assert len(annotators.bias_figure(found).layout.yaxis.ticktext) == MAX_ROWS
+    assert len(pairs.pairs_figure(found).data[0].z) == MAX_ROWS
+    assert len(annotators.profile_table(found).rows) == len(found.profiles)
+
+
+def test_the_matrix_puts_each_pair_in_its_cell():
+    marks = {"1": [(0, 4)], "2": [(0, 4)], "10": [(0, 1)]}
+    figure = pairs.pairs_figure(Findings(Study(corpus(clip("a", 9, **marks)))), "Frame F1")
+    assert list(figure.layout.yaxis.ticktext) == ["1", "2", "10"]
+    assert list(map(list, figure.data[0].z)) == [[None, 1, 0.4], [1, None, 0.4], [0.4, 0.4, None]]
