@@ -207,14 +207,16 @@ def attribute_check(study: Study) -> Check:
 
 def _pair(row: _Row) -> str:
     onset, offset = (row.figures[boundary].value for boundary in BOUNDARIES)
-    return "unbounded" if onset is None or offset is None else f"±{onset:.2f} / ±{offset:.2f} s"
+    if onset is None or offset is None:
+        return "unbounded"
+    return f"±{onset:.2f} / ±{offset:.2f} s" + f" (n = {row.marks}, too few)" * row.too_few
 
 
 def _verdict(subject: str, rows: list[_Row], study: Study) -> str:
     """The range of coverage, and whose interval lies wholly under the target."""
     rows = [row for row in rows if not row.too_few]
     if not rows:
-        return f"{subject} cannot be told apart: none has {FEW_EVENTS} marks with a residual."
+        return f"Each rests on fewer than {FEW_EVENTS} marks: too few to tell them apart."
     shares = [
         (share.value or 0.0, f"{wording.percent(share.value)} ({row.name}, {boundary}s)")
         for row in rows

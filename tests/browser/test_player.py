@@ -85,7 +85,7 @@ def test_playback(page, app, name):
     media(page, "{ for (const e of ['pause', 'emptied']) media[`on${e}`] = () => media.broke = e }")
     media(page, "media.broke = 'no'")
     band = page.locator(".row.band .name").last
-    width = band.inner_text()
+    width = band.text_content()
     nudge_alpha(page, "End")
     expect(band).not_to_have_text(width)
     assert media(page, "[media.paused, media.broke]") == [False, "no"]
@@ -152,7 +152,7 @@ def test_synthetic_sound_says_so_and_plays_on_through_a_change_of_alpha(page, de
     media(page, "media.same = true")
     nudge_alpha(page, "End")
     assert media(page, "[media.paused, media.same]") == [False, True]
-    narrower = page.locator(".row.band .name").last.inner_text()
+    narrower = page.locator(".row.band .name").last.text_content()
     assert 2 * float(narrower.split("±")[1].removesuffix(" s")) < end - start - 0.1
 
 

@@ -10,6 +10,14 @@ import { Viewport } from "./viewport.js";
 const AXIS_PIXELS = 22;
 const MAP_PIXELS = 12;
 
+/** Long names often differ only at the end, so a plain ending is kept when one is cut short. */
+function nameOf({ name }) {
+  const [, head, ending] = name.match(/^(.{12,}?)([!-~][ -~]{0,3})$/s) ?? [name, name, ""];
+  const label = Object.assign(element("span", "name"), { title: name });
+  label.append(element("span", "head", head), ending);
+  return label;
+}
+
 export class Board {
   constructor(root, view) {
     Object.assign(this, { root, view, find: (selector) => root.querySelector(selector) });
@@ -23,7 +31,7 @@ export class Board {
       const opensGroup = lane.kind !== data.lanes[place - 1]?.kind || lane.kind === "curves";
       const row = element("div", `row ${lane.kind}${opensGroup ? " first" : ""}`);
       row.style.setProperty("--height", `${lane.height}px`);
-      row.append(Object.assign(element("span", "name", lane.name), { title: lane.name }));
+      row.append(nameOf(lane));
       row.insertAdjacentHTML("beforeend", '<svg aria-hidden="true"></svg>');
       return (lane.row = row);
     });

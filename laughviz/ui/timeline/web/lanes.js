@@ -96,7 +96,8 @@ function paintMarks(lane, view, data) {
     byFill[lane.fill[n]] += box(left, right - (right - left > 4 ? 0.7 : 0), ...barOf(lane, n));
     for (const [boundary, x] of [["onset", left], ["offset", right]]) {
       const { outside: isOutside, seconds } = deviation(lane, n, boundary, data) ?? {};
-      if (!isOutside || !view.holds(lane[SIDES[boundary]][n])) continue;
+      // Seen from so far that the deviation is under a pixel, pointers would only bury the marks.
+      if (!isOutside || Math.abs(seconds) < view.length / view.width || !view.holds(lane[SIDES[boundary]][n])) continue;
       const within = seconds > 0 ? Math.min(x, view.width - 7) : Math.max(x, 7);
       outside += pointer(within, lane.height / 2, Math.sign(seconds), Math.min(lane.height / 3, 4.5));
     }

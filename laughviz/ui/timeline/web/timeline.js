@@ -243,7 +243,7 @@ class Timeline {
     const problem = player.problem || data.problem;
     const waiting = player.source?.needs_transcode ? "Converting for the browser…" : "Loading…";
     find(".status").textContent = problem || (player.loading ? waiting : player.source ? "" : "This clip has no media.");
-    find(".status").classList.toggle("problem", Boolean(problem));
+    this.root.classList.toggle("failed", Boolean(problem));
     this.showPlayhead();
     this.drawOver();
   }
