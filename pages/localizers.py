@@ -16,12 +16,14 @@ answer = st.container()
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
     name = st.selectbox("Localizer", systems, key="localizers.name", **address.IN_URL)
     tuning.sliders(name, systems[name])
+caveats = st.container()
 
 with st.spinner("Scoring"):
     scorer = study.scorer(systems, view.tuning)
     sentence = localizer_sentence(scorer, name)
 with answer:
     blocks.lead(sentence)
+with caveats:
     blocks.note(
         *coverage_notes(scorer.systems[name]),
         "It is tuned on the clips that score it, which flatters it."

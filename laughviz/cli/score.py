@@ -11,7 +11,12 @@ from laughviz.errors import LaughvizError
 from laughviz.figures import leaderboard as board_words
 from laughviz.figures.breakdown import breakdown_table
 from laughviz.figures.mistakes import miss_table
-from laughviz.figures.scorecard import coverage_notes, localizer_sentence, score_table
+from laughviz.figures.scorecard import (
+    coverage_notes,
+    fragments_note,
+    localizer_sentence,
+    score_table,
+)
 from laughviz.scoring.as_json import breakdown_json, ranking_json
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.leaderboard import leaderboard
@@ -96,4 +101,5 @@ def _print_system(scorer: Scorer, name: str, attribute: str | None) -> None:
         miss_table(scorer, name, attribute),
         localizer_sentence(scorer, name),
         *coverage_notes(scorer.systems[name]),
+        fragments_note(scorer.systems[name]),
     )

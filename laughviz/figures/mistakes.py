@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # Each list of mistakes begins with these columns.
 PLACE = ("Clip", "Start (s)", "End (s)")
+HUMAN_TIME = "Annotators' median (s)"
 _MOST_VALUES = 10
 
 
@@ -128,7 +129,7 @@ def missed_events(scorer: Scorer, rows: Ints) -> "pd.DataFrame":
         "Out of": events.annotators[rows],
     }
     for name, column in events.attributes.items():
-        taken = name in (*PLACE, *details) or not name.strip()
+        taken = name in (*PLACE, HUMAN_TIME, *details) or not name.strip()
         details[f"{name} (attribute)" if taken else name] = column.take(rows).texts()
     return _listing(scorer, events.clip[rows], events.onset[rows], events.offset[rows], details)
 
@@ -149,10 +150,18 @@ def stray_boundaries(scorer: Scorer, name: str, found: Mistakes) -> "pd.DataFram
     widths = np.array([bands.onset.half_width, bands.offset.half_width], dtype=float)
     details = {
         "Boundary": kinds[2 * stray.is_offset + (stray.error > 0)],
+        HUMAN_TIME: (np.where(stray.is_offset, owners.end, owners.start) - stray.error).round(6),
         "Off by (s)": np.abs(stray.error).round(6),
         "Band (±s)": widths[stray.is_offset.astype(int)].round(6),
     }
     return _listing(scorer, owners.trial, owners.start, owners.end, details)
+
+
+def place_of(mistake: "pd.Series") -> tuple[str, tuple[float, float]]:
+    """A listed mistake's clip, and the seconds that show it and any boundary it strays from."""
+    clip, *times = mistake[list(PLACE)]
+    times.append(mistake.get(HUMAN_TIME, times[0]))
+    return clip, (min(times), max(times))
 
 
 def _listing(

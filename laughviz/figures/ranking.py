@@ -18,7 +18,7 @@ RULE_NAMES = {
     "full": "Full score",
 }
 PAPERS_WEIGHTS = (0.25, 0.75)
-_FLAT = 0.01  # an accuracy that moves by less than this does not move
+_FLAT = 0.01  # a figure that moves by less than this does not move
 
 _RIGHT = Field("Right", PERCENT, "Trials in which the less jittered system scores strictly higher")
 _OVER_SEEDS = Field("Over seeds", "", "The lowest and the highest share over seeds")
@@ -59,6 +59,12 @@ def ranking_notes(ranking: Ranking) -> list[str]:
         notes.append(
             "Noise can mend a real localizer's errors, so less of it is not always better."
         )
+    means = ranking.rules["soft_iou"].mean_scores if ranking.clips else ()
+    if means and abs(means[0] - means[-1]) < 2 * _FLAT:
+        notes.append(
+            f"These tiers hardly differ on this corpus: mean soft IoU goes from {means[0]:.3f} to "
+            f"{means[-1]:.3f}. Longer events need more jitter."
+        )
     if ranking.clips and (single := ranking.rules["single"]).ties.count:
         lost = ranking.trials - single.when_decided.count
         notes.append(
@@ -77,7 +83,7 @@ def rule_table(ranking: Ranking) -> Table:
             _RIGHT,
             _OVER_SEEDS,
             Field("Tied", PERCENT, "Trials in which both systems get the same score"),
-            Field("Right if not tied", PERCENT, "Of the trials that the rule decides"),
+            Field("Right if not tied", "", "Of the trials that the rule decides"),
             Field("Gap to one annotator", "", "The interval resamples whole clips"),
             _PUBLISHED,
         ],
@@ -87,7 +93,7 @@ def rule_table(ranking: Ranking) -> Table:
                 percent(rule.accuracy.value),
                 _seed_range(rule.accuracy),
                 percent(rule.ties.value),
-                percent(rule.when_decided.value),
+                wording.rate(rule.when_decided),
                 None if name == "single" else points(rule.gain, 1),
                 percent(published.get(name)),
             )
@@ -169,6 +175,8 @@ def budget_sentence(ranking: Ranking) -> str:
         return f"{sentence}: too few clips to tell."
     if everyone - one < _FLAT:
         return f"{sentence}: more annotators add nothing here."
+    if len(curve) == 2:
+        return f"{sentence}."
     enough = next(size for size, share in curve.items() if share - one >= 0.8 * (everyone - one))
     if enough == "all":
         return f"{sentence}, and the last annotator still adds much of that gain."

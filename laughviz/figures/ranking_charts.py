@@ -20,6 +20,8 @@ _LOOKS = {
     "band": (style.TEAL, "triangle-up", "dash"),
     "full": (style.GREY, "diamond", "solid"),
 }
+# Text and whiskers lie on the bars, so these stay the same in light and dark.
+_INK, _TIED = "#1c2733", "#c5c9d1"
 _RIGHT = "Trials ranked rightly"
 
 
@@ -30,7 +32,7 @@ def accuracy_figure(ranking: Ranking) -> "Figure":
     tied = [rule.ties.value or 0.0 for rule in rules]
     wrong = [max(1 - won - drawn, 0.0) for won, drawn in zip(right, tied, strict=True)]
 
-    def bars(name: str, shares: list[float], colour: str) -> dict[str, Any]:
+    def bars(name: str, shares: list[float], colour: str, ink: str = _INK) -> dict[str, Any]:
         return {
             "type": "bar",
             "orientation": "h",
@@ -41,15 +43,27 @@ def accuracy_figure(ranking: Ranking) -> "Figure":
             "text": [wording.percent(share) if share >= 0.09 else "" for share in shares],
             "textposition": "inside",
             "insidetextanchor": "middle",
+            "textfont": {"color": ink},
             "hovertemplate": "%{x:.1%}",
         }
 
-    ranges = whiskers(right, [rule.accuracy.seed_range for rule in rules], "#0a3d62")
+    # A trace of their own, or the next bar would cover half of each whisker.
+    ranges = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": right,
+        "y": list(range(len(right))),
+        "error_x": whiskers(right, [rule.accuracy.seed_range for rule in rules]),
+        "marker": {"color": _INK, "size": 1},
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
     return style.figure(
         [
-            bars("Right", right, style.BLUE) | {"error_x": ranges, "textfont": {"color": "white"}},
-            bars("Tied", tied, style.translucent(style.GREY, 0.35)),
+            bars("Right", right, style.BLUE, "white"),
+            bars("Tied", tied, _TIED),
             bars("Wrong", wrong, style.ORANGE),
+            ranges,
         ],
         barmode="stack",
         bargap=0.35,
@@ -57,7 +71,7 @@ def accuracy_figure(ranking: Ranking) -> "Figure":
         xaxis={
             "title": {"text": "Trials (whiskers: min to max over seeds)"},
             "tickformat": ".0%",
-            "range": [0, 1],
+            "range": [0, 1.01],
         },
         yaxis=rows_axis([RULE_NAMES[name] for name in ranking.rules]),
     )

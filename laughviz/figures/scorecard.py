@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from laughviz import wording
+from laughviz.corpus.spans import SLACK
 from laughviz.figures import style
 from laughviz.figures.scoring_style import HUMANS, rows_axis, spelled, system_marker, system_title
 from laughviz.figures.table import Field, Table
@@ -27,6 +30,7 @@ SCORE_NAMES = {
     "event_f1_0.7": "Event F1 at 0.7",
 }
 _MOST_VALUES = 4
+_FRAGMENT_GAP = 0.2
 _COLUMN_MEANINGS = {
     HUMANS: "Each annotator scored as a localizer against the others",
     "Always silent": "A baseline that predicts nothing",
@@ -198,6 +202,19 @@ def score_figure(scorer: Scorer, name: str) -> "Figure":
 def _columns(scorer: Scorer, name: str, card: Scorecard) -> dict[str, Scores]:
     baselines = {baseline.capitalize(): scores for baseline, scores in card.baselines.items()}
     return {system_title(scorer, name): card.system, HUMANS: card.human, **baselines}
+
+
+def fragments_note(system: System) -> str | None:
+    """Why event and band scores are low, where a localizer gives each event in pieces."""
+    track = system.track
+    close = (np.diff(track.trial) == 0) & (track.start[1:] - track.end[:-1] < _FRAGMENT_GAP - SLACK)
+    share = Rate(int(close.sum()), len(track))
+    if share.too_few or 5 * share.count < share.total:
+        return None
+    return (
+        f"{wording.percent(share.value)} of its predictions begin within {_FRAGMENT_GAP} s of the "
+        "one before. An event given in pieces costs band score and event F1: try closing gaps."
+    )
 
 
 def coverage_notes(system: System) -> list[str]:

@@ -20,7 +20,11 @@ def system_title(scorer: Scorer, name: str | None) -> str:
     """A localizer's name, which says so if it is simulated. None is the human reference."""
     if name is None:
         return HUMANS
-    if scorer.systems[name].simulated and "simulated" not in name.casefold():
+    return localizer_title(name, scorer.systems[name].simulated)
+
+
+def localizer_title(name: str, simulated: bool) -> str:
+    if simulated and "simulated" not in name.casefold():
         return f"{name} (simulated)"
     return f"{name} (localizer)" if name.strip().casefold() in _TAKEN else name
 
@@ -33,9 +37,7 @@ def system_marker(scorer: Scorer, name: str | None) -> tuple[str, str]:
     return style.PALETTE[place % len(style.PALETTE)], _SYMBOLS[place % len(_SYMBOLS)]
 
 
-def whiskers(
-    values: Sequence[float | None], ends: Sequence[Ends], colour: str | None = None
-) -> dict[str, Any]:
+def whiskers(values: Sequence[float | None], ends: Sequence[Ends]) -> dict[str, Any]:
     """A trace's `error_x` or `error_y`."""
     reach = [
         (value - pair[0], pair[1] - value) if pair and value is not None else (0, 0)
@@ -48,7 +50,7 @@ def whiskers(
         "array": [above for _, above in reach],
         "thickness": 1.5,
         "width": 4,
-    } | ({"color": colour} if colour else {})
+    }
 
 
 def rows_axis(labels: Sequence[str]) -> dict[str, Any]:

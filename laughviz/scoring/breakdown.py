@@ -25,7 +25,7 @@ from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.comparison import Comparison
 from laughviz.stats.rates import FEW_EVENTS
 
-LENGTH_EDGES = (0.5, 1, 2, 4, 8)
+LENGTH_EDGES = (0.5, 1, 2, 4, 8, 16, 32)
 LENGTHS = (
     f"under {LENGTH_EDGES[0]} s",
     *(f"{low} to {high} s" for low, high in pairwise(LENGTH_EDGES)),

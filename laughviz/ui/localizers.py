@@ -51,7 +51,9 @@ def scores(study: Study, scorer: Scorer, name: str) -> None:
     if table.rows:
         tables.show(table, key="scores")
     blocks.note(
-        "Humans: each annotator scored as a localizer against the others, on the same clips.",
+        "Humans: each annotator scored as a localizer against the others, on the same clips. That "
+        "is one reference fewer, so their swing and kinds of miss need three annotators.",
+        scorecard.fragments_note(scorer.systems[name]),
         None if study.bands.finite else wording.no_band(study.bands),
         wording.guessed_durations(study),
     )
@@ -164,8 +166,7 @@ def _choose(label: str, options: tuple[Any, ...], key: str, meaning: str | None 
 
 def _listing(rows: "pd.DataFrame", kind: str, about: str) -> None:
     def open_at(row: int) -> None:
-        clip, start, end = (rows.at[row, column] for column in mistake_words.PLACE)
-        address.open_clip(clip, (start, end))
+        address.open_clip(*mistake_words.place_of(rows.loc[row]))
 
     if not len(rows):
         blocks.say("There are none.")

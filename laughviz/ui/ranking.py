@@ -8,6 +8,7 @@ from laughviz import paper, wording
 from laughviz.figures import ceiling
 from laughviz.figures import ranking as words
 from laughviz.figures import ranking_charts as charts
+from laughviz.figures.scoring_style import localizer_title
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
 from laughviz.scoring.ranking import PAPERS_DESIGN, Ranking
 from laughviz.scoring.swing import human_swings
@@ -15,7 +16,7 @@ from laughviz.study import Study
 from laughviz.ui import address, blocks, tables
 from laughviz.ui.session import View
 
-TIERS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)
+TIERS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4)
 MAX_SEEDS = 40
 # Beyond this, more clips would move no figure by a point, and would only make the page wait.
 MAX_CLIPS = 5000
@@ -28,13 +29,16 @@ _PUBLISHED = (
 def experiment(view: View) -> Ranking | None:
     """Draw the controls, and run the experiment that they describe. None without two tiers."""
     sources = {"The consensus": CONSENSUS, "A random annotator": ANNOTATOR}
-    localizers = {f"Localizer {name}": name for name in view.workspace.systems}
+    localizers = {
+        f"Localizer {localizer_title(name, own.simulated)}": name
+        for name, own in view.workspace.systems.items()
+    }
     with st.container(horizontal=True, gap="medium"):
         chosen = st.selectbox(
             "Jitter",
             [*sources, *localizers],
             key="ranking.source",
-            width=200,
+            width=180,
             help="The intervals to which noise is added, to make systems of known quality.",
             **address.IN_URL,
         )

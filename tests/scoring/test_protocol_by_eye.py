@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from laughviz import LaughvizError, Predictions, Study, Tuning
+from laughviz.figures.mistakes import place_of, stray_boundaries
 from laughviz.scoring.mistakes import mistakes
 from laughviz.stats.bands import Band, Bands
 from laughviz.stats.rates import Rate
@@ -124,6 +125,13 @@ def test_each_mistake_is_listed():
     assert found.stray.prediction.tolist() == [0, 0]
     assert found.stray.is_offset.tolist() == [True, False]
     assert found.stray.error == pytest.approx([1.5, -0.8])
+
+
+def test_a_stray_boundary_is_shown_with_the_one_it_strays_from():
+    scorer = scorer_of([LAUGHS], [("a", 2.5, 2.9)])
+    (_, row), *others = stray_boundaries(scorer, "x", mistakes(scorer, "x")).iterrows()
+    assert (row["Boundary"], row["Off by (s)"], others) == ("onset late", 1.5, [])
+    assert place_of(row) == ("a", (1, 2.9))
 
 
 def test_without_a_finite_band_only_band_scores_are_undefined():

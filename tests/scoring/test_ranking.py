@@ -8,7 +8,12 @@ import numpy as np
 import pytest
 
 from laughviz import LaughvizError, Predictions, Study, limits, load_corpus, simulate
-from laughviz.figures.ranking import budget_sentence, ranking_sentence, sliver_sentence
+from laughviz.figures.ranking import (
+    budget_sentence,
+    ranking_notes,
+    ranking_sentence,
+    sliver_sentence,
+)
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS, experiment, jittered
 from laughviz.scoring.swing import human_swings
 from tests.scoring import oracle
@@ -135,6 +140,12 @@ def test_a_sliver_games_the_score_where_events_are_slivers():
     found = Study(corpus(*(clip(str(n), 9, **marks) for n in range(9)))).ranking()
     assert found.sliver["full"] == 1
     assert "games the full score here" in sliver_sentence(found)
+
+
+def test_tiers_too_small_for_the_events_are_explained():
+    long = corpus(*(clip(str(n), 300, A=[(9, 290)], B=[(9, 290)]) for n in range(9)))
+    assert "hardly differ" in " ".join(ranking_notes(Study(long).ranking()))
+    assert "hardly differ" not in " ".join(ranking_notes(Study(alike()).ranking()))
 
 
 def test_undefined_figures_are_none():

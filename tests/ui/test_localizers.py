@@ -45,11 +45,13 @@ def test_with_no_localizer_it_says_how_to_add_one():
 def test_tuning_changes_the_score_and_is_kept_in_the_address():
     app, workspace = page(name=CHOPPY), simulated_workspace()
     untuned = lead(app)
+    assert "try closing gaps" in text(app)
     slider(app, "threshold").set_value(0.6)
     app = rerun(slider(app, "close_gaps").set_value(0.2))
     card = Study(workspace.corpus).score(workspace.systems[CHOPPY], Tuning(0.6, 0.2))
     assert f"{card.system.full_score:.3f}" in lead(app)
     assert scores(app).at["Event F1 at IoU 0.3", CHOPPY] == f"{card.system.events[0.3].f1:.3f}"
+    assert "try closing gaps" not in text(app)
     address = app.session_state["tuning"]
     assert json.loads(address) == {CHOPPY: [0.6, 0.2, 0]}
 
