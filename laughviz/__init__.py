@@ -19,10 +19,12 @@ from laughviz.formats.load import load_predictions
 from laughviz.formats.public import fetch
 from laughviz.formats.write import write_corpus, write_predictions
 from laughviz.opening import load_corpus
+from laughviz.report.document import write_report
 from laughviz.review import review_tiers, soft_targets
 from laughviz.scoring.systems import Tuning
 from laughviz.study import Study
 from laughviz.summary import score_summary, stats_summary
+from laughviz.version import __version__
 
 __all__ = [
     "Corpus",
@@ -31,6 +33,7 @@ __all__ = [
     "Predictions",
     "Study",
     "Tuning",
+    "__version__",
     "build_corpus",
     "fetch",
     "findings_summary",
@@ -43,4 +46,5 @@ __all__ = [
     "stats_summary",
     "write_corpus",
     "write_predictions",
+    "write_report",
 ]

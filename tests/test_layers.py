@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import ROOT
 
-BASE = {"arrays", "errors", "files", "limits", "memo", "paper"}
+BASE = {"arrays", "errors", "files", "limits", "memo", "paper", "version"}
 STATISTICS = {"corpus", "stats", "scoring"}
 RESULTS = STATISTICS | {"study", "findings", "findings_json", "summary", "headlines", "wording"}
 EVERYTHING = RESULTS | {"formats", "audio", "segment", "figures", "report", "review", "opening"}

@@ -5,6 +5,7 @@ import importlib
 import click
 
 from laughviz.errors import LaughvizError
+from laughviz.version import __version__
 
 COMMANDS = ("app", "stats", "score", "report", "convert", "fetch", "simulate", "segment", "adapt")
 
@@ -36,6 +37,6 @@ class Commands(click.Group):
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="laughviz")
+@click.version_option(__version__, prog_name="laughviz")
 def main() -> None:
     """See, measure and score against annotator disagreement on time intervals."""

@@ -37,6 +37,10 @@ def print_notes(*notes: object) -> None:
         click.echo(_plain(str(note)))
 
 
+def print_progress(step: str) -> None:
+    click.echo(f"{_plain(step)}: done", err=True)
+
+
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich import box
     from rich.console import Console

@@ -7,7 +7,8 @@ import numpy as np
 
 from laughviz import wording
 from laughviz.figures import style
-from laughviz.stats.composition import Composition, Quartiles
+from laughviz.figures.table import COUNT, PERCENT, Field, Table, percent
+from laughviz.stats.composition import Quartiles, composition
 from laughviz.stats.events import Events
 
 if TYPE_CHECKING:
@@ -27,20 +28,21 @@ def composition_sentence(events: Events) -> str:
     )
 
 
-def composition_rows(events: Events, parts: Composition) -> list[tuple[str, str]]:
+def composition_table(events: Events) -> Table:
     def typical(quartiles: Quartiles | None) -> str:
         if quartiles is None:
             return wording.UNDEFINED
         low, median, high = map(wording.seconds, quartiles)
         return f"{median} (middle half {low} to {high})"
 
+    parts = composition(events)
     panels = parts.clips_by_annotators
     by_panel = ", ".join(
         f"{size} ({wording.count(clips, 'clip')})" for size, clips in panels.items()
     )
     hours = parts.marked_clip_hours
     length = f"{hours:.2f} hours" if hours >= 1 else f"{60 * hours:.1f} minutes"
-    return [
+    rows = [
         (
             "Annotators a clip",
             by_panel if len(panels) <= 4 else f"{min(panels)} to {max(panels)}",
@@ -56,21 +58,26 @@ def composition_rows(events: Events, parts: Composition) -> list[tuple[str, str]
         ("Events a clip, over all clips", wording.number(parts.events_per_clip, 2)),
         ("Median event length", typical(parts.event_seconds)),
     ]
+    return Table("Contents", [Field("Figure"), Field("Value")], rows)
 
 
-def attribute_rows(parts: Composition) -> list[dict[str, object]]:
-    return [
-        {
-            "Attribute": name,
-            "Value": value,
-            "Marks": group.marks,
-            "Share of marks (%)": 100 * group.mark_share,
-            "Events": group.events,
-            "Median event (s)": group.median_event_seconds,
-        }
-        for name, groups in parts.attributes.items()
-        for value, group in groups.items()
-    ]
+def attribute_table(events: Events) -> Table:
+    return Table(
+        "Attributes",
+        [
+            Field("Attribute"),
+            Field("Value"),
+            Field("Marks", COUNT),
+            Field("Share of marks", PERCENT, "Of the marks with any value"),
+            Field("Events", COUNT, "By the majority of their marks"),
+            Field("Median event", "%.2f s"),
+        ],
+        [
+            (name, value, g.marks, percent(g.mark_share), g.events, g.median_event_seconds)
+            for name, groups in composition(events).attributes.items()
+            for value, g in groups.items()
+        ],
+    )
 
 
 def duration_figure(events: Events, attribute: str | None) -> "Figure":

@@ -5,9 +5,12 @@ from html import escape
 
 import numpy as np
 
+from laughviz import wording
 from laughviz.corpus.column import MISSING, natural_key
 from laughviz.corpus.selection import Selection
 from laughviz.figures.style import BLUE, GREY, ORANGE, value_colours
+from laughviz.stats.disputes import dispute_seconds, dispute_share, most_disputed
+from laughviz.study import Study
 
 STEPS = 400  # marks that look the same at this resolution are drawn once
 _NAMED_ROWS = 8
@@ -29,7 +32,23 @@ STYLE = f"""
 """
 
 
-def thumbnail(selection: Selection, clip: int, attribute: str | None) -> str:
+def most_disputed_clips(study: Study, clips: int = 6) -> list[tuple[str, str]]:
+    """Each one's name, and its picture with a caption."""
+    selection = study.selection
+    seconds, share = dispute_seconds(selection), dispute_share(selection)
+    return [
+        (
+            selection.clips.names[clip],
+            f'{_thumbnail(selection, clip, study.focus)}<div class="basis">Two annotators differ '
+            f"on {wording.seconds(seconds[clip])} of {wording.seconds(selection.durations[clip])} "
+            f"({wording.percent(share[clip])})</div>",
+        )
+        for clip in most_disputed(selection)[:clips].tolist()
+        if seconds[clip] > 0
+    ]
+
+
+def _thumbnail(selection: Selection, clip: int, attribute: str | None) -> str:
     names = {
         row: selection.annotators[selection.annotations.annotator[row]]
         for row in selection.annotations_of(clip)

@@ -7,6 +7,7 @@ import streamlit as st
 from laughviz import wording
 from laughviz.corpus.model import Corpus
 from laughviz.errors import LaughvizError
+from laughviz.report.document import report_html
 from laughviz.ui import address, blocks, session, sidebar
 from laughviz.ui.text import html
 from laughviz.ui.workspace import IDLE_HOURS
@@ -44,11 +45,27 @@ def run(home: Path) -> None:
         _expired()
         return
     try:
-        session.begin(workspace, sidebar.draw(workspace.corpus))
+        _report_button(session.begin(workspace, sidebar.draw(workspace.corpus)))
         _heading(PAGES[page.title.lower()], workspace.corpus)
         page.run()
     except LaughvizError as error:
         blocks.problem(error)
+
+
+def _report_button(view: session.View) -> None:
+    st.sidebar.download_button(
+        "Download report",
+        lambda: report_html(view.study, view.workspace.systems, view.tuning).encode(
+            errors="replace"
+        ),
+        blocks.file_name("report.html"),
+        "text/html",
+        key="report",
+        on_click="ignore",
+        icon=":material/description:",
+        width="stretch",
+        help="One HTML file: these settings' findings, the leaderboard, a methods paragraph.",
+    )
 
 
 def _heading(question: str, corpus: Corpus) -> None:

@@ -3,21 +3,11 @@
 import streamlit as st
 
 from laughviz import paper, wording
-from laughviz.figures import thumbnail
-from laughviz.figures.composition import (
-    attribute_rows,
-    composition_rows,
-    composition_sentence,
-    duration_figure,
-)
+from laughviz.figures import composition, thumbnail
 from laughviz.headlines import headlines
-from laughviz.stats.composition import composition
-from laughviz.stats.disputes import dispute_seconds, dispute_share, most_disputed
 from laughviz.study import Study
-from laughviz.ui import address, blocks
+from laughviz.ui import address, blocks, tables
 from laughviz.ui.text import escape, html
-
-CLIPS_SHOWN = 6
 
 
 def headline_cards(study: Study) -> None:
@@ -43,16 +33,13 @@ def headline_cards(study: Study) -> None:
 
 
 def disputed_clips(study: Study) -> None:
-    selection = study.selection
-    seconds, share = dispute_seconds(selection), dispute_share(selection)
-    clips = [clip for clip in most_disputed(selection)[:CLIPS_SHOWN].tolist() if seconds[clip] > 0]
+    clips = thumbnail.most_disputed_clips(study)
     if not clips:
         return
     blocks.section("The most disputed clips")
-    st.html(f"<style>{thumbnail.STYLE}</style>{thumbnail.key(selection, study.focus)}")
+    st.html(f"<style>{thumbnail.STYLE}</style>{thumbnail.key(study.selection, study.focus)}")
     grid = st.grid(3, min_column_width=250, border=True)
-    for place, clip in enumerate(clips):
-        name = selection.clips.names[clip]
+    for place, (name, picture) in enumerate(clips):
         with grid.container(gap=None, key=f"thumbnail-{place}"):
             st.button(
                 f"**{escape(name)}**",
@@ -61,35 +48,20 @@ def disputed_clips(study: Study) -> None:
                 on_click=address.open_clip,
                 args=(name,),
             )
-            st.html(
-                f"{thumbnail.thumbnail(selection, clip, study.focus)}"
-                f'<div class="basis">Two annotators differ on {wording.seconds(seconds[clip])} of '
-                f"{wording.seconds(selection.durations[clip])} ({wording.percent(share[clip])})"
-                "</div>"
-            )
+            st.html(picture)
 
 
 def contents(study: Study) -> None:
-    import pandas as pd
-
     events = study.events
-    parts = composition(events)
-    blocks.section("Composition", composition_sentence(events))
+    blocks.section("Composition", composition.composition_sentence(events))
     facts, picture = st.columns(2, gap="medium")
-    rows = composition_rows(events, parts)
+    rows = composition.composition_table(events).rows
     cells = "".join(f"<tr><th>{html(name)}</th><td>{html(text)}</td></tr>" for name, text in rows)
     facts.html(f'<table class="facts">{cells}</table>')
     if len(events):
         with picture:
-            figure = duration_figure(events, study.focus)
+            figure = composition.duration_figure(events, study.focus)
             blocks.chart(figure, key="lengths", alt="A histogram of event lengths")
-    if shares := attribute_rows(parts):
-        columns = {
-            "Share of marks (%)": st.column_config.ProgressColumn(
-                format="%.1f%%", min_value=0, max_value=100, help="Of the marks with any value"
-            ),
-            "Events": st.column_config.NumberColumn(help="By the majority of their marks"),
-            "Median event (s)": st.column_config.NumberColumn(format="%.2f"),
-        }
-        blocks.table(pd.DataFrame(shares), key="attributes", columns=columns)
+    if (shares := composition.attribute_table(events)).rows:
+        tables.show(shares, key="attributes")
     blocks.note(*(f"{note}." for note in study.selection.report))

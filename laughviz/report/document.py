@@ -1,0 +1,119 @@
+"""Put the report together as HTML that needs no other file and no network."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from laughviz import paper, wording
+from laughviz.corpus.predictions import Predictions
+from laughviz.figures import thumbnail
+from laughviz.files import atomic_path
+from laughviz.headlines import headlines, verdict
+from laughviz.report.methods import methods_paragraph, tuning_words, what_to_quote
+from laughviz.report.sections import sections
+from laughviz.scoring.systems import UNTUNED, Tuning
+from laughviz.study import Study, as_filters
+from laughviz.version import __version__
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+MAX_ROWS = 100
+
+
+def report_html(
+    study: Study,
+    systems: Mapping[str, Predictions] | None = None,
+    tuning: Tuning | Mapping[str, Tuning] = UNTUNED,
+    *,
+    progress: Callable[[str], object] = lambda title: None,
+) -> str:
+    """The same study gives the same text. `progress` hears of each section as it is finished."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+    from plotly.offline import get_plotlyjs
+
+    systems = systems or {}
+    tuned = dict.fromkeys(systems, tuning) if isinstance(tuning, Tuning) else tuning
+    scorer, parts = study.scorer(systems, tuned), []
+    for section in sections(study, scorer):
+        parts.append(section)
+        progress(section.title)
+    pages = Environment(
+        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
+    )
+    pages.filters["plotly"] = _plain_figure
+    measured = bool(len(study.selection.clips))
+    return pages.get_template("report.html").render(
+        corpus=study.corpus,
+        simulated=wording.SIMULATED if study.corpus.simulated else None,
+        verdict=verdict(study),
+        quotes=list(what_to_quote(study, scorer)),
+        methods=methods_paragraph(study, scorer, tuned),
+        headlines=headlines(study) if measured else [],
+        paper=paper,
+        thumbnails=thumbnail.most_disputed_clips(study),
+        thumbnail_key=thumbnail.key(study.selection, study.focus),
+        thumbnail_style=thumbnail.STYLE,
+        sections=parts,
+        max_rows=MAX_ROWS,
+        provenance=_provenance(study, systems, tuned),
+        changes=[*study.corpus.report, *study.selection.report],
+        plotly_js=get_plotlyjs(),
+    )
+
+
+def write_report(
+    study: Study,
+    path: str | Path,
+    systems: Mapping[str, Predictions] | None = None,
+    tuning: Tuning | Mapping[str, Tuning] = UNTUNED,
+    *,
+    inputs: Iterable[Path] = (),
+    progress: Callable[[str], object] = lambda title: None,
+) -> None:
+    """Write the findings, the leaderboard and a methods paragraph as one HTML file."""
+    with atomic_path(Path(path), inputs=inputs) as scratch:
+        text = report_html(study, systems, tuning, progress=progress)
+        scratch.write_text(text, encoding="utf-8", errors="replace")
+
+
+def _plain_figure(figure: "Figure") -> dict[str, Any]:
+    plain = json.loads(figure.to_json())
+    plain["layout"].pop("template", None)  # the page gives its own, light or dark
+    return plain
+
+
+def _provenance(
+    study: Study, systems: Mapping[str, Predictions], tuning: Mapping[str, Tuning]
+) -> list[tuple[str, str]]:
+    def filters(where: Any) -> str:
+        return "; ".join(f"{name}: {', '.join(values)}" for name, values in as_filters(where))
+
+    metadata = study.corpus.metadata
+    rows = [
+        ("laughviz", __version__),
+        ("Corpus", study.corpus.name),
+        ("Credit", metadata.get("credit")),
+        ("Licence", metadata.get("licence")),
+        ("SHA-256 of its content", study.corpus.digest),
+        ("Label", study.selection.label or ("all, pooled" if study.corpus.labels else None)),
+        ("Minimum annotators a clip", study.min_annotators),
+        ("Annotators kept", ", ".join(study.annotators)),
+        ("Clips kept", filters(study.clips_where)),
+        ("Events counted", filters(study.events_where)),
+        ("Frame", f"{study.frame:g} s"),
+        (
+            "α of the bands",
+            f"{study.miscoverage:g} ({wording.coverage(study.miscoverage)} coverage)",
+        ),
+        ("Event matcher", study.matcher),
+        ("Events compared by", study.focus),
+        ("Seed", str(study.seed)),
+    ]
+    for name, predictions in systems.items():
+        digest = hashlib.sha256(json.dumps(list(predictions.rows())).encode()).hexdigest()
+        rows.append((f"SHA-256 of {name}", digest))
+        rows.append((f"Tuning of {name}", tuning_words(tuning.get(name, UNTUNED))))
+    return [(name, str(value)) for name, value in rows if value]
