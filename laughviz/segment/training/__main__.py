@@ -6,7 +6,7 @@ import click
 
 from laughviz.cli import Commands
 
-MODELS = ("detector",)
+MODELS = ("detector", "separator", "encoder", "reference")
 
 
 class Trainings(Commands):

@@ -1,0 +1,74 @@
+"""`laughviz adapt`: continue the BYOL-A encoder's training on your own recordings."""
+
+import math
+from pathlib import Path
+
+import click
+
+from laughviz.cli.output import progress_bar
+from laughviz.cli.segment import INTERRUPTED, check_output
+from laughviz.errors import LaughvizError
+from laughviz.segment.base import DEVICES
+from laughviz.segment.run import find_clips
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("media", metavar="MEDIA...", nargs=-1, required=True, type=Path)
+@click.option(
+    "--out",
+    metavar="FILE",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Where to write the encoder, such as encoder.safetensors.",
+)
+@click.option(
+    "--encoder",
+    metavar="FILE",
+    type=Path,
+    help="Start from an earlier result, or an official BYOL-A checkpoint.  [default: shipped]",
+)
+@click.option("--epochs", type=click.IntRange(1), default=100, help="Passes over the audio.")
+@click.option("--batch-size", type=click.IntRange(2, 1024), default=128, help="Crops in a step.")
+@click.option("--learning-rate", type=float, default=1e-4)
+@click.option("--seed", type=click.IntRange(0, 2**32), default=42)
+@click.option("--device", type=click.Choice(DEVICES), default="auto")
+def command(
+    media: tuple[Path, ...],
+    out: Path,
+    encoder: Path | None,
+    epochs: int,
+    batch_size: int,
+    learning_rate: float,
+    seed: int,
+    device: str,
+) -> None:
+    """Adapt MultiLinguahah's encoder to unlabelled audio or video, or to folders of it.
+
+    The defaults are the paper's. FILE is rewritten after every epoch, so you can stop at any
+    time. Use it with `laughviz segment --method multilinguahah --encoder FILE`.
+    """
+    files = list(find_clips(media).values())
+    if not (0 < learning_rate < math.inf):
+        raise LaughvizError(f"The learning rate is {learning_rate:g}. Give one such as 0.0001.")
+    check_output(out, [*files, *filter(None, [encoder])], "encoder.safetensors")
+
+    from laughviz.segment.adapt import Recipe, adapt, read_sounds, starting_encoder
+
+    network, saved = starting_encoder(encoder), 0
+
+    def after_epoch(epoch: int, loss: float) -> None:
+        nonlocal saved
+        saved = epoch
+        click.echo(f"Epoch {epoch} of {epochs}: loss {loss:.3f}", err=True)
+
+    try:
+        with progress_bar("Reading") as progress:
+            sounds = read_sounds(files, progress)
+        with progress_bar("Training") as progress:
+            recipe = Recipe(epochs, batch_size, learning_rate, seed, device)
+            adapt(network, sounds, out, recipe, progress=progress, after_epoch=after_epoch)
+    except KeyboardInterrupt:
+        kept = f"{out} holds the encoder after epoch {saved}" if saved else "Nothing was written"
+        click.echo(f"Stopped. {kept}.", err=True)
+        raise SystemExit(INTERRUPTED) from None
+    click.echo(f"Wrote {out}. Give it to `laughviz segment` as --encoder.", err=True)
