@@ -4,6 +4,7 @@ Times are seconds on the file's own clock, which a player shows: sound that begi
 after the picture begins at 0.5.
 """
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -67,6 +68,16 @@ class MediaInfo:
         return self.video_codec is not None
 
 
+class _File(io.BufferedReader):
+    """A damaged index can point before the file's start, and FFmpeg expects -1 for that."""
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        try:
+            return super().seek(offset, whence)
+        except OSError:
+            return -1
+
+
 def damaged(path: Path, detail: str) -> MediaError:
     return MediaError(path, f"is truncated or damaged: {detail}. Copy or export it again.")
 
@@ -79,7 +90,7 @@ def open_media(path: Path) -> Iterator["InputContainer"]:
     if not path.is_file():
         raise MediaError(path, "is not a file. Check its name and folder.")
     try:
-        file = path.open("rb")
+        file = _File(io.FileIO(path))
     except OSError as error:
         raise MediaError(path, f"cannot be read: {error.strerror}.") from None
     with file:
@@ -182,11 +193,11 @@ def _last_timestamp(container: "InputContainer", expected: float) -> float:
 
 
 def _ends_early(path: Path, kind: str) -> bool:
-    """Whether a WAV or Ogg file stops short: FFmpeg takes their length from what is left."""
+    """Whether a WAV, AVI, AIFF or Ogg file stops short: FFmpeg measures what is left of these."""
     with path.open("rb") as file:
         head, size = file.read(8), file.seek(0, os.SEEK_END)
-        if kind == "wav" and head.startswith(b"RIFF"):
-            promised = int.from_bytes(head[4:], "little")
+        if head.startswith((b"RIFF", b"FORM")):
+            promised = int.from_bytes(head[4:], "little" if head.startswith(b"RIFF") else "big")
             # Writers that cannot seek back leave a huge placeholder; others miscount the header.
             return size + 64 < promised < 0x7FFF_0000
         if kind != "ogg":

@@ -57,7 +57,7 @@ class MediaLibrary:
         """A copy in which the files that cannot be heard count as missing, with the reason."""
         faults = _faults(self)
         files = {name: path for name, path in self.files.items() if name not in faults}
-        return replace(self, files=files, missing={**self.missing, **faults})
+        return replace(self, files=files, missing={**faults, **self.missing})
 
     def fill_durations(self, corpus: Corpus) -> Corpus:
         """The corpus with its unknown durations read from the media, noted in its load report."""

@@ -15,7 +15,7 @@ from laughviz.errors import LaughvizError
 from laughviz.stats.events import Events
 
 # Where each event's envelope is sampled, in seconds from its peak.
-PROFILE_TIMES = np.linspace(-1.5, 1.5, 101)
+PROFILE_TIMES = np.linspace(-1, 1, 101)
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,7 +38,8 @@ def keep_uploads(files: Sequence[tuple[str, BinaryIO]]) -> list[UploadedFile]:
     """Store (name, content) pairs, if the server has room for them."""
     sizes = [content.seek(0, 2) for _, content in files]
     with _lock:
-        if sum(sizes) + sum(kept.size for kept in _alive) > limits.MAX_SERVER_UPLOAD_BYTES:
+        stored = sum(kept.size for kept in _alive if kept.discard.alive)
+        if sum(sizes) + stored > limits.MAX_SERVER_UPLOAD_BYTES:
             raise LaughvizError("The server has no room for more media now. Try fewer files.")
         fresh = [UploadedFile(name, size) for (name, _), size in zip(files, sizes, strict=True)]
         _alive.update(fresh)
@@ -69,7 +70,7 @@ def with_uploads(
     matched = match_media(corpus, [upload.path for upload in fresh])
     heard = matched.checked()
     refused = [heard.missing[clip] for clip in matched.files if clip not in heard.files]
-    refused += [f"{path.name} matches no clip, or not one alone." for path in matched.unused]
+    refused += [f"{path.name} was not kept: name it after one clip." for path in matched.unused]
     paths = {**library.files, **heard.files}
     used = set(paths.values())
     return replace(

@@ -139,6 +139,8 @@ def profile_figure(acoustics: Acoustics) -> "Figure":
     time = PROFILE_TIMES[known]
     low, middle, high = 100 * np.nanquantile(profiles[:, known], [0.25, 0.5, 0.75], axis=0)
     rising, falling = time < 1e-9, time > -1e-9
+    # Before the quietest moment comes another sound, usually the speech that led to the laugh.
+    own = rising & (time >= time[middle[rising].argmin()])
 
     def line(name: str, x: Any, y: Any, colour: str, dash: str = "solid") -> dict[str, Any]:
         return {
@@ -159,7 +161,7 @@ def profile_figure(acoustics: Acoustics) -> "Figure":
             | {"line": {"width": 0}, "hoverinfo": "skip", "hovertemplate": None},
             line("Attack", time[rising], middle[rising], style.TEAL),
             line("Decay", time[falling], middle[falling], style.PURPLE),
-            line("Attack, mirrored", -time[rising], middle[rising], style.TEAL, "dot"),
+            line("Attack, mirrored", -time[own], middle[own], style.TEAL, "dot"),
         ],
         legend={"traceorder": "normal"},
         shapes=[half | {"line": {"color": style.GREY, "dash": "dash", "width": 1}}],

@@ -12,7 +12,6 @@ from laughviz.audio.uploads import with_uploads
 from laughviz.corpus.model import Corpus
 from laughviz.errors import LaughvizError
 from laughviz.ui import blocks, server, session
-from laughviz.ui.workspace import IDLE_HOURS
 
 _PROBLEMS = "media.problems"
 _ROUND = "media.round"
@@ -35,7 +34,11 @@ def media_section() -> None:
         import pandas as pd
 
         rows = pd.DataFrame(library.missing.items(), columns=["Clip without media", "Why"])
-        blocks.table(rows, key="clips-without-media")
+        widths = {
+            "Clip without media": st.column_config.TextColumn(width="small"),
+            "Why": st.column_config.TextColumn(width="large"),
+        }
+        blocks.table(rows, key="clips-without-media", columns=widths)
     if library.missing and library.unused:
         names = ", ".join(path.name for path in library.unused[:_NAMED])
         more = ", …" if len(library.unused) > _NAMED else ""
@@ -79,6 +82,8 @@ def _controls(corpus: Corpus, library: MediaLibrary) -> None:
             st.session_state[_PROBLEMS] = [str(error)]
         else:
             session.update_workspace(corpus=media.fill_durations(bare), media=media)
+            for dropped in set(library.uploads) - set(media.uploads):
+                dropped.discard()  # now, whatever result still refers to the old library
 
     columns = st.columns(2 if server.paths_allowed() else 1, gap="medium")
     columns[0].file_uploader(
@@ -89,8 +94,7 @@ def _controls(corpus: Corpus, library: MediaLibrary) -> None:
         on_change=change,
         args=(upload,),
         help=f"Up to {limits.MAX_MEDIA_UPLOAD_BYTES / 2**30:g} GB. Only someone with this page's "
-        f"address can hear them. They are deleted after {IDLE_HOURS} hours without use, or when "
-        "the app stops.",
+        "address can hear them. They are deleted once it has expired, or when the app stops.",
     )
     if server.paths_allowed():
         form = columns[1].form("media.form", border=False)

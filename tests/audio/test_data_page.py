@@ -1,7 +1,11 @@
+from io import BytesIO
+
 import pytest
 
+from laughviz.audio.library import MediaLibrary
+from laughviz.audio.uploads import with_uploads
 from laughviz.ui import server
-from laughviz.ui.workspace import store
+from laughviz.ui.workspace import Workspace, store
 from tests.audio.media import write_wav
 from tests.support import clip, corpus
 from tests.ui.support import open_page, rerun, text
@@ -36,6 +40,15 @@ def test_a_folder_gives_media_and_durations_and_another_replaces_them(allowed):
     assert durations(app) == [2, 0.5, 0.5]
     assert durations(use_folder(app, "second")) == [3, 0.5, 0.5]
     assert durations(rerun(app.button(key="media.remove").click())) == [0.5, 0.5, 0.5]
+
+
+def test_an_upload_is_deleted_when_it_is_no_longer_used(tmp_path):
+    sound = BytesIO(write_wav(tmp_path / "a.wav").read_bytes())
+    library, _ = with_uploads(MediaLibrary(), STUDY, [("a.wav", sound)])
+    app = open_page("data", Workspace(STUDY, media=library))
+    assert library.files["a"].exists()
+    rerun(app.button(key="media.remove").click())
+    assert not library.files["a"].exists()
 
 
 def test_a_folder_that_is_not_allowed_is_refused(allowed, tmp_path):

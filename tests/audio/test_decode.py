@@ -79,9 +79,7 @@ def test_any_channel_count_mixes_down(tmp_path, levels, mono, stereo, subtype):
     assert read_audio(path, rate=8000, channels=2)[:, 100] == pytest.approx(stereo, abs=1e-4)
 
 
-@pytest.mark.parametrize(
-    "suffix", ["wav", "flac", "mp3", "ogg", "m4a", "mp4", "webm", "mkv", "mov"]
-)
+@pytest.mark.parametrize("suffix", [suffix for suffix in CODECS if suffix != "ts"])
 def test_a_truncated_file_says_so(tmp_path, suffix):
     path = write_media(tmp_path / f"a.{suffix}", click(1, 4))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])

@@ -24,7 +24,7 @@ def test_uploads_join_a_folder_and_the_useless_are_named(tmp_path, sound):
     library, refused = with_uploads(match_media(STUDY, tmp_path), STUDY, files)
     assert sorted(library.files) == ["a", "c"]
     assert list(library.missing) == ["b"]
-    assert [message[:16] for message in refused] == ["b.wav is not an ", "z.wav matches no"]
+    assert [message[:16] for message in refused] == ["b.wav is not an ", "z.wav was not ke"]
     assert [upload.path for upload in library.uploads] == [library.files["a"]]
 
 
