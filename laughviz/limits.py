@@ -5,6 +5,7 @@ MAX_UNPACKED_BYTES = 1024 * 2**20
 MAX_DOWNLOAD_BYTES = 4 * 2**30
 MAX_MEMBERS = 50_000
 MAX_JSON_DEPTH = 32
+MAX_FIELDS = 500  # a table's columns, or the different keys of marks or of clips
 MAX_MARKS = 5_000_000
 MAX_LOCALIZERS = 30  # in the app
 MAX_ANNOTATIONS = 5_000_000

@@ -206,7 +206,17 @@ def _mark_order(annotation: Ints, start: Floats, end: Floats) -> Ints:
 
 
 def _other_keys(records: Sequence[Record], known: set[str]) -> list[str]:
-    return sorted(set(chain.from_iterable(records)) - known)
+    keys = set(chain.from_iterable(records)) - known
+    refuse_many_fields(len(keys))
+    return sorted(keys)
+
+
+def refuse_many_fields(count: int) -> None:
+    if count > limits.MAX_FIELDS:
+        raise LaughvizError(
+            f"its records have {count:,} different keys; the limit is {limits.MAX_FIELDS:,}. "
+            "Remove those that you do not need."
+        )
 
 
 def _column(key: str, cells: Sequence[Any], report: ReportWriter) -> Column:

@@ -10,10 +10,12 @@ from laughviz.formats.grid import SAMPLE_ROWS, Grid, Row
 from laughviz.formats.options import Question
 from laughviz.formats.times import is_blank, is_time, is_whole
 from laughviz.formats.vocabulary import find_roles, is_media, meaning, plain
+from laughviz.limits import MAX_FIELDS
 
 MAP_FIELDS = "Name them with --field, as in --field start=NAME --field end=NAME --field clip=NAME."
-MAX_COLUMNS = 500
 ELAN_EXPORT = "ELAN tab export"
+
+_ID_COLUMN = re.compile("id|(?:segment|task|utterance) id|session(?: id)?|observation")
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Table:
 
 
 def is_header(cells: Sequence[str], mapping: Mapping[str, str]) -> bool:
-    if not 2 <= len(cells) <= MAX_COLUMNS:
+    if not 2 <= len(cells) <= MAX_FIELDS:
         return False
     roles = {role: name for role, name in find_roles(cells, mapping).items() if not is_time(name)}
     has_length = "length" in roles or "duration" in roles
@@ -111,7 +113,7 @@ def find_spans(table: Table, mapping: Mapping[str, str]) -> list[Span]:
     if "end" not in roles or ("length" in mapping and "end" not in mapping):
         length = roles.pop("length", None)
         if length is None:
-            raise unmapped(table.names)
+            raise unmapped(table.names, table.rows)
         return [Span(roles["start"], length, lengths=True)]
     if "start" in mapping or "end" in mapping:
         return [Span(roles["start"], roles["end"])]
@@ -132,7 +134,7 @@ def find_spans(table: Table, mapping: Mapping[str, str]) -> list[Span]:
     if len(pairs) == 1:
         return list(pairs.values())
     if "annotator" in roles:
-        raise unmapped(table.names)
+        raise unmapped(table.names, table.rows)
     return [
         Span(span.start, span.second, annotator=_spelt_as_in(table.names[span.start], rest))
         for rest, span in pairs.items()
@@ -154,29 +156,41 @@ def _take_units_row(table: Table) -> None:
 
 
 def _take_name_column(table: Table, context: Context) -> None:
-    """A column called "name" or "id" is the clip's, unless it reads as labels or row numbers."""
-    words = [plain(name) for name in table.names]
-    if "clip" in table.roles or "clip" in context.options.fields:
+    """With no column that says "clip", one of media files is the clip's, or else one of names."""
+    if "clip" in table.roles or not table.rows:
         return
-    for word in ("name", "id", "session", "session id", "observation"):
-        if word in words and (column := words.index(word)) not in table.roles.values():
-            values = [cell_at(cells, column) for _, cells in table.rows]
-            numbers_rows = len(set(values)) == len(values) and all(map(is_whole, values))
-            has_digits = all(re.search(r"\d", value) or is_media(value) for value in values)
-            beside = context.predicting or {"annotator", "label"} & set(table.roles)
-            if "start" not in table.roles or (not numbers_rows and (has_digits or beside)):
-                table.roles["clip"] = column
-                return
-            if word == "name":
-                table.roles.setdefault("label", column)
+    rows = table.rows[:SAMPLE_ROWS]
+    for column, name in enumerate(table.names):
+        if column in table.roles.values():
+            continue
+        values = [cell_at(cells, column) for _, cells in rows]
+        if plain(name) == "name":
+            has_digits = all(re.search(r"\d", value) for value in values)
+            is_clip = (
+                has_digits or context.predicting or bool({"annotator", "label"} & set(table.roles))
+            )
+            table.roles.setdefault(
+                "clip" if is_clip or "start" not in table.roles else "label", column
+            )
+        elif _ID_COLUMN.fullmatch(plain(name)):
+            # An id that never repeats numbers the rows.
+            names_rows = len(set(values)) == len(values) and (
+                not context.predicting or all(map(is_whole, values))
+            )
+            if not names_rows or "start" not in table.roles:
+                table.roles.setdefault("clip", column)
+        if all(map(is_media, values)):
+            table.roles["clip"] = column
+            return
 
 
 def cell_at(cells: Sequence[str], column: int) -> str:
     return cells[column] if column < len(cells) else ""
 
 
-def unmapped(names: Sequence[str]) -> Question:
-    names = [name for name in names if name]
-    shown = ", ".join(repr(name[:40]) for name in names[:20])
+def unmapped(names: Sequence[str], rows: Sequence[Row]) -> Question:
+    example = rows[len(rows) // 2][1] if rows else []
+    found = {name: cell_at(example, column) for column, name in enumerate(names) if name}
+    shown = ", ".join(repr(name[:40]) for name in list(found)[:20])
     problem = f"it is not plain which of its columns hold the start and the end: {shown}."
-    return Question("fields", problem, MAP_FIELDS, names)
+    return Question("fields", problem, MAP_FIELDS, found)

@@ -1,9 +1,10 @@
 """Which column holds what in a table with no header: Audacity's, DCASE's and ELAN's layouts."""
 
+import statistics
+
 from laughviz.errors import LaughvizError
 from laughviz.formats.columns import (
     ELAN_EXPORT,
-    MAX_COLUMNS,
     Span,
     Table,
     cell_at,
@@ -15,23 +16,24 @@ from laughviz.formats.grid import SAMPLE_ROWS, Grid
 from laughviz.formats.options import ReadOptions
 from laughviz.formats.times import is_blank, is_time, is_whole, to_seconds
 from laughviz.formats.vocabulary import find_roles, is_media
+from laughviz.limits import MAX_FIELDS
 
 
 def table_without_header(grid: Grid, context: Context) -> Table:
     # Audacity puts a label's frequencies on a line of their own, after a backslash.
     rows = [row for row in grid.rows if row[1][0] != "\\"]
     context.note("Frequency ranges left out", count=len(grid.rows) - len(rows))
-    timed = [cells for _, cells in rows if sum(map(is_time, cells[:MAX_COLUMNS])) >= 2]
+    timed = [cells for _, cells in rows if sum(map(is_time, cells[:MAX_FIELDS])) >= 2]
     if not timed:
-        if rows and "start" in find_roles(rows[0][1][:MAX_COLUMNS], {}) and len(rows[0][1]) > 1:
-            raise unmapped(rows[0][1])
+        if rows and "start" in find_roles(rows[0][1][:MAX_FIELDS], {}) and len(rows[0][1]) > 1:
+            raise unmapped(rows[0][1], rows[1:])
         # A row that starts with a time is a damaged label, which must not pass for a read-me.
         is_damaged = grid.separator == "\t" and any(is_time(cells[0]) for _, cells in rows[:1])
         raise (LaughvizError if is_damaged else NoAnnotations)(
             "it has no row with a start and an end. Give a table such as clip,annotator,start,end."
         )
     sample = timed[:SAMPLE_ROWS]
-    width = min(max(map(len, timed)), MAX_COLUMNS)
+    width = min(max(map(len, timed)), MAX_FIELDS)
     times = [
         c for c in range(width) if sum(is_time(cell_at(r, c)) for r in sample) * 2 > len(sample)
     ]
@@ -39,7 +41,7 @@ def table_without_header(grid: Grid, context: Context) -> Table:
     for _, cells in rows[:first]:
         given = [cell_at(cells, column) for column in times]
         if len(given) > 1 and not any(is_blank(cell) or is_time(cell) for cell in given):
-            raise unmapped(cells)
+            raise unmapped(cells, rows[first:])
     names = [f"column {number}" for number in range(1, width + 1)]
     table = Table(grid, "Table", names, rows, {}, [])
     mapping = {
@@ -102,7 +104,7 @@ def _guess_columns(
             )
             candidates.append((ordered > 0.5, not names_rows, -start, end, whole))
     if not candidates:
-        raise unmapped(table.names)
+        raise unmapped(table.names, table.rows)
     *_, negated, end, whole = max(candidates)
     start, forms = -negated, end + negated
     after = end + forms
@@ -120,16 +122,23 @@ def _guess_columns(
     table.spans, table.spent = [Span(start, end)], set(range(start, after))
     leading = [row[0] for row in sample]
     no_participant = start == 2 and not all(row[1] for row in sample)
+    in_ms = (
+        whole
+        and statistics.median(y - x for x, y in zip(values[start], values[end], strict=True)) >= 50
+    )
+    has_elans_times = table.grid.separator == "\t" and (
+        in_ms or (start == 2 and ":" in sample[0][start])
+    )
     is_elan = (
         start in (1, 2)
         and not any(is_media(name) or "/" in name for name in leading)
-        and (has_length or no_participant or forms > 1)
+        and (has_length or no_participant or forms > 1 or has_elans_times)
     )
     guessed = {"label": after} if after < len(table.names) else {}
     if is_elan:
         table.format, guessed["tier"] = ELAN_EXPORT, 0
         table.names[1:start] = ["participant"] * (start - 1)
-        if whole and not context.options.time_unit:
+        if in_ms and not context.options.time_unit:
             table.units = {start: "ms", end: "ms"}
         for column in range(len(table.names) - 1, after, -1):
             if all(cell_at(row, column).lower().endswith(".eaf") for row in sample):

@@ -4,7 +4,7 @@
 of those name the clip and the annotator, and `json_tracks` sorts the events by them.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -91,9 +91,11 @@ def _unrecognised(content: Any) -> LaughvizError:
         return NoAnnotations(
             'it has no events. Give each one a start and an end, as in {"start": 1, "end": 2}.'
         )
-    items = (item for record in _records(content) for item in record.items())
-    keys = Counter(key for key, value in items if not isinstance(value, list | dict))
-    found = [key for key, _ in keys.most_common(40)]
+    found: dict[str, str] = {}
+    for record in _records(content):
+        for key, value in record.items():
+            if not isinstance(value, list | dict) and value is not None and len(found) < 40:
+                found.setdefault(key, str(value))
     shown = ", ".join(repr(key[:40]) for key in found)
     problem = f"it is not plain which of its keys hold the start and the end: {shown}."
     return Question("fields", problem, MAP_FIELDS, found)

@@ -45,9 +45,7 @@ class Candidate:
         """The role that the field's own name gives it, or else the name of its holder."""
         if role := meaning(self.field.name).role:
             return role
-        if _OF_PEOPLE.search(plain(self.under)) or self.share(sounds_like_person) > 0.5:
-            return "annotator"
-        return None
+        return "annotator" if _OF_PEOPLE.search(plain(self.under)) else None
 
     def share(self, test: Callable[[str], object]) -> float:
         sample = self.names[:200]
@@ -69,6 +67,8 @@ def assign(
             if wanted and plain(candidate.title) == wanted:
                 roles[role] = candidate
     free = [c for c in candidates if _may_name(c) and c not in roles.values()]
+    if "annotator" not in roles and (plain_one := _plain_annotator(free)):
+        roles["annotator"] = plain_one
     for candidate in free:
         if candidate.is_key and set(map(str.lower, candidate.names)) <= _SPLITS:
             roles["split"] = candidate
@@ -89,6 +89,28 @@ def _may_name(candidate: Candidate) -> bool:
         candidate.is_key
         or name in ("name", "id", "uid")
         or meaning(name).role in ("clip", "annotator")
+        or candidate.share(is_media) == 1
+    )
+
+
+def _plain_annotator(free: list[Candidate]) -> Candidate | None:
+    """One that its key calls the annotator; else the innermost whose values sound like it."""
+    if said := [c for c in free if c.says == "annotator"]:
+        return min(
+            said,
+            key=lambda c: (
+                not meaning(c.title).role,
+                meaning(c.title).rank,
+                plain(c.title) == "id",
+                -c.field.depth,
+            ),
+        )
+    people = [c for c in free if not c.says and c.share(sounds_like_person) > 0.5]
+    is_only_name = len(free) == 1 and not free[0].is_key and not free[0].under
+    return (
+        max(people, key=lambda c: (c.share(str.isupper), c.field.depth))
+        if people and not is_only_name
+        else None
     )
 
 
@@ -96,13 +118,19 @@ def _clip(
     predicting: bool, free: list[Candidate], roles: Mapping[str, Candidate]
 ) -> Candidate | None:
     # Where the annotator is settled, or there is none to find, any other name may be the clip's.
-    has_annotator = predicting or "annotator" in roles or any(c.says == "annotator" for c in free)
+    has_annotator = predicting or "annotator" in roles
     free = [c for c in free if c.says != "annotator"]
     if said := [c for c in free if c.says == "clip"]:
         # "name" beside "video_id" is the clip's where it is at least as fine.
         depths = {c.field.depth for c in said} - {IN_EVENT}
-        said += [c for c in free if plain(c.title) == "name" and c.field.depth in depths]
+        said += [
+            c
+            for c in free
+            if plain(c.title) == "name" and c.field.depth in depths and c.share(_has_digit) == 1
+        ]
         return max(said, key=lambda c: (len(c.names), -meaning(c.title).rank))
+    if by_values := [c for c in free if c.field.name and c.share(is_media) == 1]:
+        return min(by_values, key=lambda c: plain(c.title) != "name")
     named_depths = {c.field.depth for c in free if plain(c.title) == "name"}
     options = []
     for candidate in free:
@@ -136,21 +164,12 @@ def _clip_likeness(candidate: Candidate) -> float:
         + 2 * candidate.share(sounds_like_clip)
         + candidate.share(_has_digit) * (1 + min(count, 20) / 20)
         + (count > 12)
+        + min(count, 12) / 1000
         + 0.4 * (plain(candidate.title) == "name")
     )
 
 
 def _annotator(free: list[Candidate], roles: Mapping[str, Candidate]) -> Candidate | None:
-    if said := [c for c in free if c.says == "annotator"]:
-        return min(
-            said,
-            key=lambda c: (
-                not meaning(c.title).role,
-                meaning(c.title).rank,
-                plain(c.title) == "id",
-                -c.field.depth,
-            ),
-        )
     clip = roles.get("clip")
     options = [
         c

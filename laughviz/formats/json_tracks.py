@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from laughviz.corpus.build import refuse_many_fields
 from laughviz.errors import LaughvizError
 from laughviz.formats.document import Context, Document, Mark, Track, pass_order
 from laughviz.formats.json_marks import Row, is_about_time, options_at, read_marks, rows_of
@@ -80,17 +81,14 @@ class Layout:
         titles = [candidate.title for candidate in self._candidates]
         document.fields += (*titles, *(key for row in self.rows[:50] for key in row.event))
         annotator = self.roles.get("annotator")
-        if (
-            annotator
-            and annotator.says != "annotator"
-            and "annotator" not in self._context.options.fields
-        ):
+        if annotator and not annotator.says and "annotator" not in self._context.options.fields:
             names = ", ".join(annotator.names[:3])
-            self._context.note("JSON files whose keys were read as annotators", names)
+            self._context.note("JSON files whose annotators were inferred from their layout", names)
 
     def _find_candidates(self, leaves: list[Leaf]) -> Iterator[Candidate]:
         above = dict.fromkeys(field for leaf in leaves for field in leaf.said)
         within = dict.fromkeys(key for row in self.rows for key in row.event if key)
+        refuse_many_fields(len(above) + len(within))
         keys = 0
         for field in (*above, *(Field(IN_EVENT, key) for key in within)):
             if meaning(field.name).role in ("start", "end") and field.depth == IN_EVENT:
@@ -274,15 +272,15 @@ class Layout:
         passes = Counter((track.clip, track.tier) for track in tracks)
         has_turns = any(meaning(c.title).role == "pass" for c in self._candidates)
         if sum(count > 1 for count in passes.values()) * 2 > len(passes) and not has_turns:
-            titles = [candidate.title for candidate in self._candidates]
+            found = {c.title: c.names[0] for c in self._candidates if c.names}
             repeated = passes.most_common(1)[0][0][0]
             raise Question(
                 "fields",
                 f"clips such as {repeated!r} come several times, and none of these keys is plainly "
-                f"the annotator: {', '.join(titles[:20])}.",
+                f"the annotator: {', '.join(list(found)[:20])}.",
                 "Name it with --field annotator=NAME, or keep each clip's last record with "
                 "--annotator-from single.",
-                titles,
+                found,
             )
 
 

@@ -219,12 +219,12 @@ def _refuse_unknown_choices(
     for tier in options.tiers:
         if tier not in tiers:
             cure = f"The tiers are: {', '.join(tiers[:30]) or 'none'}."
-            raise Question("tiers", f"No file has a tier {tier!r}.", cure, tiers)
+            raise Question("tiers", f"No file has a tier {tier!r}.", cure)
     known = {plain(name).removeprefix("column ") for name in fields}
     for name in filter(None, options.fields.values()):
         if plain(name).removeprefix("column ") not in known:
             cure = f"The fields are: {', '.join(fields[:30]) or 'none'}."
-            raise Question("fields", f"No file has a column or key {name!r}.", cure, fields)
+            raise Question("fields", f"No file has a column or key {name!r}.", cure)
 
 
 def _metadata(documents: Sequence[Document]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from laughviz.formats.vocabulary import file_name
 
 Record = dict[str, Any]
 
+_RESERVED = ("name", "annotations", "duration", "media")
 _EARLIER_PASS = "Earlier passes over a clip left out, as the annotator's later one counts"
 
 
@@ -80,8 +81,7 @@ def settle_missing(
         )
     what = "“looked and found nothing”" if missing == "seen" else "“never looked”"
     for person, gap in (asked or gaps).items():
-        if missing == "seen" or asked:
-            report.note(f"Clips with nothing from an annotator, read as {what}", person, count=gap)
+        report.note(f"Clips with nothing from an annotator, read as {what}", person, count=gap)
         for clip in clips if missing == "seen" else ():
             clip["annotations"].setdefault(person, [])
     return None
@@ -90,12 +90,14 @@ def settle_missing(
 def _lower_keys(document: Document) -> None:
     """So that one file's "Intensity" and another's "intensity" are one attribute."""
     records = [*document.clips.values(), *(m for track in document.tracks for m in track.marks)]
-    for key in set(chain.from_iterable(records)):
-        lower = " ".join(clean_text(key).split()).lower()
-        if lower != key and lower not in ("name", "annotations", "duration", "media"):
-            for record in records:
-                if key in record and lower not in record:
-                    record[lower] = record.pop(key)
+    lower = {
+        key: " ".join(clean_text(key).split()).lower() for key in set(chain.from_iterable(records))
+    }
+    changed = {key for key, new in lower.items() if new not in (key, *_RESERVED)}
+    for record in records if changed else ():
+        for key in sorted(record.keys() & changed):
+            if lower[key] not in record:
+                record[lower[key]] = record.pop(key)
 
 
 def _latest(

@@ -70,7 +70,7 @@ def _forget_local_accounts(documents: Sequence[Document], report: ReportWriter) 
         return
     looks = Counter(look for d in exports for look in {(t.clip, t.annotator) for t in d.tracks})
     # One project exported twice repeats its annotations, to the microsecond.
-    made = [{(t.clip, t.order, repr(t.marks)) for t in d.tracks if t.order} for d in exports]
+    made = [{(t.clip, t.order, repr(t.marks)) for t in d.tracks if t.order} for d in exports[:50]]
     is_repeat = any(own and own <= other for own in made for other in made if own is not other)
     if max(looks.values()) > 1 and not is_repeat:
         for document in exports:

@@ -47,12 +47,15 @@ class ReadOptions:
 class Question(LaughvizError):
     """The files leave open something that one reading option settles.
 
-    The message names the command line's flag; `problem` is the message without it.
+    The message names the command line's flag; `problem` is the message without it. `found` has the
+    fields that could be mapped, each with an example of its values.
     """
 
-    def __init__(self, option: str, problem: str, cure: str, found: Sequence[str] = ()) -> None:
+    def __init__(
+        self, option: str, problem: str, cure: str, found: Mapping[str, str] | None = None
+    ) -> None:
         super().__init__(f"{problem} {cure}")
-        self.option, self.problem, self.cure, self.found = option, problem, cure, tuple(found)
+        self.option, self.problem, self.cure, self.found = option, problem, cure, found or {}
 
 
 def _require_choice(name: str, value: str, choices: Sequence[str]) -> None:

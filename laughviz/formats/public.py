@@ -76,7 +76,7 @@ CORPORA = {
     "lared": PublicCorpus(
         "Laughter at a mingling event: 510 clips and 34 annotators, who listened, watched or both.",
         "Annotations by Vargas-Quiros et al., github.com/josedvq/lared-laughter",
-        "None stated",
+        "none stated",
         (
             Download(
                 "josedvq/lared-laughter",

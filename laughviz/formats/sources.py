@@ -11,8 +11,6 @@ from functools import partial
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
-from bs4 import UnicodeDammit
-
 from laughviz import limits
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.report import ReportWriter
@@ -43,6 +41,8 @@ class Source:
         return self.path.suffix[1:].lower()
 
     def text(self, encoding: str | None, report: ReportWriter) -> str:
+        from bs4 import UnicodeDammit
+
         given = [_known_encoding(encoding)] if encoding else []
         decoded = UnicodeDammit(self.read(), given, user_encodings=["utf-8", "cp1252"])
         if not encoding and not (decoded.original_encoding or "utf").startswith("utf"):
@@ -168,7 +168,7 @@ def _in_zip(
 
 def _member_path(name: str) -> PurePosixPath:
     parts = name.encode(errors="replace").decode().replace("\\", "/").split("/")
-    return PurePosixPath(*(part for part in parts if part not in ("", ".", "..")))
+    return PurePosixPath(*(part[-255:] for part in parts if part not in ("", ".", "..")))
 
 
 def _is_hidden(name: str) -> bool:

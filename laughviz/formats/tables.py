@@ -93,7 +93,7 @@ def _read_grid(grid: Grid, context: Context) -> Document:
     column = table.roles.get("duration", table.roles.get("length"))
     clips = [table.cell(cells, "clip") for _, cells in table.rows]
     if column is None or not all(clips) or len(set(clips)) < len(clips):
-        raise unmapped(table.names)
+        raise unmapped(table.names, table.rows)
     document.format = DURATIONS
     for clip, duration in zip(clips, column_seconds(table, column, context), strict=True):
         document.clips[clip] = {"duration": duration or None}

@@ -29,6 +29,7 @@ _ROLES = (
     ("clip", "observation id"),
     ("clip", f"(?:video|recording|audio|file|media|sound|wav|movie|episode){_NAMED}"),
     ("clip", "begin (?:file|path)|fname|ytid|youtube id|vid|uri|path|(?:sample|item) (?:id|name)"),
+    ("clip", "(?:stimulus|meeting)(?: (?:id|name))?"),
     ("annotator", f"(?:annotator|rater|coder|labell?er){_NAMED}"),
     ("annotator", f"(?:{_PERSON}|ann|annot){_NAMED}|(?:annotated|labell?ed|completed|created) by"),
     ("tier", "tier(?: (?:name|id))?|layer"),
@@ -45,7 +46,7 @@ _ROLES = (
     ("fps", "fps"),
 )
 _EDGES = {
-    "start": _words("start onset begin beginning starts onsets starttime begintime tmin xmin"),
+    "start": _words("start onset begin beg beginning starts onsets starttime begintime tmin xmin"),
     "end": _words("end offset stop finish ends offsets endtime stoptime tmax xmax"),
 }
 _EDGES_ALONE = {"from": "start", "t0": "start", "in": "start", "to": "end", "out": "end"}
@@ -121,6 +122,8 @@ def meaning(name: str) -> Meaning:
     rank = (None, "s", "ms", "min", "frames", "samples").index(unit) // 2
     if bare in _EDGES_ALONE:
         return Meaning(_EDGES_ALONE[bare], 9, unit)
+    if text.startswith("time offset"):  # BORIS's shift of a whole observation
+        return Meaning()
     for role, synonyms in _EDGES.items():
         if set(words) & set(synonyms) and not set(words) & _NOT_A_TIME:
             rest = " ".join(

@@ -106,11 +106,12 @@ def table(
     columns: Mapping[str, Any] | None = None,
     on_row: Callable[[Any], None] | None = None,
     action: str = "Open",
+    simulated: bool | None = None,
 ) -> None:
     """A table, in pages if long, whose CSV has it all. `key` names the file.
 
     `columns` is Streamlit's `column_config`. With `on_row`, each row has a button that calls it
-    with the row's index label.
+    with the row's index label. `simulated` is for rows that are not about the open corpus.
     """
     body, footer = st.container(), st.container(horizontal=True, vertical_alignment="center")
     first, pages = 0, -(-len(rows) // PAGE_ROWS)
@@ -143,7 +144,7 @@ def table(
     footer.download_button(
         "CSV",
         lambda: table_to_csv(rows.reset_index(drop=True)),
-        file_name(f"{key}.csv"),
+        file_name(f"{key}.csv", simulated),
         "text/csv",
         key=f"{key}.csv",
         on_click="ignore",
@@ -153,6 +154,7 @@ def table(
     )
 
 
-def file_name(name: str) -> str:
+def file_name(name: str, simulated: bool | None = None) -> str:
     """A download's name, which says so when its data is simulated."""
-    return f"simulated-{name}" if session.current().study.corpus.simulated else name
+    simulated = session.current().study.corpus.simulated if simulated is None else simulated
+    return f"simulated-{name}" if simulated else name

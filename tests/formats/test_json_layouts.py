@@ -174,6 +174,10 @@ NAMES = [
     ([f"{n}.mp4" for n in range(408, 414)], ["A1", "A2", "A3"]),
     ([f"4466906_{n}.51" for n in range(5)], ["ana", "ben", "chi", "dee"]),
     ([str(n) for n in range(400, 414)], ["1", "2", "3"]),
+    (["a1", "a2"], ["A1", "A2", "A3"]),
+    (["intro", "sketch", "encore"], ["rater_1", "rater_2"]),
+    (["only.mp4"], ["ana", "ben"]),
+    (["a", "b", "c"], ["ana", "ben"]),
 ]
 
 

@@ -95,6 +95,14 @@ def test_a_sheet_for_each_annotator_and_one_of_durations(tmp_path):
     [
         ('1\t2\t"so\n3\t4\the said"\n', {"a": [(1, 2), (3, 4)]}),
         ("1.5 2.5 a belly laugh\n", {"a": [(1.5, 2.5)]}),
+        ("laughs\tP1\t1500\t2500\tha\n", {"a": [(1.5, 2.5)]}),
+        ("stim,start,end\nx.wav,1,2\n", {"x.wav": [(1, 2)]}),
+        ("segment_id,start_time_seconds,end_time_seconds\nx,1,2\nx,3,4\n", {"x": [(1, 2), (3, 4)]}),
+        ("id,start,end\ne1,1,2\ne2,3,4\n", {"a": [(1, 2), (3, 4)]}),
+        (
+            "Observation id,Time offset (s),Behavior,Start (s),Stop (s)\nx,0,laugh,1,2\n",
+            {"x": [(1, 2)]},
+        ),
         ("1\t4\t7\n", {"a": [(1, 4)]}),
         ("1,1.5,2.5\n2,3.5,4.5\n", {"1": [(1.5, 2.5)], "2": [(3.5, 4.5)]}),
         ("y.wav\nx.wav\thome\t1.5\t2\tdog\n", {"y.wav": [], "x.wav": [(1.5, 2)]}),

@@ -38,7 +38,7 @@ class Choices:
 
     prefix: str  # of the widgets' keys, so that other files start afresh
     asked: dict[str, str] = field(default_factory=dict)  # each question's text, by its option
-    fields: dict[str, None] = field(default_factory=dict)
+    fields: dict[str, str] = field(default_factory=dict)  # each with an example, if one is known
     tiers: dict[str, None] = field(default_factory=dict)
     inferred: str = ""
 
@@ -53,9 +53,11 @@ class Choices:
     def learn(self, reading: Reading | None, question: Question | None) -> None:
         if question and question.option in ("fields", "missing", "time_unit", "fps"):
             self.asked[question.option] = question.problem
-            self.fields |= dict.fromkeys(question.found if question.option == "fields" else ())
+            self.fields |= {
+                name: text for name, text in question.found.items() if name not in self.fields
+            }
         if reading:
-            self.fields |= dict.fromkeys(reading.fields)
+            self.fields |= {name: "" for name in reading.fields if name not in self.fields}
             self.tiers |= dict.fromkeys(reading.tiers)
             if self.options().annotator_from == "auto":
                 rules = dict.fromkeys(file.rule for file in reading.files)
@@ -109,13 +111,18 @@ class Choices:
         return st.session_state.get(self._key(name))
 
     def _fields(self) -> None:
+        titles = {
+            name: f"{name} (such as {text[:24]})" if text else name
+            for name, text in self.fields.items()
+        }
         grid = st.grid(4, min_column_width=170)
         for role in (role for role in ROLES if role != "score"):
             title = _ROLE_TITLES.get(role, role.capitalize())
             grid.selectbox(
                 title,
-                list(self.fields),
+                list(titles),
                 None,
+                format_func=titles.__getitem__,
                 key=self._key(f"field.{role}"),
                 placeholder="Infer it",
             )

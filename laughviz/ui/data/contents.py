@@ -11,7 +11,9 @@ from laughviz.formats.load import with_duration_table, with_one_duration
 from laughviz.formats.options import ReadOptions
 from laughviz.formats.sources import gather_uploads
 from laughviz.ui import blocks, session
+from laughviz.ui.text import escape
 
+_LAST_CHANGE = "durations.last_change"
 _PROBLEM = "durations.problem"
 
 
@@ -22,25 +24,34 @@ def introduce(corpus: Corpus) -> None:
     blocks.note(credit and f"{credit}.", licence and f"Licence: {licence}.")
 
 
-def report_table(report: LoadReport, *, key: str) -> None:
-    if not report:
-        blocks.say(str(report))
-        return
-    import pandas as pd
-
-    rows = [(note.what, note.count, note.where) for note in report]
-    table = pd.DataFrame(rows, columns=["What", "How many", "Where"])
-    blocks.table(table, key=key, columns={"How many": st.column_config.NumberColumn(width=90)})
+def report_list(report: LoadReport) -> None:
+    items = (
+        f"- {escape(note.what)}: **{note.count:,}**"
+        + f"  \n  :small[:gray[{escape(note.where)}]]" * bool(note.places)
+        for note in report
+    )
+    st.markdown("\n".join(items) or str(report))
 
 
 def report_section(corpus: Corpus) -> None:
     blocks.section("Load report")
-    report_table(corpus.report, key="load-report")
+    report_list(corpus.report)
 
 
 def durations_section(corpus: Corpus) -> None:
     """Shown only while some clip's duration is unknown."""
     unknown = int(np.isnan(corpus.clips.duration).sum())
+    before, after = st.session_state.get(_LAST_CHANGE, (None, None))
+    if after is corpus:
+        st.button(
+            "Take back the durations just given",
+            key="durations.undo",
+            type="tertiary",
+            icon=":material/undo:",
+            on_click=lambda: session.update_workspace(corpus=before),
+        )
+    else:
+        st.session_state.pop(_LAST_CHANGE, None)
     if not unknown:
         return
     blocks.section(
@@ -50,23 +61,28 @@ def durations_section(corpus: Corpus) -> None:
         "Add the media below, or give the durations here.",
     )
 
+    def change(timed: Corpus) -> None:
+        st.session_state[_LAST_CHANGE] = corpus, timed
+        session.update_workspace(corpus=timed)
+
     def from_table() -> None:
         if file := st.session_state["durations.table"]:
             try:
                 sources = gather_uploads([(file.name, file.getvalue())], ReportWriter())
-                session.update_workspace(corpus=with_duration_table(corpus, sources, ReadOptions()))
+                change(with_duration_table(corpus, sources, ReadOptions()))
             except LaughvizError as error:
                 st.session_state[_PROBLEM] = str(error)
 
     def from_value() -> None:
         if seconds := st.session_state["durations.value"]:
-            session.update_workspace(corpus=with_one_duration(corpus, seconds))
+            change(with_one_duration(corpus, seconds))
 
     table, value = st.columns(2, gap="medium")
     table.file_uploader(
         "Upload a table with the header clip,duration",
         type=["csv", "tsv", "txt", "xlsx"],
         key="durations.table",
+        max_upload_size=limits.MAX_FILE_BYTES // 2**20,
         on_change=from_table,
     )
     form = value.form("durations.form", border=False)

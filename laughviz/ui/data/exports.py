@@ -23,7 +23,10 @@ def exports_section(study: Study) -> None:
     whole, review, training = st.columns(3, border=True)
     with whole:
         st.subheader("The corpus", anchor=False)
-        blocks.note("Every mark as it was given, whatever the sidebar selects.")
+        blocks.note(
+            "Every mark as it was given, whatever the sidebar selects. ELAN's times are whole "
+            "milliseconds."
+        )
         with st.container(horizontal=True, gap="xsmall"):
             for to, title in _TITLES.items():
                 tail = f"-{to}.zip" if to in EXTENSIONS else f".{to}"

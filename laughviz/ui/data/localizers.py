@@ -34,8 +34,8 @@ def localizers_section() -> None:
     workspace = session.current().workspace
     blocks.section(
         "Predictions",
-        "A localizer's output is a table clip,start,end with an optional score, or any format "
-        "above, such as a JSON file for each clip.",
+        "Add a localizer's output as a table of clip, start, end and perhaps score, or in any "
+        "format above, such as a JSON file for each clip.",
     )
     for name in workspace.systems:
         _row(workspace, name)
@@ -147,6 +147,7 @@ def _add_controls(workspace: Workspace) -> None:
         "Upload predictions",
         accept_multiple_files=True,
         key=_key("files"),
+        max_upload_size=limits.MAX_FILE_BYTES // 2**20,
         on_change=_change,
         args=(uploaded,),
         help="A file or zip for each localizer, or all of one localizer's per-clip files at once.",

@@ -24,7 +24,7 @@ from laughviz.formats.vocabulary import is_media
 from laughviz.opening import Opened
 from laughviz.ui import address, blocks, server, session
 from laughviz.ui.data.choices import Choices
-from laughviz.ui.data.contents import report_table
+from laughviz.ui.data.contents import report_list
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -119,12 +119,12 @@ def _preview(staged: _Staged) -> None:
     question = error if isinstance(error, Question) else reading.question if reading else None
     staged.choices.learn(reading, question)
     if reading:
-        st.subheader(f"Found {wording.size_of(reading.corpus)}", anchor=False)
+        _heading(staged, reading.corpus, is_asking=question is not None)
     elif not question or question.option not in staged.choices.asked:
         blocks.problem(question.problem if question else error or "")
     staged.choices.draw(question)
     if reading is None:
-        blocks.note("What was open stays open.")
+        blocks.note("The corpus that was open stays open.")
         return
     people, files, notes = st.tabs(
         [
@@ -134,22 +134,29 @@ def _preview(staged: _Staged) -> None:
         ]
     )
     with people:
-        blocks.table(_annotators(reading.corpus), key="annotators-found")
+        blocks.table(
+            _annotators(reading.corpus), key="annotators-found", simulated=reading.corpus.simulated
+        )
         if reading.corpus.annotators_per_clip.max() < 2:
             blocks.note("No clip has two annotators, so there will be no agreement to measure.")
     with files:
-        blocks.table(_files(reading), key="files-found")
+        blocks.table(_files(reading), key="files-found", simulated=reading.corpus.simulated)
     with notes:
-        report_table(reading.corpus.report, key="load-report-preview")
-    is_asking = question is not None
-    if st.button(
-        "Open this corpus",
-        key="data.open",
-        type="primary",
-        disabled=is_asking,
-        help="Answer the question above first." if is_asking else None,
+        report_list(reading.corpus.report)
+
+
+def _heading(staged: _Staged, corpus: Corpus, *, is_asking: bool) -> None:
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.subheader(
+        f"Found {wording.size_of(corpus)}{', simulated' * corpus.simulated}",
+        anchor=False,
+        width="stretch",
+    )
+    hint = "Answer the question below first." if is_asking else None
+    if row.button(
+        "Open this corpus", key="data.open", type="primary", disabled=is_asking, help=hint
     ):
-        _open(staged, reading.corpus)
+        _open(staged, corpus)
 
 
 def _open(staged: _Staged, corpus: Corpus) -> None:

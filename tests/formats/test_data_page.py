@@ -1,0 +1,137 @@
+"""The Data page in AppTest."""
+
+import json
+
+from laughviz import Predictions
+from laughviz.ui import server
+from laughviz.ui.workspace import Workspace, store
+from tests.formats.support import marks, write, zipped
+from tests.support import clip, corpus
+from tests.ui.support import MARKUP, lead, open_page, rerun, text
+
+OPEN = corpus(clip("x", 9, A=[(1, 2)], B=[(1, 3)]), clip("y", A=[], B=[(4, 5)]))
+FOLDERS = zipped({"ana/clip1.txt": "1\t2\tha\n", "ben/clip1.txt": "1\t3\tha\n"})
+
+
+def upload(app, label, **files):
+    uploader = next(u for u in app.file_uploader if u.label.startswith(label))
+    contents = {
+        name: data.encode() if isinstance(data, str) else data for name, data in files.items()
+    }
+    given = [(name.replace("_", "."), data, "text/plain") for name, data in contents.items()]
+    return rerun(uploader.set_value(given if uploader.accept_multiple_files else given[0]))
+
+
+def staged(**files):
+    return upload(open_page("data", OPEN), "Upload annotations", **files)
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label.startswith(label))
+
+
+def workspace(app):
+    return store.get(app.session_state["data"])
+
+
+def opened(app):
+    return workspace(rerun(app.button(key="data.open").click())).corpus
+
+
+def test_the_preview_shows_the_inference_and_it_can_be_changed():
+    app = staged(study_zip=FOLDERS)
+    assert app.subheader[0].value == "Found 2 marks by 2 annotators on 1 clip"
+    assert app.dataframe[0].value["Annotator"].tolist() == ["ana", "ben"]
+    assert "Annotators named after their folders" in text(app)
+    assert workspace(app).corpus is OPEN
+    choice = labelled(app.selectbox, "Who is the annotator")
+    assert choice.options[0] == "Inferred from their folders"
+    assert opened(rerun(choice.select("single"))).clips.names == ("ana/clip1", "ben/clip1")
+
+
+def test_fields_are_mapped_and_then_missing_clips_are_asked_about():
+    app = staged(a_csv="stim,qui,debut,fin\nx,a,1,2\nx,b,1,2\ny,a,1,3\n")
+    assert "'stim', 'qui', 'debut', 'fin'" in text(app)
+    assert "qui (such as b)" in labelled(app.selectbox, "Annotator").options
+    for title, name in {"Clip": "stim", "Start": "debut", "End": "fin", "Annotator": "qui"}.items():
+        app = rerun(labelled(app.selectbox, title).select(name))
+    assert "'b' has no row for 1 of the 2 clips" in text(app)
+    assert app.button(key="data.open").disabled
+    app = rerun(labelled(app.radio, "Did annotators see").set_value("seen"))
+    assert marks(opened(app))["y"] == {"a": [(1, 3)], "b": []}
+
+
+def test_a_frame_rate_is_asked_for():
+    app = staged(a_csv="clip,start_frame,end_frame\nx,10,25\n")
+    assert "does not give the frame rate" in text(app)
+    app = rerun(labelled(app.number_input, "Video frames").set_value(10))
+    assert marks(opened(app)) == {"x": {"annotator": [(1, 2.5)]}}
+
+
+def test_a_failed_load_leaves_the_corpus_open_and_its_names_as_text():
+    bad = {"format": "laughviz-corpus", "clips": [clip(MARKUP, A=[(2, 1)])]}
+    app = staged(a_json=json.dumps(bad))
+    assert "a.json: clip " in text(app)
+    assert "mark 1: it ends at 1 s" in text(app)
+    assert "**y**" not in app.error[0].value
+    assert "3 marks by 2 annotators on 2 clips" in lead(app)
+
+
+def test_opening_by_path_stays_under_the_allowed_folder(tmp_path, monkeypatch):
+    write(
+        tmp_path, {"allowed/a.csv": "clip,start,end\nz,1,2\n", "b.csv": "clip,start,end\nq,1,2\n"}
+    )
+    monkeypatch.setattr(server.launch, "folder", tmp_path / "allowed")
+    app = rerun(
+        open_page("data", OPEN).button_group(key="data.way").set_value("A path on this computer")
+    )
+
+    def read(path):
+        app.text_input(key="data.path").set_value(path)
+        return rerun(app.button(key="data.read").click())
+
+    assert "Only files under the folder" in text(read("../b.csv"))
+    assert opened(read("a.csv")).clips.names == ("z",)
+
+
+def test_durations_are_given_and_taken_back():
+    app = open_page("data", OPEN)
+    assert "unknown for 1 of 2 clips" in text(app)
+    app.number_input(key="durations.value").set_value(7)
+    app = rerun(app.button(key="durations.use").click())
+    assert workspace(app).corpus.clips.duration.tolist() == [9, 7]
+    app = rerun(app.button(key="durations.undo").click())
+    assert "are not the corpus's" in text(
+        upload(app, "Upload a table", d_csv="clip,duration\nq,8\n")
+    )
+    app = upload(app, "Upload a table", e_csv="clip,duration\ny.wav,8\n")
+    assert workspace(app).corpus.clips.duration.tolist() == [9, 8]
+
+
+def test_predictions_are_added_renamed_and_removed():
+    app = open_page("data", Workspace(OPEN, {"m": Predictions.from_rows([("x", 1, 2)])}))
+    assert "it covers 1 of 2 clips. The rest count as nothing predicted" in text(app)
+    table = "clip,start,end\nx.wav,1,2\ny.wav,,\n"
+    app = upload(app, "Upload predictions", m_csv=table, n_csv=table)
+    app = upload(
+        app, "Upload predictions", x_json='{"0": {"start_sec": 1, "end_sec": 2}}', y_json="{}"
+    )
+    assert list(workspace(app).systems) == ["m", "m 2", "n", "localizer"]
+    app = upload(app, "Upload predictions", other_csv="clip,start,end\nq,1,2\n")
+    assert "no name in common" in text(app)
+    app = rerun(labelled(app.text_input, "Localizer's name").set_value("n"))
+    assert "a name of its own" in text(app)
+    app = rerun(labelled(app.text_input, "Localizer's name").set_value(MARKUP))
+    app = rerun(app.button(key="predictions.remove.n").click())
+    assert list(workspace(app).systems) == [MARKUP, "m 2", "localizer"]
+
+
+def test_a_public_corpus_opens_in_one_click_or_says_why_not(mirror):
+    app = open_page("data", OPEN)
+    assert "Vargas-Quiros" in text(app)
+    app = rerun(app.button(key="public.gillick").click())
+    assert (workspace(app).corpus.name, len(workspace(app).systems)) == ("gillick", 3)
+    mirror.spoil = lambda *_: (503, 0, b"")
+    app = rerun(open_page("data", OPEN).button(key="public.lead").click())
+    assert "error 503" in text(app)
+    assert workspace(app).corpus is OPEN
