@@ -1,0 +1,216 @@
+"""One recording's result on the Segmenter page: thresholds, stages, scores and embeddings."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, TypeGuard
+
+import numpy as np
+import streamlit as st
+
+from laughviz import wording
+from laughviz.audio.clips import ClipMedia
+from laughviz.corpus.predictions import Predictions
+from laughviz.figures import segmenter as figures
+from laughviz.figures import style
+from laughviz.figures.scorecard import ROWS, SCORE_NAMES
+from laughviz.formats.csv_out import predictions_to_csv
+from laughviz.scoring.scorer import Scorecard
+from laughviz.segment import energy
+from laughviz.segment.base import Analysis, Laugh
+from laughviz.segment.curve import CurveAnalysis
+from laughviz.study import Study
+from laughviz.ui import address, blocks
+from laughviz.ui.segmenter_controls import Subject
+from laughviz.ui.segmenter_runs import Thresholds, without_voice
+from laughviz.ui.timeline import Curve, CurveLane, SpanLane, timeline
+
+if TYPE_CHECKING:
+    from laughviz.segment.staged import StagedAnalysis
+
+Analyses = Mapping[str, Analysis]
+ENERGY_RANGE_DB = 60
+_TILES = ("soft_iou", "band_score", "full_score", "frame_f1")
+
+
+def _is_staged(analysis: Analysis) -> "TypeGuard[StagedAnalysis]":
+    return not isinstance(analysis, CurveAnalysis)
+
+
+def choose_thresholds(analyses: Analyses) -> Thresholds:
+    chosen: dict[str, dict[str, float]] = {}
+    for method, analysis in analyses.items():
+        own, prefix = chosen.setdefault(method, {}), f"{method}: " * (len(analyses) > 1)
+        if _is_staged(analysis) and (
+            offset := st.slider(
+                f"{prefix}Energy threshold",
+                -20,
+                20,
+                0,
+                format="%+d dB",
+                key=f"energy.{method}",
+                help="Moves the threshold from where the recording's level puts it. Lower finds "
+                "fainter events, and more noise.",
+                **address.IN_URL,
+            )
+        ):
+            own["energy_offset_db"] = offset
+        default = analysis.threshold  # type: ignore[attr-defined]
+        needed = st.slider(
+            f"{prefix}Score needed",
+            0.0,
+            1.0,
+            default,
+            0.01,
+            key=f"score.{method}",
+            help=f"What scores less is no laugh. The default is {default:g}.",
+            **address.IN_URL,
+        )
+        if round(needed, 2) != default:
+            own["threshold"] = round(needed, 2)
+    return chosen
+
+
+def score(study: Study, subject: Subject, predictions: Predictions) -> Scorecard | None:
+    if not subject.is_clip:
+        return None
+    scorable = subject.name in study.scorable.selection.clips.index
+    return (study if scorable else study.browsable).score(predictions)
+
+
+def stages(
+    study: Study,
+    subject: Subject,
+    analyses: Analyses,
+    thresholds: Thresholds,
+    laughs: Sequence[Laugh],
+) -> None:
+    """The timeline. Before a run it has the sound and the annotators' rows alone."""
+    sounds, lanes = {"Original": subject.media}, []
+    for method, analysis in analyses.items():
+        # Lanes' names have little room, so they name their method only where two look alike.
+        alike = sum(type(other) is type(analysis) for other in analyses.values()) > 1
+        own, prefix = thresholds[method], f"{method[:8]}: " * alike
+        if _is_staged(analysis):
+            track = without_voice(subject.media.path, analysis.stages.voice_removal)
+            sounds["Without voice"] = ClipMedia(track, subject.media.synthetic)
+            lanes += _staged_lanes(prefix, analysis, own)
+        elif isinstance(analysis, CurveAnalysis):
+            curve = Curve("probability of laughter", analysis.probability)
+            needed = own.get("threshold", analysis.threshold)
+            lanes.append(CurveLane(f"{prefix}Probability", analysis.frame, [curve], needed, (0, 1)))
+    result = SpanLane(
+        "Result" if len(analyses) > 1 else "".join(analyses), *np.reshape(laughs, (-1, 3)).T
+    )
+    timeline(
+        subject.name,
+        key="segmenter.timeline",
+        study=study if subject.is_clip else None,
+        sounds=sounds,
+        lanes=lanes,
+        localizers=[result] if analyses else [],
+        span=address.chosen_span(),
+        on_span=lambda span: _zoom(subject, span),
+    )
+
+
+def _zoom(subject: Subject, span: tuple[float, float] | None) -> None:
+    address.choose_clip(subject.name if subject.is_clip else address.get("clip"), span)
+
+
+def _staged_lanes(
+    prefix: str, analysis: "StagedAnalysis", own: Mapping[str, float]
+) -> list[CurveLane | SpanLane]:
+    heard, offset = analysis.stages, own.get("energy_offset_db", 0.0)
+    events, kept = analysis.judged(**own)
+    top = float(np.ceil(heard.original_db.max(initial=energy.INAUDIBLE_DB)))
+    curves = [
+        Curve("energy without voice", heard.level_db, style.BLUE),
+        Curve("original's energy", heard.original_db, style.GREY),
+        Curve("energy threshold", heard.threshold_db + offset, style.ORANGE, dashed=True),
+    ]
+    limits = top - ENERGY_RANGE_DB, top
+    return [
+        CurveLane(f"{prefix}Energy", energy.FRAME_SECONDS, curves, limits=limits, unit="dB"),
+        SpanLane(
+            f"{prefix}Energy events",
+            events.start,
+            events.end,
+            events.score,
+            rejected=~kept,
+            if_empty="nothing passes the energy threshold",
+        ),
+    ]
+
+
+def notes(subject: Subject, analyses: Analyses) -> None:
+    removals = {
+        f"The voice was removed by {figures.VOICE_REMOVALS[each.stages.voice_removal]}, because "
+        f"{each.stages.reason}."
+        for each in analyses.values()
+        if _is_staged(each)
+    }
+    blocks.note(
+        *removals,
+        "This audio is synthetic: it shows how a method works, and is no evidence of its accuracy."
+        if subject.media.synthetic
+        else None,
+        None if subject.is_clip else "No annotator has marked this recording, so it has no score.",
+    )
+
+
+def score_tiles(study: Study, card: Scorecard) -> None:
+    meanings = {row.name: row.meaning for row in ROWS}
+
+    def tile(key: str) -> tuple[str, str, str, str]:
+        own, human = getattr(card.system, key), getattr(card.human, key)
+        basis = "Needs a tolerance band" if own is None else "This clip, with its one annotator"
+        if human is not None:
+            basis = f"Annotators on this clip: {wording.number(human)}"
+        return SCORE_NAMES[key], wording.number(own), basis, meanings[SCORE_NAMES[key]]
+
+    blocks.figures(map(tile, _TILES))
+    if card.system.band_score is None:
+        blocks.note(wording.no_band(study.scorable.bands))
+
+
+def embeddings(subject: Subject, analyses: Analyses, thresholds: Thresholds) -> None:
+    for method, analysis in analyses.items():
+        if not _is_staged(analysis):
+            continue
+        events, kept = analysis.judged(**thresholds[method])
+        blocks.section(
+            f"Which events does {method} keep?",
+            f"It keeps {int(kept.sum()):,} of {wording.count(len(kept), 'energy event')}. The map "
+            "flattens their embeddings to two dimensions, and the scores use them all.",
+        )
+        chart, listing = st.columns(2, gap="medium")
+        with chart:
+            blocks.chart(
+                figures.embedding_map(analysis.judge, events, kept),
+                key=f"embeddings.{method}",
+                alt="The events' embeddings among those of the reference bank",
+                on_point=lambda data: _zoom(subject, (data[0], data[1])),
+            )
+        with listing:
+            blocks.table(
+                figures.event_table(events, kept),
+                key=f"{method}-events",
+                columns={
+                    "Start (s)": st.column_config.NumberColumn(format="%.2f"),
+                    "End (s)": st.column_config.NumberColumn(format="%.2f"),
+                    "Score": st.column_config.NumberColumn(format="%.3f"),
+                },
+                on_row=lambda row, at=events: _zoom(subject, (at.start[row], at.end[row])),  # type: ignore[misc]
+                action="Zoom",
+            )
+
+
+def download(label: str, predictions: Predictions, *, key: str) -> None:
+    st.download_button(
+        label,
+        lambda: predictions_to_csv(predictions),
+        f"{'simulated-' * predictions.simulated}laughs.csv",
+        "text/csv",
+        key=key,
+        on_click="ignore",
+        icon=":material/download:",
+    )
