@@ -16,11 +16,14 @@ sentence = st.container()
 toolbar = st.container(horizontal=True, vertical_alignment="center", wrap=False)
 stage = st.container()
 
+with sentence, st.spinner("Matching the marks…"):
+    events, bands = browsable.events, study.bands
+
 steps = toolbar.container(horizontal=True, vertical_alignment="center", wrap=False)
 with toolbar:
     query = clip_list.query_controls(browsable)
     adaptive = clip_view.band_choice(study)
-rows = listed_clips(browsable.events, study.bands, query)
+rows = listed_clips(events, bands, query)
 name = address.get("clip") or (clips.names[rows[0]] if len(rows) else "")
 with steps:
     upcoming = clip_list.stepper(browsable, rows, name)
@@ -28,7 +31,7 @@ with steps:
 with sentence:
     if name in clips.index:
         filtered = bool(study.event_filters)
-        blocks.lead(clip_sentence(browsable.events, clips.index[name], filtered=filtered))
+        blocks.lead(clip_sentence(events, clips.index[name], filtered=filtered))
     elif name:
         blocks.lead(clip_view.why_absent(study, name))
     else:
@@ -46,26 +49,22 @@ if name in clips.index:
         )
         clip_view.caveats(study, name)
 
-listing, events = st.tabs(
-    ["Clip list", "This clip's events"], key="show", on_change="rerun", bind="query-params"
+blocks.lazy_tabs(
+    {
+        "Clip list": lambda: clip_list.table(browsable, bands, query, rows),
+        "This clip's events": lambda: clip_view.events(study, name, adaptive=adaptive),
+    },
+    key="show",
 )
-with listing:
-    if listing.open and len(rows):
-        clip_list.table(browsable, study.bands, rows)
-    elif listing.open:
-        clip_list.nothing_listed(browsable, query)
-with events:
-    if events.open and name in clips.index:
-        clip_view.events(study, name, adaptive=adaptive)
 
 blocks.method(
     "A clip's **dispute** is the time on which two annotators differ, averaged over pairs. The "
     "**soft target** is the share of the clip's annotators who mark each frame. Marks are matched "
     "into **events**, drawn between their median onset and offset; one is **contested** when not "
     "everyone marked it. The **bands** lie around those medians, to scale: a global band has one "
-    "width for the corpus, and an adaptive one follows the spread of each event's marks. Boundary "
-    "disputes are always judged by the global band. Localizers are drawn as they are scored: "
-    "tuned, cut to the clip and merged."
+    "width for the corpus, and an adaptive one follows the spread of each event's marks, which "
+    "needs three annotators on at least half the clips. Boundary disputes are always judged by the "
+    "global band. Localizers are drawn as they are scored: tuned, cut to the clip and merged."
 )
 if upcoming:
     clip_view.prepare(view, upcoming)

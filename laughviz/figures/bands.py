@@ -30,6 +30,9 @@ _MISCOVERAGES = tuple(step / 100 for step in range(1, 51))
 _BINS = 61
 _SHARE_IN_VIEW = 0.975
 _HEIGHT = 280
+# Margins that fit themselves make Plotly draw twice, and these charts follow a slider.
+_MARGIN = {"l": 56, "b": 48, "autoexpand": False}
+_FIXED = {"automargin": False}
 
 
 def band_sentence(study: Study) -> str:
@@ -130,10 +133,13 @@ def width_figure(study: Study) -> "Figure":
     return style.figure(
         [*chosen, *_curves(pool, study.seed)],
         height=_HEIGHT,
+        margin=_MARGIN,
         hovermode="x unified",
         shapes=[upright | {"y1": 1, "layer": "below", "line": {"color": style.GREY, "width": 1}}],
-        xaxis={"title": {"text": "α (0.10 = 90% coverage)"}, "range": [0, max(0.51, miscoverage)]},
-        yaxis={"title": {"text": "Half-width (s)"}, "range": [0, 1.15 * max(widest, 0.05)]},
+        xaxis={"title": {"text": "α (0.10 = 90% coverage)"}, "range": [0, max(0.51, miscoverage)]}
+        | _FIXED,
+        yaxis={"title": {"text": "Half-width (s)"}, "range": [0, 1.15 * max(widest, 0.05)]}
+        | _FIXED,
     )
 
 
@@ -182,21 +188,21 @@ def residual_figure(study: Study, *, adaptive: bool = False) -> "Figure":
     for boundary, axis in zip(BOUNDARIES, ("y2", "y"), strict=True):
         band: Band = getattr(study.bands, boundary)
         width, colour = band.adaptive_scale if adaptive else band.half_width, COLOURS[boundary]
-        # Two traces and not a colour a bar, which Plotly draws far more slowly.
-        inside = np.abs(centres) <= (np.inf if width is None else width + 1e-9)
-        for rows, fill in ((inside, colour), (~inside, style.GREY)):
-            traces.append(
-                {
-                    "type": "bar",
-                    "x": centres[rows].tolist(),
-                    "y": counts[boundary][rows].tolist(),
-                    "width": 0.9 * (edges[1] - edges[0]),
-                    "yaxis": axis,
-                    "customdata": [spans[row] for row in np.flatnonzero(rows)],
-                    "marker": {"color": fill},
-                    "hovertemplate": f"%{{y:,}} {boundary}s at %{{customdata}}<extra></extra>",
-                }
-            )
+        # One stepped outline and not bars, which Plotly draws far more slowly.
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines",
+                "x": centres,
+                "y": counts[boundary],
+                "yaxis": axis,
+                "line": {"shape": "hvh", "color": colour, "width": 1},
+                "fill": "tozeroy",
+                "fillcolor": style.translucent(colour, 0.7),
+                "customdata": spans,
+                "hovertemplate": f"%{{y:,}} {boundary}s at %{{customdata}}<extra></extra>",
+            }
+        )
         place = {"yref": f"{axis} domain"}
         size = "" if width is None else f" {wording.seconds(width, sign='±')[:-1]}{unit}"
         labels.append(
@@ -211,18 +217,19 @@ def residual_figure(study: Study, *, adaptive: bool = False) -> "Figure":
                 | {"fillcolor": style.translucent(colour, 0.16), "line": {"width": 0}}
             )
     tallest = 1.05 * max(int(row.max()) for row in counts.values())
-    counted = {"range": [0, tallest], "title": {"text": "Marks"}, "nticks": 4, "automargin": True}
+    counted = {"range": [0, tallest], "title": {"text": "Marks"}, "nticks": 4} | _FIXED
     return style.figure(
         traces,
         height=_HEIGHT,
+        margin=_MARGIN,
         showlegend=False,
-        barmode="overlay",
         shapes=shapes,
         annotations=labels,
         xaxis={
             "title": {"text": f"Residual: early or late of the co-markers' median ({unit})"},
             "range": [edges[0], edges[-1]],
-        },
+        }
+        | _FIXED,
         yaxis=counted | {"domain": [0, 0.46]},
         yaxis2=counted | {"domain": [0.54, 1]},
     )

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from laughviz import wording
 from laughviz.arrays import Ints
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.selection import Filters
@@ -43,9 +42,7 @@ def query_controls(study: Study) -> ClipQuery:
             **_LISTING,
         )
         reverse = st.toggle("Reverse", key="reverse", **_LISTING)
-    active = sum(bool(st.session_state.get(key)) for key in _UNFILTERED)
-    label = f"Filter ({active})" if active else "Filter"
-    with st.popover(label, icon=":material/filter_list:", key="filter-menu"):
+    with st.popover("Filter", icon=":material/filter_list:", key="filter-menu"):
         name = st.text_input("Name contains", key="search", type="search", width=340, **_LISTING)
         kinds = st.pills(
             "An event disputed on",
@@ -124,6 +121,7 @@ def stepper(study: Study, rows: Ints, name: str) -> str | None:
             args=(by,),
         )
     standing = f"{place + 1:,} of {len(rows):,}" if len(found) else "not in the list"
+    standing += f" (filtered from {len(clips):,})" * (len(rows) < len(clips))
     st.html(
         f'<div class="clip-name" title="{html(name)}"><b>{html(name)}</b>'
         f"<span>{standing if name else ''}</span></div>"
@@ -131,14 +129,12 @@ def stepper(study: Study, rows: Ints, name: str) -> str | None:
     return clips.names[rows[place + 1]] if place + 1 < len(rows) else None
 
 
-def nothing_listed(study: Study, query: ClipQuery) -> None:
-    clips = wording.count(len(study.selection.clips), "clip")
-    blocks.say(f"The filters keep none of the {clips}.")
-    if query.filters:
-        st.button("Clear the list's filters", on_click=address.change, kwargs=_UNFILTERED)
-
-
-def table(study: Study, bands: Bands, rows: Ints) -> None:
+def table(study: Study, bands: Bands, query: ClipQuery, rows: Ints) -> None:
+    if not len(rows):
+        blocks.say("The filters leave no clip to list.")
+        if query.filters:
+            st.button("Clear the list's filters", on_click=address.change, kwargs=_UNFILTERED)
+        return
     number, names = st.column_config.NumberColumn, study.selection.clips.names
     columns = {
         "#": number(width=48),

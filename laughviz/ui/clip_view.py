@@ -89,7 +89,9 @@ def caveats(study: Study, name: str) -> None:
 
 def events(study: Study, name: str, *, adaptive: bool) -> None:
     browsable = study.browsable
-    clip = browsable.selection.clips.index[name]
+    if (clip := browsable.selection.clips.index.get(name)) is None:
+        blocks.say("No clip is open.")
+        return
     shown = clip_events(browsable.events, clip, study.bands, adaptive=adaptive)
     if not len(shown):
         marked = browsable.selection.marks_per_clip[clip]

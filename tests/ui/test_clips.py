@@ -91,7 +91,7 @@ def test_an_event_filter_chooses_events_and_hides_no_mark():
     marks = lanes(app, "marks")["A10"]
     assert (marks["start"], marks["event"]) == ([1, 5], [None, 0])
     assert list(app.dataframe[0].value["Dispute"]) == ["existence"]
-    assert "1 of 2" in text(app)
+    assert "1 of 2 (filtered from 7)" in text(app)
 
 
 def test_localizers_are_drawn_as_they_are_scored():

@@ -8,7 +8,11 @@ export class Player {
     media.addEventListener("play", () => this.follow());
     // A hidden tab gets no frames, but must still stop at the end of a mark.
     media.addEventListener("timeupdate", () => this.keepInStretch());
-    media.addEventListener("ended", () => (this.looping ? this.play(this.stretch) : changed()));
+    media.addEventListener("ended", () => {
+      if (this.looping) return this.play(this.stretch);
+      this.stretch = null;
+      changed();
+    });
     media.addEventListener("error", () => this.explain());
   }
 
