@@ -25,9 +25,12 @@ _UNANNOTATED: dict[str, Any] = {"duration": 0, "lanes": [], "events": None, "fil
 
 
 def _script() -> str:
-    """The modules as one, since an inline component has no address to import its parts from."""
+    """The modules as one, since an inline component has no address to import its parts from.
+
+    They then share a scope, so no two may use the same name at their top level.
+    """
     joined = "\n".join(path.read_text("utf-8") for path in sorted(_WEB.glob("*.js")))
-    return re.sub(r"(?m)^import .*$|^export (?!default)", "", joined)
+    return re.sub(r"(?m)^import [^;]*;$|^export (?!default)", "", joined)
 
 
 _mount = st.components.v2.component(

@@ -48,7 +48,8 @@ export class Board {
     }
     const { times, places } = view.ticks();
     const labels = times.map((time) => {
-      const x = view.x(time), anchor = x < 18 ? "start" : x > view.width - 18 ? "end" : "middle";
+      const x = view.x(time),
+        anchor = x < 18 ? "start" : x > view.width - 18 ? "end" : "middle";
       return `<text x="${x}" y="15" text-anchor="${anchor}">${clock(time, view.duration, places)}${unit(view.duration)}</text>`;
     });
     setMarkup(this.find(".axis svg"), labels.join(""));
@@ -56,26 +57,39 @@ export class Board {
     const whole = new Viewport(view.duration, view.width);
     setMarkup(this.find(".map svg"), soft ? paintSoft({ ...soft, height: MAP_PIXELS }, whole) : "");
     const percent = (seconds) => `${(100 * seconds) / view.duration}%`;
-    Object.assign(this.find(".map i").style, { left: percent(view.start), width: percent(view.length) });
+    Object.assign(this.find(".map i").style, {
+      left: percent(view.start),
+      width: percent(view.length),
+    });
     Object.assign(this.surface.dataset, { start: view.start, end: view.end });
   }
 
   /** The grid, a stretch, one event's bands across all rows, and a ring round the hovered bar. */
   paintOver({ stretch, event, hovered }) {
-    const { view, data } = this, height = this.surface.clientHeight;
+    const { view, data } = this,
+      height = this.surface.clientHeight;
     const bar = (name, start, end, top, tall, radius = 0) => {
       const pixels = view.pixels(start, end);
       return pixels ? path(name, box(...pixels, top, tall, radius)) : "";
     };
     const upright = (time, top) => `M${Math.round(view.x(time)) + 0.5} ${top}V${height}`;
-    let drawn = path("grid", view.ticks().times.map((time) => upright(time, AXIS_PIXELS - 3)).join(""));
+    let drawn = path(
+      "grid",
+      view
+        .ticks()
+        .times.map((time) => upright(time, AXIS_PIXELS - 3))
+        .join(""),
+    );
     if (stretch) {
       drawn += bar("bracket", stretch.start, stretch.end, AXIS_PIXELS - 3, 3);
       drawn += bar("stretch", stretch.start, stretch.end, AXIS_PIXELS, height);
     }
     for (const band of event === null ? [] : data.bands) {
-      const centre = data.events[SIDES[band.boundary]][event], width = band.widths[event];
-      drawn += bar("reach", centre - width, centre + width, AXIS_PIXELS, height) + path("centre", upright(centre, AXIS_PIXELS));
+      const centre = data.events[SIDES[band.boundary]][event],
+        width = band.widths[event];
+      drawn +=
+        bar("reach", centre - width, centre + width, AXIS_PIXELS, height) +
+        path("centre", upright(centre, AXIS_PIXELS));
     }
     if (hovered?.n !== undefined && ["marks", "spans", "events"].includes(hovered.lane.kind)) {
       const [top, tall] = barOf(hovered.lane, hovered.n, data.events);
@@ -84,20 +98,33 @@ export class Board {
     setMarkup(this.surface.firstChild, drawn);
   }
 
+  placePlayhead(time) {
+    const x = clamp(this.view.x(time), -9, this.view.width + 9);
+    this.find(".playhead").style.transform = `translateX(${x}px)`;
+  }
+
   /** What a pointer event is on. Over the axis and the sound there is only a time. */
   target({ clientX, clientY }) {
-    const frame = this.surface.getBoundingClientRect(), x = clientX - frame.left, y = clientY - frame.top;
-    const lane = this.data.lanes.find(({ row, height }) => row.offsetTop <= y && y < row.offsetTop + height);
-    return lane ? targetAt(lane, x, y - lane.row.offsetTop, this.view, this.data) : { time: this.view.time(x) };
+    const frame = this.surface.getBoundingClientRect(),
+      x = clientX - frame.left,
+      y = clientY - frame.top;
+    const lane = this.data.lanes.find(
+      ({ row, height }) => row.offsetTop <= y && y < row.offsetTop + height,
+    );
+    return lane
+      ? targetAt(lane, x, y - lane.row.offsetTop, this.view, this.data)
+      : { time: this.view.time(x) };
   }
 
   showTip(target, pointerEvent) {
-    const tip = this.find(".tip"), lines = target?.lane ? describe(target, this.data) : [];
+    const tip = this.find(".tip"),
+      lines = target?.lane ? describe(target, this.data) : [];
     for (const lane of this.data.lanes) lane.row.classList.toggle("hovered", lane === target?.lane);
     tip.hidden = !lines.length;
     if (tip.hidden) return;
     tip.replaceChildren(...lines.map((line) => element("div", "", line)));
-    const frame = this.root.getBoundingClientRect(), { clientX, clientY } = pointerEvent;
+    const frame = this.root.getBoundingClientRect(),
+      { clientX, clientY } = pointerEvent;
     const below = clientY + tip.offsetHeight + 24 < innerHeight;
     tip.style.left = `${clamp(clientX - frame.left + 12, 0, frame.width - tip.offsetWidth)}px`;
     tip.style.top = `${clientY - frame.top + (below ? 18 : -14 - tip.offsetHeight)}px`;

@@ -14,7 +14,8 @@ export function clock(time, duration, places = 2) {
 
 export const unit = (duration) => (duration < 100 ? " s" : "");
 
-export const signed = (seconds) => `${seconds < -0.005 ? "−" : "+"}${Math.abs(seconds).toFixed(2)} s`;
+export const signed = (seconds) =>
+  `${seconds < -0.005 ? "−" : "+"}${Math.abs(seconds).toFixed(2)} s`;
 
 /** Users' text goes through here. SVG is written as markup, and holds only numbers and our words. */
 export function element(tag, className, text = "") {
@@ -30,9 +31,12 @@ export const path = (className, outline, more = "") =>
 
 /** The outline of a bar, with round corners where there is room for them. */
 export function box(left, right, top, height, radius = 2.5) {
-  const x = left.toFixed(1), r = Math.min(radius, height / 3);
+  const x = left.toFixed(1),
+    r = Math.min(radius, height / 3);
   if (!r || right - left < 3 * r) return `M${x} ${top}H${right.toFixed(1)}v${height}H${x}z`;
   const turn = (dx, dy) => `a${r} ${r} 0 0 1 ${dx * r} ${dy * r}`;
-  return `M${x} ${top + r}${turn(1, -1)}H${(right - r).toFixed(1)}${turn(1, 1)}`
-    + `v${height - 2 * r}${turn(-1, 1)}H${(left + r).toFixed(1)}${turn(-1, -1)}z`;
+  return (
+    `M${x} ${top + r}${turn(1, -1)}H${(right - r).toFixed(1)}${turn(1, 1)}` +
+    `v${height - 2 * r}${turn(-1, 1)}H${(left + r).toFixed(1)}${turn(-1, -1)}z`
+  );
 }

@@ -13,11 +13,13 @@ const DISPUTES = {
 
 /** `{lane, time}`, and on a bar its number `n`, `start`, `end` and `event`. `y` is within the lane. */
 export function targetAt(lane, x, y, view, { events }) {
-  const time = view.time(x), target = { lane, time };
+  const time = view.time(x),
+    target = { lane, time };
   const spans = lane.kind === "events" ? events : lane.widths ? bandSpans(lane, events) : lane;
   let nearest = Infinity;
   spans.start?.forEach((start, n) => {
-    const end = spans.end[n], outside = Math.max(view.x(start) - x, x - view.x(end), 0);
+    const end = spans.end[n],
+      outside = Math.max(view.x(start) - x, x - view.x(end), 0);
     if (outside > (lane.kind === "soft" ? 0 : REACH_PIXELS)) return;
     const [top, height] = barOf(lane, n, events);
     if (lane.kind === "events" && Math.abs(y - top - height / 2) > height / 2 + 1) return;
@@ -25,13 +27,14 @@ export function targetAt(lane, x, y, view, { events }) {
     const distance = outside + Math.abs(time - (start + end) / 2) / view.duration;
     if (distance >= nearest) return;
     nearest = distance;
-    Object.assign(target, { n, start, end, event: spans === lane ? lane.event?.[n] ?? null : n });
+    Object.assign(target, { n, start, end, event: spans === lane ? (lane.event?.[n] ?? null) : n });
   });
   return target;
 }
 
 export function describe(target, data) {
-  const { lane, n, start, end, time } = target, { duration, events } = data;
+  const { lane, n, start, end, time } = target,
+    { duration, events } = data;
   const at = (seconds) => clock(seconds, duration) + unit(duration);
   if (lane.kind === "curves") return [`${lane.name} at ${at(time)}`, ...curveValues(lane, time)];
   if (n === undefined) return [];
@@ -40,34 +43,58 @@ export function describe(target, data) {
     case "marks":
       return [lane.name, times, ...details(lane, n), ...standing(lane, n, data)];
     case "soft":
-      return [`Soft target ${lane.share[n].toFixed(2)}`, `${Math.round(lane.share[n] * events.annotators)} of ${events.annotators} mark the frame at ${at(time)}`];
+      return [
+        `Soft target ${lane.share[n].toFixed(2)}`,
+        `${Math.round(lane.share[n] * events.annotators)} of ${events.annotators} mark the frame at ${at(time)}`,
+      ];
     case "events":
-      return [`Event ${n + 1}, ${markedBy(events, n)}`, times, ...details(events, n), ...events.kinds[n].map((kind) => DISPUTES[kind])];
+      return [
+        `Event ${n + 1}, ${markedBy(events, n)}`,
+        times,
+        ...details(events, n),
+        ...events.kinds[n].map((kind) => DISPUTES[kind]),
+      ];
     case "band":
-      return [`${lane.coverage} ${lane.boundary} band of event ${n + 1}`, `${at(events[SIDES[lane.boundary]][n])} ± ${lane.widths[n].toFixed(2)} s`];
+      return [
+        `${lane.coverage} ${lane.boundary} band of event ${n + 1}`,
+        `${at(events[SIDES[lane.boundary]][n])} ± ${lane.widths[n].toFixed(2)} s`,
+      ];
     default:
-      return [lane.name, times, lane.score[n] == null ? "" : `score ${lane.score[n].toFixed(2)}`, lane.notes[n]].filter(Boolean);
+      return [
+        lane.name,
+        times,
+        lane.score[n] == null ? "" : `score ${lane.score[n].toFixed(2)}`,
+        lane.notes[n],
+      ].filter(Boolean);
   }
 }
 
 const markedBy = (events, n) => `marked by ${events.size[n]} of ${events.annotators}`;
 
 const details = (spans, n) =>
-  Object.entries(spans.details).filter(([, values]) => values[n] !== null).map(([name, values]) => `${name}: ${values[n]}`);
+  Object.entries(spans.details)
+    .filter(([, values]) => values[n] !== null)
+    .map(([name, values]) => `${name}: ${values[n]}`);
 
 /** A mark beside the others of its event. */
 function standing(lane, n, data) {
   const event = lane.event[n];
   if (event === null) return ["The filters leave its event out."];
-  const boundaries = data.events.size[event] < 2 ? [] : Object.keys(SIDES).map((boundary) => {
-    const { seconds, outside } = deviation(lane, n, boundary, data);
-    return `${boundary} ${signed(seconds)} from the median${outside ? ", outside the band" : ""}`;
-  });
+  const boundaries =
+    data.events.size[event] < 2
+      ? []
+      : Object.keys(SIDES).map((boundary) => {
+          const { seconds, outside } = deviation(lane, n, boundary, data);
+          return `${boundary} ${signed(seconds)} from the median${outside ? ", outside the band" : ""}`;
+        });
   return [`event ${event + 1}, ${markedBy(data.events, event)}`, ...boundaries];
 }
 
 function curveValues({ curves, frame, low, high, unit: suffix }, time) {
   const n = Math.floor(time / frame);
-  const value = (points) => (low + (points[n] / 255) * (high - low)).toFixed(high - low > 10 ? 0 : 2);
-  return curves.filter(({ points }) => n < points.length).map(({ name, points }) => `${name}: ${value(points)} ${suffix}`);
+  const value = (points) =>
+    (low + (points[n] / 255) * (high - low)).toFixed(high - low > 10 ? 0 : 2);
+  return curves
+    .filter(({ points }) => n < points.length)
+    .map(({ name, points }) => `${name}: ${value(points)} ${suffix}`);
 }

@@ -11,18 +11,26 @@ export const SIDES = { onset: "start", offset: "end" };
 /** Add what drawing needs to the data: heights, the events' levels, and the curves' points. */
 export function layOut(data) {
   const people = data.lanes.filter((lane) => lane.kind === "marks").length;
-  const heights = { marks: clamp(Math.floor(ANNOTATORS_PIXELS / people), 11, 23), soft: 24, band: 16, spans: 21, curves: 58 };
+  const heights = {
+    marks: clamp(Math.floor(ANNOTATORS_PIXELS / people), 11, 23),
+    soft: 24,
+    band: 16,
+    spans: 21,
+    curves: 58,
+  };
   if (data.events) heights.events = EVENT_PIXELS * stackEvents(data.events);
   data.bands = data.lanes.filter((lane) => lane.widths);
   for (const lane of data.lanes) {
     lane.height = heights[lane.kind];
-    for (const curve of lane.curves ?? []) curve.points = Uint8Array.from(atob(curve.packed), (c) => c.charCodeAt(0));
+    for (const curve of lane.curves ?? [])
+      curve.points = Uint8Array.from(atob(curve.packed), (c) => c.charCodeAt(0));
   }
 }
 
 /** Events that overlap go on different levels, the best attested on top. Returns how many. */
 function stackEvents(events) {
-  const { start, end, size } = events, rivals = size.map(() => []);
+  const { start, end, size } = events,
+    rivals = size.map(() => []);
   // They come in order of onset, so the search for those that overlap one can stop early.
   for (const n of size.keys()) {
     for (let m = n + 1; start[m] < end[n]; m++) {
@@ -49,12 +57,16 @@ export function barOf(lane, n, events) {
 /** A band's interval for each event. */
 export function bandSpans(band, events) {
   const centres = events[SIDES[band.boundary]];
-  return { start: centres.map((t, n) => t - band.widths[n]), end: centres.map((t, n) => t + band.widths[n]) };
+  return {
+    start: centres.map((t, n) => t - band.widths[n]),
+    end: centres.map((t, n) => t + band.widths[n]),
+  };
 }
 
 /** How far a mark's boundary lies from its event's, and whether that is outside the band. */
 export function deviation(lane, n, boundary, { events, bands }) {
-  const event = lane.event[n], side = SIDES[boundary];
+  const event = lane.event[n],
+    side = SIDES[boundary];
   if (event === null) return null;
   const seconds = lane[side][n] - events[side][event];
   const band = bands.find((candidate) => candidate.boundary === boundary);
@@ -65,7 +77,8 @@ export function deviation(lane, n, boundary, { events, bands }) {
 function eachInView(spans, view, draw) {
   let last = "";
   spans.start.forEach((start, n) => {
-    const pixels = view.pixels(start, spans.end[n]), place = pixels?.map(Math.round).join();
+    const pixels = view.pixels(start, spans.end[n]),
+      place = pixels?.map(Math.round).join();
     if (pixels && (place !== last || pixels[1] - pixels[0] > 2)) draw(n, ...pixels);
     last = place;
   });
@@ -81,8 +94,10 @@ const track = (lane, view) => path("track", box(0, view.width, 0.5, lane.height 
 
 /** The dashed row of someone who looked and found nothing. The caller fills in the words. */
 const nothing = (lane, view) =>
-  path("nothing", `M0 ${lane.height / 2}H${view.width}`)
-  + (lane.height > 15 ? `<text class="on-line empty" x="10" y="${lane.height / 2 + 3.5}"></text>` : "");
+  path("nothing", `M0 ${lane.height / 2}H${view.width}`) +
+  (lane.height > 15
+    ? `<text class="on-line empty" x="10" y="${lane.height / 2 + 3.5}"></text>`
+    : "");
 
 export const pointer = (x, middle, direction, size = 4.5) =>
   `M${x.toFixed(1)} ${middle - size}v${2 * size}l${direction * 1.3 * size} ${-size}z`;
@@ -94,12 +109,25 @@ function paintMarks(lane, view, data) {
   eachInView(lane, view, (n, left, right) => {
     // A sliver of a gap keeps marks that touch apart.
     byFill[lane.fill[n]] += box(left, right - (right - left > 4 ? 0.7 : 0), ...barOf(lane, n));
-    for (const [boundary, x] of [["onset", left], ["offset", right]]) {
+    for (const [boundary, x] of [
+      ["onset", left],
+      ["offset", right],
+    ]) {
       const { outside: isOutside, seconds } = deviation(lane, n, boundary, data) ?? {};
       // Seen from so far that the deviation is under a pixel, pointers would only bury the marks.
-      if (!isOutside || Math.abs(seconds) < view.length / view.width || !view.holds(lane[SIDES[boundary]][n])) continue;
+      if (
+        !isOutside ||
+        Math.abs(seconds) < view.length / view.width ||
+        !view.holds(lane[SIDES[boundary]][n])
+      )
+        continue;
       const within = seconds > 0 ? Math.min(x, view.width - 7) : Math.max(x, 7);
-      outside += pointer(within, lane.height / 2, Math.sign(seconds), Math.min(lane.height / 3, 4.5));
+      outside += pointer(
+        within,
+        lane.height / 2,
+        Math.sign(seconds),
+        Math.min(lane.height / 3, 4.5),
+      );
     }
   });
   const bars = byFill.map((outline, fill) => path("mark", outline, `fill="url(#fill-${fill})"`));
@@ -107,40 +135,52 @@ function paintMarks(lane, view, data) {
 }
 
 export function paintSoft(lane, view) {
-  const step = (n, left, right) => box(left, right, lane.height * (1 - lane.share[n]), lane.height * lane.share[n], 0);
+  const step = (n, left, right) =>
+    box(left, right, lane.height * (1 - lane.share[n]), lane.height * lane.share[n], 0);
   return track(lane, view) + path("share", outlines(lane, view, step));
 }
 
 function paintEvents(lane, view, { events }, chosen) {
   let drawn = "";
   eachInView(events, view, (n, left, right) => {
-    const [top, height] = barOf(lane, n, events), count = `${events.size[n]} of ${events.annotators}`;
+    const [top, height] = barOf(lane, n, events),
+      count = `${events.size[n]} of ${events.annotators}`;
     const state = n === chosen ? "chosen" : events.kinds[n].length ? "disputed" : "";
     drawn += path(`event ${state}`, box(left, right, top, height, 4));
     const words = right - left > 6 * count.length ? count : right - left > 15 ? events.size[n] : "";
-    if (words) drawn += `<text class="count ${state}" x="${(left + right) / 2}" y="${top + 10.5}">${words}</text>`;
+    if (words)
+      drawn += `<text class="count ${state}" x="${(left + right) / 2}" y="${top + 10.5}">${words}</text>`;
   });
   return drawn;
 }
 
 function paintBand(lane, view, { events }) {
   if (!lane.widths) return '<text y="12">no finite band at this α</text>';
-  const centres = events[SIDES[lane.boundary]], spans = bandSpans(lane, events);
-  const median = (n, left, right) => (right - left > 6 ? `M${view.x(centres[n]).toFixed(1)} 2v${lane.height - 4}` : "");
-  return path("width", outlines(spans, view, (n, left, right) => box(left, right, 3, lane.height - 6, 0)))
-    + path("median", outlines(spans, view, median));
+  const centres = events[SIDES[lane.boundary]],
+    spans = bandSpans(lane, events);
+  const median = (n, left, right) =>
+    right - left > 6 ? `M${view.x(centres[n]).toFixed(1)} 2v${lane.height - 4}` : "";
+  return (
+    path(
+      "width",
+      outlines(spans, view, (n, left, right) => box(left, right, 3, lane.height - 6, 0)),
+    ) + path("median", outlines(spans, view, median))
+  );
 }
 
 function paintSpans(lane, view) {
   if (!lane.start.length) return nothing(lane, view);
   const those = (rejected) =>
-    outlines(lane, view, (n, left, right) => (Boolean(lane.rejected[n]) === rejected ? box(left, right, ...barOf(lane, n)) : ""));
+    outlines(lane, view, (n, left, right) =>
+      Boolean(lane.rejected[n]) === rejected ? box(left, right, ...barOf(lane, n)) : "",
+    );
   return path("prediction rejected", those(true)) + path("prediction", those(false));
 }
 
 function paintCurves(lane, view) {
   const y = (share) => (lane.height - 2 - share * (lane.height - 4)).toFixed(1);
-  const first = Math.max(Math.floor(view.start / lane.frame) - 1, 0), stop = view.end / lane.frame + 1;
+  const first = Math.max(Math.floor(view.start / lane.frame) - 1, 0),
+    stop = view.end / lane.frame + 1;
   const stride = Math.max(Math.floor((stop - first) / view.width), 1);
   const curves = lane.curves.map(({ points, colour, dashed }, place) => {
     const corners = [];
@@ -149,12 +189,25 @@ function paintCurves(lane, view) {
       corners.push([view.x((n + stride / 2) * lane.frame).toFixed(1), y(peak / 255)]);
     }
     if (!corners.length) return "";
-    const line = `M${corners.join("L")}`, floor = `V${lane.height}H${corners[0][0]}z`;
-    return (place ? "" : path("", line + floor, `fill="${colour}" fill-opacity="0.22"`))
-      + path("curve", line, `stroke="${colour}" ${dashed ? 'stroke-dasharray="4 3"' : ""}`);
+    const line = `M${corners.join("L")}`,
+      floor = `V${lane.height}H${corners[0][0]}z`;
+    return (
+      (place ? "" : path("", line + floor, `fill="${colour}" fill-opacity="0.22"`)) +
+      path("curve", line, `stroke="${colour}" ${dashed ? 'stroke-dasharray="4 3"' : ""}`)
+    );
   });
-  const level = lane.threshold === null ? "" : `M0 ${y((lane.threshold - lane.low) / (lane.high - lane.low || 1))}H${view.width}`;
+  const level =
+    lane.threshold === null
+      ? ""
+      : `M0 ${y((lane.threshold - lane.low) / (lane.high - lane.low || 1))}H${view.width}`;
   return track(lane, view) + curves.join("") + path("level", level);
 }
 
-export const PAINTERS = { marks: paintMarks, soft: paintSoft, events: paintEvents, band: paintBand, spans: paintSpans, curves: paintCurves };
+export const PAINTERS = {
+  marks: paintMarks,
+  soft: paintSoft,
+  events: paintEvents,
+  band: paintBand,
+  spans: paintSpans,
+  curves: paintCurves,
+};

@@ -7,14 +7,26 @@ const STRIPES = '<rect width="2" height="6"/>';
 const DOTS = '<circle cx="3" cy="3" r="1.4"/>';
 const MESH = '<path d="M0 0h6v1.3H1.3V6H0z"/>';
 // In the palette's order, then grey: the shape, and its angle.
-const TEXTURES = [["", 0], [STRIPES, 45], [DOTS, 45], [STRIPES, -45], [STRIPES, 90], [MESH, 45], [STRIPES, 0], [MESH, 0], [DOTS, 0]];
+const TEXTURES = [
+  ["", 0],
+  [STRIPES, 45],
+  [DOTS, 45],
+  [STRIPES, -45],
+  [STRIPES, 90],
+  [MESH, 45],
+  [STRIPES, 0],
+  [MESH, 0],
+  [DOTS, 0],
+];
 const SWATCH = box(1, 19, 1, 10);
 
 export function fillPatterns(fills) {
   const patterns = fills.map(({ colour, texture }, place) => {
     const [shape, angle] = TEXTURES[texture];
-    return `<pattern id="fill-${place}" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(${angle})">`
-      + `<rect x="-1" y="-1" width="8" height="8" fill="${colour}"/><g fill="#fff" opacity="0.45">${shape}</g></pattern>`;
+    return (
+      `<pattern id="fill-${place}" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(${angle})">` +
+      `<rect x="-1" y="-1" width="8" height="8" fill="${colour}"/><g fill="#fff" opacity="0.45">${shape}</g></pattern>`
+    );
   });
   return patterns.join("");
 }
@@ -24,14 +36,28 @@ export function legendItems({ fills, lanes, events, bands }) {
   const curves = lanes.flatMap((lane) => (lane.curves?.length > 1 ? lane.curves : []));
   const banded = bands.length && events.start.length;
   const items = [
-    ...curves.map(({ name, colour, dashed }) => [name, path("curve", "M0 6h20", `stroke="${colour}" stroke-dasharray="${dashed ? "4 3" : "none"}"`)]),
-    ...fills.map(({ name, used }, place) => used && [name, path("", SWATCH, `fill="url(#fill-${place})"`)]),
+    ...curves.map(({ name, colour, dashed }) => [
+      name,
+      path("curve", "M0 6h20", `stroke="${colour}" stroke-dasharray="${dashed ? "4 3" : "none"}"`),
+    ]),
+    ...fills.map(
+      ({ name, used }, place) => used && [name, path("", SWATCH, `fill="url(#fill-${place})"`)],
+    ),
     some("marks", (lane) => !lane.start.length) && ["marked nothing", path("nothing", "M0 6h20")],
-    events?.kinds.some((kinds) => kinds.length) && ["disputed event", path("event disputed", SWATCH)],
-    banded && [`${bands[0].coverage} band`, path("width", box(1, 19, 1, 10, 0)) + path("median", "M10 0v12")],
+    events?.kinds.some((kinds) => kinds.length) && [
+      "disputed event",
+      path("event disputed", SWATCH),
+    ],
+    banded && [
+      `${bands[0].coverage} band`,
+      path("width", box(1, 19, 1, 10, 0)) + path("median", "M10 0v12"),
+    ],
     banded && ["boundary outside it", path("outside", pointer(10, 6, 1))],
     some("spans", (lane) => lane.start.length) && ["prediction", path("prediction", SWATCH)],
-    some("spans", (lane) => lane.rejected.includes(true)) && ["rejected", path("prediction rejected", SWATCH)],
+    some("spans", (lane) => lane.rejected.includes(true)) && [
+      "rejected",
+      path("prediction rejected", SWATCH),
+    ],
   ];
   return items.filter(Boolean).map(([name, swatch]) => {
     const item = element("span", "", name);

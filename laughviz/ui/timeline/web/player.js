@@ -3,8 +3,17 @@
 export class Player {
   /** `moved` is called on each frame of playback, and `changed` when anything else has. */
   constructor(media, { moved, changed }) {
-    Object.assign(this, { media, moved, changed, source: null, stretch: null, looping: false, problem: "" });
-    for (const name of ["play", "pause", "loadedmetadata", "seeked"]) media.addEventListener(name, changed);
+    Object.assign(this, {
+      media,
+      moved,
+      changed,
+      source: null,
+      stretch: null,
+      looping: false,
+      problem: "",
+    });
+    for (const name of ["play", "pause", "loadedmetadata", "seeked"])
+      media.addEventListener(name, changed);
     media.addEventListener("play", () => this.follow());
     // A hidden tab gets no frames, but must still stop at the end of a mark.
     media.addEventListener("timeupdate", () => this.keepInStretch());
@@ -16,11 +25,17 @@ export class Player {
     media.addEventListener("error", () => this.explain());
   }
 
-  get playing() { return !this.media.paused; }
+  get playing() {
+    return !this.media.paused;
+  }
 
-  get loading() { return Boolean(this.source) && !this.media.readyState && !this.problem; }
+  get loading() {
+    return Boolean(this.source) && !this.media.readyState && !this.problem;
+  }
 
-  get time() { return this.source ? this.media.currentTime : 0; }
+  get time() {
+    return this.source ? this.media.currentTime : 0;
+  }
 
   /** Another sound of the same clip carries on from where this one is. */
   load(source, { carryOn }) {
@@ -47,7 +62,9 @@ export class Player {
     if (this.source) this.media.play().catch(() => {});
   }
 
-  pause() { this.media.pause(); }
+  pause() {
+    this.media.pause();
+  }
 
   seek(time) {
     if (!this.source) return;
@@ -58,7 +75,9 @@ export class Player {
     this.changed();
   }
 
-  setSpeed(speed) { this.media.playbackRate = this.media.defaultPlaybackRate = speed; }
+  setSpeed(speed) {
+    this.media.playbackRate = this.media.defaultPlaybackRate = speed;
+  }
 
   follow() {
     cancelAnimationFrame(this.frame);

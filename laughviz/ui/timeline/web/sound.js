@@ -37,9 +37,10 @@ export class SoundPicture {
     try {
       const response = await fetch(this.wanted, { signal });
       if (!response.ok) return this.failed((await response.json()).message);
-      const picture = this.mode === "waveform"
-        ? { shape: await response.json() }
-        : { image: await createImageBitmap(await response.blob()) };
+      const picture =
+        this.mode === "waveform"
+          ? { shape: await response.json() }
+          : { image: await createImageBitmap(await response.blob()) };
       if (signal.aborted) return;
       this.tile = { ...tile, ...picture };
       this.paint(view);
@@ -49,21 +50,31 @@ export class SoundPicture {
   }
 
   paint(view) {
-    const { canvas, tile } = this, pen = canvas.getContext("2d");
+    const { canvas, tile } = this,
+      pen = canvas.getContext("2d");
     canvas.width = view.width * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     canvas.dataset.shows = tile ? this.mode : "";
     if (!tile) return;
-    const left = view.x(tile.start) * devicePixelRatio, width = view.x(tile.end) * devicePixelRatio - left;
+    const left = view.x(tile.start) * devicePixelRatio,
+      width = view.x(tile.end) * devicePixelRatio - left;
     if (tile.image) return pen.drawImage(tile.image, left, 0, width, canvas.height);
-    const { low, high, rms, peak } = tile.shape, middle = canvas.height / 2;
-    const scale = (middle - 1) / (peak || 1), step = width / low.length;
+    const { low, high, rms, peak } = tile.shape,
+      middle = canvas.height / 2;
+    const scale = (middle - 1) / (peak || 1),
+      step = width / low.length;
     pen.fillStyle = getComputedStyle(canvas).color;
-    for (const [above, below, opacity] of [[high, low, 0.33], [rms, rms.map((level) => -level), 0.5]]) {
+    for (const [above, below, opacity] of [
+      [high, low, 0.33],
+      [rms, rms.map((level) => -level), 0.5],
+    ]) {
       pen.globalAlpha = opacity;
       pen.beginPath();
-      above.forEach((level, n) => pen.lineTo(left + (n + 0.5) * step, middle - level * scale - 0.5));
-      for (let n = below.length; n--; ) pen.lineTo(left + (n + 0.5) * step, middle - below[n] * scale + 0.5);
+      above.forEach((level, n) =>
+        pen.lineTo(left + (n + 0.5) * step, middle - level * scale - 0.5),
+      );
+      for (let n = below.length; n--;)
+        pen.lineTo(left + (n + 0.5) * step, middle - below[n] * scale + 0.5);
       pen.fill();
     }
   }

@@ -1,11 +1,12 @@
 // The component: what the visitor has chosen, and how it answers them and each rerun.
 
 import { Board } from "./board.js";
-import { clamp, clock, unit } from "./format.js";
+import { clamp } from "./format.js";
 import { listenToKeys, listenToPointer } from "./gestures.js";
 import { layOut } from "./lanes.js";
 import { Player } from "./player.js";
 import { SoundPicture } from "./sound.js";
+import { listSources, showClock, showControls } from "./toolbar.js";
 import { Viewport } from "./viewport.js";
 
 const CONTEXT_SECONDS = 1;
@@ -13,14 +14,26 @@ const SAME_SECONDS = 0.0011; // the address keeps milliseconds
 const timelines = new Map(); // by element; keys go to the last
 
 const sameSpan = (a, b) =>
-  a && b ? Math.abs(a.start - b.start) < SAME_SECONDS && Math.abs(a.end - b.end) < SAME_SECONDS : !a && !b;
+  a && b
+    ? Math.abs(a.start - b.start) < SAME_SECONDS && Math.abs(a.end - b.end) < SAME_SECONDS
+    : !a && !b;
 
 class Timeline {
   constructor(root) {
-    Object.assign(this, { root, view: new Viewport(), chosen: null, hovered: null, dragged: null, reported: [] });
+    Object.assign(this, {
+      root,
+      view: new Viewport(),
+      chosen: null,
+      hovered: null,
+      dragged: null,
+      reported: [],
+    });
     this.board = new Board(root, this.view);
     const { find, surface } = this.board;
-    this.player = new Player(find("video"), { moved: () => this.followPlayhead(), changed: () => this.showState() });
+    this.player = new Player(find("video"), {
+      moved: () => this.followPlayhead(),
+      changed: () => this.showState(),
+    });
     this.picture = new SoundPicture(find("canvas"), (message) => {
       this.player.problem ||= message;
       this.showState();
@@ -28,7 +41,9 @@ class Timeline {
     this.listening = new AbortController();
     listenToPointer(this, this.listening.signal);
     listenToKeys(this, () => [...timelines.values()].at(-1) === this, this.listening.signal);
-    this.resizing = new ResizeObserver(() => surface.clientWidth !== this.view.width && this.redraw());
+    this.resizing = new ResizeObserver(
+      () => surface.clientWidth !== this.view.width && this.redraw(),
+    );
     this.resizing.observe(surface);
   }
 
@@ -42,19 +57,22 @@ class Timeline {
 
   /** New data from a rerun. The view and playback stay, unless it names another clip or moment. */
   update(data, report) {
-    const before = this.data, newClip = data.clip !== before?.clip, { view } = this;
+    const before = this.data,
+      newClip = data.clip !== before?.clip,
+      { view } = this;
     const spanOf = ({ span }) => span && { start: span[0], end: span[1] };
     data.duration ||= 1;
     layOut(data);
     Object.assign(this, { data, report, hovered: null });
     this.board.build(data);
     this.board.showTip(null);
-    this.listSources();
+    listSources(this);
     this.loadSource({ carryOn: !newClip });
     const [start, end] = newClip || !view.zoomed ? [0, data.duration] : [view.start, view.end];
     view.duration = data.duration;
     view.show(start, end);
-    const span = spanOf(data), asked = newClip || !sameSpan(span, spanOf(before));
+    const span = spanOf(data),
+      asked = newClip || !sameSpan(span, spanOf(before));
     // A rerun that only echoes a choice made here may arrive after the next choice.
     const echo = newClip ? -1 : this.reported.findIndex((reported) => sameSpan(reported, span));
     if (asked) this.reported = echo < 0 ? [] : this.reported.slice(echo + 1);
@@ -63,14 +81,6 @@ class Timeline {
       if (before) this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
     }
     this.draw();
-  }
-
-  listSources() {
-    const { sources } = this.data, list = this.board.find(".source"), names = sources.map(({ name }) => name);
-    list.hidden = sources.length < 2;
-    if (names.join() === [...list.options].map(({ value }) => value).join()) return;
-    const chosen = list.value;
-    list.replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
   }
 
   loadSource({ carryOn }) {
@@ -83,13 +93,16 @@ class Timeline {
 
   /** The event that the chosen span is, if it is one. */
   get chosenEvent() {
-    const { events } = this.data, isChosen = (n) => sameSpan({ start: events.start[n], end: events.end[n] }, this.chosen);
+    const { events } = this.data,
+      isChosen = (n) => sameSpan({ start: events.start[n], end: events.end[n] }, this.chosen);
     // Two events can have the same medians; then only the choice itself tells them apart.
     if (events && isChosen(this.chosen?.event)) return this.chosen.event;
     return [...(events?.start.keys() ?? [])].find(isChosen) ?? null;
   }
 
-  eventSpan(event) { return { start: this.data.events.start[event], end: this.data.events.end[event], event }; }
+  eventSpan(event) {
+    return { start: this.data.events.start[event], end: this.data.events.end[event], event };
+  }
 
   /** The chosen span with all that belongs to it: an event's marks may reach beyond its medians. */
   extent() {
@@ -104,8 +117,12 @@ class Timeline {
 
   withContext() {
     if (!this.chosen) return { start: this.view.start, end: this.view.end };
-    const { start, end } = this.extent(), { duration } = this.view;
-    return { start: clamp(start - CONTEXT_SECONDS, 0, duration), end: Math.min(end + CONTEXT_SECONDS, duration) };
+    const { start, end } = this.extent(),
+      { duration } = this.view;
+    return {
+      start: clamp(start - CONTEXT_SECONDS, 0, duration),
+      end: Math.min(end + CONTEXT_SECONDS, duration),
+    };
   }
 
   /** Zoom to a span and cue it, or with none show the whole clip. */
@@ -113,7 +130,8 @@ class Timeline {
     const { view, player } = this;
     this.chosen = span;
     if (span) {
-      const { start, end } = this.extent(), event = this.chosenEvent;
+      const { start, end } = this.extent(),
+        event = this.chosenEvent;
       const bands = event === null ? [] : this.data.bands.map(({ widths }) => 1.3 * widths[event]);
       const margin = context ? Math.max(1.5 * CONTEXT_SECONDS, (end - start) / 4, ...bands) : 0;
       view.show(start - margin, end + margin);
@@ -143,19 +161,26 @@ class Timeline {
     else this.choose(event === null ? { start, end } : this.eventSpan(event));
   }
 
-  disputed() { return (this.data.events?.kinds ?? []).flatMap((kinds, n) => (kinds.length ? [n] : [])); }
+  disputed() {
+    return (this.data.events?.kinds ?? []).flatMap((kinds, n) => (kinds.length ? [n] : []));
+  }
 
   /** Go to the dispute after or before the chosen event, or else the playhead, and play it. */
   goToDispute(direction) {
-    const order = direction > 0 ? this.disputed() : this.disputed().reverse(), event = this.chosenEvent;
-    const beyond = (n) => direction * (event === null ? this.data.events.start[n] - this.player.time + 1e-9 : n - event) > 0;
+    const order = direction > 0 ? this.disputed() : this.disputed().reverse(),
+      event = this.chosenEvent;
+    const beyond = (n) =>
+      direction *
+        (event === null ? this.data.events.start[n] - this.player.time + 1e-9 : n - event) >
+      0;
     if (!order.length) return;
     this.choose(this.eventSpan(order.find(beyond) ?? order[0]));
     this.player.play(this.withContext());
   }
 
   step(seconds) {
-    if (this.player.source) this.player.seek(clamp(this.player.time + seconds, 0, this.view.duration));
+    if (this.player.source)
+      this.player.seek(clamp(this.player.time + seconds, 0, this.view.duration));
     else this.view.pan((seconds * this.view.length) / 4);
     this.followPlayhead();
     this.redraw();
@@ -163,9 +188,14 @@ class Timeline {
 
   act(action) {
     const { player, view } = this;
-    const around = player.time && view.holds(player.time) ? player.time : view.start + view.length / 2;
+    const around =
+      player.time && view.holds(player.time) ? player.time : view.start + view.length / 2;
     const actions = {
-      play: () => (player.playing ? player.pause() : player.looping && !player.stretch ? player.play(this.withContext()) : player.resume()),
+      play: () => {
+        if (player.playing) player.pause();
+        else if (player.looping && !player.stretch) player.play(this.withContext());
+        else player.resume();
+      },
       loop: () => {
         player.looping = !player.looping && Boolean(player.source);
         if (player.looping) player.play(this.withContext());
@@ -186,7 +216,10 @@ class Timeline {
   hover(target, pointerEvent) {
     this.hovered = target;
     this.board.showTip(target, pointerEvent);
-    this.board.surface.classList.toggle("pointing", target?.n !== undefined && target.lane.kind !== "soft");
+    this.board.surface.classList.toggle(
+      "pointing",
+      target?.n !== undefined && target.lane.kind !== "soft",
+    );
     this.drawOver();
   }
 
@@ -206,14 +239,18 @@ class Timeline {
 
   drawOver() {
     const { chosenEvent, hovered } = this;
-    const stretch = this.dragged ?? this.player.stretch ?? (chosenEvent === null ? this.chosen : null);
+    const stretch =
+      this.dragged ?? this.player.stretch ?? (chosenEvent === null ? this.chosen : null);
     const onlyEvent = this.data.events?.size.length === 1 ? 0 : null;
     this.board.paintOver({ stretch, hovered, event: hovered?.event ?? chosenEvent ?? onlyEvent });
   }
 
   /** Turn the page when the playhead leaves it, unless the visitor had panned away. */
   followPlayhead() {
-    const { view, player: { time } } = this;
+    const {
+      view,
+      player: { time },
+    } = this;
     if (this.playheadInView && !view.holds(time)) {
       view.pan(time - view.start - view.length / 20);
       this.redraw();
@@ -222,28 +259,13 @@ class Timeline {
   }
 
   showPlayhead() {
-    const { view, player: { time }, board: { find } } = this, { duration } = view;
-    this.playheadInView = view.holds(time);
-    find(".playhead").style.transform = `translateX(${clamp(view.x(time), -9, view.width + 9)}px)`;
-    find(".clock").textContent = `${clock(time, duration)} / ${clock(duration, duration, 1)}${unit(duration)}`;
+    this.playheadInView = this.view.holds(this.player.time);
+    this.board.placePlayhead(this.player.time);
+    showClock(this);
   }
 
   showState() {
-    const { player, view, data, board: { find } } = this, button = (action) => find(`button[data-do="${action}"]`);
-    this.root.classList.toggle("playing", player.playing);
-    this.root.classList.toggle("zoomed", view.zoomed);
-    button("play").ariaLabel = player.playing ? "Pause" : "Play";
-    button("loop").ariaPressed = player.looping;
-    for (const mode of ["waveform", "spectrogram"]) button(mode).ariaPressed = this.picture.mode === mode;
-    button("next").disabled = button("previous").disabled = !this.disputed().length;
-    button("out").disabled = !view.zoomed;
-    button("whole").disabled = !view.zoomed && !this.chosen;
-    find(".disputes").hidden = !data.events;
-    find(".synthetic").hidden = !player.source?.synthetic;
-    const problem = player.problem || data.problem;
-    const waiting = player.source?.needs_transcode ? "Converting for the browser…" : "Loading…";
-    find(".status").textContent = problem || (player.loading ? waiting : player.source ? "" : "This clip has no media.");
-    this.root.classList.toggle("failed", Boolean(problem));
+    showControls(this);
     this.showPlayhead();
     this.drawOver();
   }
