@@ -71,9 +71,9 @@ def asymmetry_caveat(study: Study) -> str | None:
 
 def spread_figure(study: Study) -> "Figure":
     onset, offset = mean_spreads(study.events, seed=study.seed)
-    basis = wording.count(study.spread.n, "event")
+    basis = wording.count(study.spread.n, "event"), study.spread.too_few
     return bars(
-        [Bar("Onset", onset, style.TEAL, basis), Bar("Offset", offset, style.PURPLE, basis)],
+        [Bar("Onset", onset, style.TEAL, *basis), Bar("Offset", offset, style.PURPLE, *basis)],
         title="Mean spread between annotators (s)",
         number=".3f",
     )

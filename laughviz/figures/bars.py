@@ -18,6 +18,7 @@ class Bar:
     estimate: Estimate
     colour: str
     basis: str  # what it counts
+    too_few: bool = False  # drawn pale, and with no figure
 
 
 def bars(shown: Sequence[Bar], *, title: str, number: str) -> "Figure":
@@ -32,7 +33,7 @@ def bars(shown: Sequence[Bar], *, title: str, number: str) -> "Figure":
         "x": places,
         "y": values,
         "width": 0.55,
-        "marker": {"color": [bar.colour for bar in shown]},
+        "marker": {"color": [style.translucent(b.colour, 0.3 if b.too_few else 1) for b in shown]},
         "error_y": {
             "type": "data",
             "array": [top - x for x, top in zip(values, tops, strict=True)],
@@ -50,9 +51,7 @@ def bars(shown: Sequence[Bar], *, title: str, number: str) -> "Figure":
         "mode": "text",
         "x": places,
         "y": tops,
-        "text": [
-            "" if b.estimate.value is None else f"<b>{b.estimate.value:{number}}</b>" for b in shown
-        ],
+        "text": [_label(bar, number) for bar in shown],
         "textposition": "top center",
         "textfont": {"size": 14},
         "hoverinfo": "skip",
@@ -75,3 +74,9 @@ def bars(shown: Sequence[Bar], *, title: str, number: str) -> "Figure":
         },
         yaxis={"range": [0, 1.17 * (max(tops) or 1)], "tickformat": number.replace("3f", "2f")},
     )
+
+
+def _label(bar: Bar, number: str) -> str:
+    if bar.too_few or bar.estimate.value is None:
+        return "too few to tell"
+    return f"<b>{bar.estimate.value:{number}}</b>"

@@ -73,7 +73,7 @@ def contested_figure(findings: Findings) -> "Figure":
     """The two groups' contested rates or, with no attribute, those of the duration quartiles."""
 
     def bar(name: str, rate: Rate, colour: str) -> Bar:
-        return Bar(name, verdicts.wilson(rate), colour, _counts(rate))
+        return Bar(name, verdicts.wilson(rate), colour, _counts(rate), rate.too_few)
 
     contrast, gap = findings.contrast, findings.contested_gap
     if contrast and gap:

@@ -12,6 +12,7 @@ from laughviz.stats.agreement import presence_unanimous
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.existence import ContestedGap
+from laughviz.study import PAPERS_ATTRIBUTE
 
 # A measure's name, its value here, and its key in `paper.SUMMARY`.
 _Rows = Iterator[tuple[str, str | None, str]]
@@ -30,9 +31,14 @@ def findings_sentence(findings: Findings) -> str:
 
 def summary_table(findings: Findings) -> Table:
     """Every finding and control, beside what the paper published for its own corpus."""
-    rows = [*_agreement(findings), *_boundaries(findings)]
-    if findings.contrast and findings.contested_gap:
-        rows += _groups(findings, findings.contrast, findings.contested_gap)
+    general = (*_agreement(findings), *_boundaries(findings))
+    rows = [(name, value, paper.SUMMARY[key]) for name, value, key in general]
+    if (contrast := findings.contrast) and (gap := findings.contested_gap):
+        same = contrast.attribute.casefold() == PAPERS_ATTRIBUTE
+        rows += [
+            (name, value, paper.SUMMARY[key] + ("" if same else f", by {PAPERS_ATTRIBUTE}"))
+            for name, value, key in _groups(findings, contrast, gap)
+        ]
     return Table(
         "Summary of findings",
         [
@@ -40,7 +46,7 @@ def summary_table(findings: Findings) -> Table:
             Field("This corpus", meaning="Ranges leave out checks with fewer than 20 events"),
             Field("The paper's", meaning=f"As published for {paper.CORPUS}; not computed here"),
         ],
-        [(name, value, paper.SUMMARY[key]) for name, value, key in rows],
+        rows,
     )
 
 

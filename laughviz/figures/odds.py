@@ -22,8 +22,10 @@ def model_sentence(findings: Findings) -> str:
         f"On held-out clips, a logistic model tells contested events from unanimous ones with an "
         f"AUC of {model.auc:.3f}, where chance is 0.5"
     )
-    if contrast is None or model.effect is None:
+    if contrast is None:
         return f"{sentence}."
+    if model.effect is None:
+        return f"{sentence}. It leaves out {contrast.attribute}: a group has too few events."
     (first, second), odds = contrast.names, model.effect.odds_ratio
     figure = f"{wording.times(odds.value)} the odds"
     within = f"95% CI {verdicts.ends(odds)}"

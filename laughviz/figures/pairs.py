@@ -28,7 +28,6 @@ MEASURES = {
 
 _CELLS_LABELLED = 14
 _COLUMNS = 200
-_SHADES = [[0, style.translucent(style.BLUE, 0.06)], [1, style.translucent(style.BLUE, 0.9)]]
 
 
 def pairs_sentence(findings: Findings) -> str:
@@ -44,8 +43,10 @@ def pairs_sentence(findings: Findings) -> str:
         return f"{one} and {other} ({wording.number(defined(alphas[row]), 2)} on {clips})"
 
     if people == 2:
-        return f"The only pair, with its Krippendorff's α, is {pair(0)}."
-    sharing = f"Of {people * (people - 1) // 2:,} pairs, {len(pairs):,} saw a clip in common."
+        return f"Krippendorff's α has only one pair to compare: {pair(0)}."
+    possible = people * (people - 1) // 2
+    some = "all" if len(pairs) == possible else f"{len(pairs):,}"
+    sharing = f"Of {possible:,} pairs, {some} saw a clip in common."
     rows = np.flatnonzero((pairs.clips >= MIN_CLIPS) & np.isfinite(alphas))
     if len(rows) < 2 or not np.ptp(alphas[rows]):
         return sharing
@@ -64,7 +65,7 @@ def pairs_figure(findings: Findings, measure: str = next(iter(MEASURES))) -> "Fi
     values, clips = np.full((2, len(shown), len(shown)), np.nan)
     for matrix, cells in ((values, getattr(pairs, column)), (clips, pairs.clips)):
         matrix[one, other] = matrix[other, one] = cells[rows]
-    names = list(map(style.text, shown))
+    names, roomy = list(map(style.text, shown)), len(shown) <= _CELLS_LABELLED
     cells = {
         "type": "heatmap",
         "z": [list(map(defined, row)) for row in values],
@@ -77,18 +78,30 @@ def pairs_figure(findings: Findings, measure: str = next(iter(MEASURES))) -> "Fi
         ],
         "hovertemplate": f"%{{z:{number}}}<br>%{{hovertext}}<extra></extra>",
         "hoverongaps": False,
-        "colorscale": _SHADES,
+        # A scale fitted to the cells would make 0.68 against 0.82 look like night and day.
+        "zmin": 0,
+        "zmax": np.nanmax(values, initial=1),
+        "colorscale": _shades(0.5 if roomy else 0.95),
+        "showscale": not roomy,
         "colorbar": {"thickness": 12, "len": 0.8},
         "xgap": 2,
         "ygap": 2,
     }
-    traces, roomy = [cells], len(shown) <= _CELLS_LABELLED
+    traces = [cells]
     if roomy:
         # As a trace of its own, the text takes the theme's colour, which suits translucent cells.
         y, x = np.nonzero(np.isfinite(values))
         text = [f"{value:{number}}" for value in values[y, x]]
         traces.append(
-            {"type": "scatter", "mode": "text", "x": x, "y": y, "text": text, "hoverinfo": "skip"}
+            {
+                "type": "scatter",
+                "mode": "text",
+                "x": x,
+                "y": y,
+                "text": text,
+                "hoverinfo": "skip",
+                "textfont": {"size": 14, "weight": 600},
+            }
         )
     axis = rows_axis(shown)
     return style.figure(
@@ -163,7 +176,7 @@ def teams_figure(selection: Selection) -> "Figure":
                 "dx": clips / columns,
                 "zmin": 0,
                 "zmax": 1,
-                "colorscale": _SHADES,
+                "colorscale": _shades(0.9),
                 "showscale": False,
                 "ygap": 3,
                 "hovertemplate": "%{y} saw %{z:.0%} of the clips here<extra></extra>",
@@ -193,6 +206,10 @@ def teams_table(selection: Selection) -> Table:
             for team in teams(selection)
         ],
     )
+
+
+def _shades(strongest: float) -> list[tuple[int, str]]:
+    return [(0, style.translucent(style.BLUE, 0.08)), (1, style.translucent(style.BLUE, strongest))]
 
 
 def _busiest(selection: Selection) -> tuple[list[str], Ints]:

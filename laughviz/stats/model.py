@@ -34,6 +34,7 @@ class DisagreementModel:
     """AUCs are means over five folds of whole clips.
 
     Without 20 contested and 20 unanimous events on five clips there is no fit: no terms, no AUC.
+    Without 20 events in each group, the model has the covariates alone.
     """
 
     contested: Rate  # of the events modelled
@@ -100,6 +101,8 @@ def _group_feature(events: Events, rows: Bools, contrast: Contrast | None) -> _F
         return None
     first, second = contrast.names
     member = contrast.sides(events)[0][rows].astype(np.float64)
+    if min(member.sum(), len(member) - member.sum()) < FEW_EVENTS:
+        return None
     return _Feature(f"{contrast.attribute}: {first}", f"against {second}", member)
 
 

@@ -10,7 +10,6 @@ from laughviz.figures import annotators as people
 from laughviz.figures import pairs as together
 from laughviz.figures.forest import rows_left_out
 from laughviz.figures.table import Table
-from laughviz.figures.verdicts import HOLLOW
 from laughviz.findings import Findings
 from laughviz.stats.annotators import MIN_CLIPS
 from laughviz.ui import address, blocks, tables
@@ -41,11 +40,9 @@ def profiles(findings: Findings) -> None:
 def biases(findings: Findings) -> None:
     blocks.say(people.bias_sentence(findings))
     if findings.study.spread.n:
-        table = people.bias_table(findings)
-        alt = "Each annotator's onset and offset bias"
-        blocks.chart(people.bias_figure(findings), key="bias", alt=alt)
-        blocks.note(HOLLOW, rows_left_out(len(table.rows), "most biased"))
-        tables.show(table, key="biases", on_row=_their_clips(table))
+        figure, table = people.bias_figure(findings), people.bias_table(findings)
+        browse = _their_clips(table)
+        tables.with_forest(figure, table, key="biases", charted="most biased", on_row=browse)
 
 
 def pairs(findings: Findings) -> None:
@@ -58,8 +55,7 @@ def pairs(findings: Findings) -> None:
             required=True,
             label_visibility="collapsed",
             key="annotator.measure",
-            bind="query-params",
-            persist_state="session",
+            **address.IN_URL,
         )
         figure = together.pairs_figure(findings, str(measure))
         blocks.chart(figure, key="matrix", alt=f"{measure} for each pair of annotators")
@@ -81,7 +77,7 @@ def teams(selection: Selection) -> None:
 
 def _their_clips(table: Table) -> Callable[[int], None]:
     def browse(row: int) -> None:
-        address.change(seen_by=[table.rows[row][0]])
-        address.open_clip("")
+        address.change(clip="", at="", seen_by=[table.rows[row][0]])
+        st.switch_page(address.page("clips"), query_params={"seen_by": table.rows[row][0]})
 
     return browse

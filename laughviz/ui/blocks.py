@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 PAGE_ROWS = 200
 _ROW_PIXELS = 33
 _ROWS_IN_SIGHT = 12
+_ROWS_SHOWN_WHOLE = 24
 
 
 def lead(sentence: str) -> None:
@@ -138,7 +139,7 @@ def table(
         column_config=config,
         placeholder=wording.UNDEFINED,
         row_height=_ROW_PIXELS,
-        height="content" if len(shown) <= _ROWS_IN_SIGHT + 4 else _ROW_PIXELS * _ROWS_IN_SIGHT,
+        height="content" if len(shown) <= _ROWS_SHOWN_WHOLE else _ROW_PIXELS * _ROWS_IN_SIGHT,
     )
     footer.space("stretch")
     footer.download_button(

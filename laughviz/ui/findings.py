@@ -1,20 +1,14 @@
 """The parts of the Findings page."""
 
-from typing import Any
-
 import streamlit as st
 
 from laughviz import paper
 from laughviz.figures import asymmetry, contested, odds, spread_gap
 from laughviz.figures.findings import summary_table
-from laughviz.figures.forest import rows_left_out
-from laughviz.figures.verdicts import HOLLOW
 from laughviz.findings import Findings
 from laughviz.study import Study
-from laughviz.ui import blocks, tables
+from laughviz.ui import address, blocks, tables
 from laughviz.ui.text import escape
-
-_IN_ADDRESS: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 
 def chosen_groups(study: Study) -> Findings:
@@ -29,14 +23,14 @@ def chosen_groups(study: Study) -> Findings:
         key="findings.first",
         placeholder="Choose values",
         help="With neither group chosen, the commonest value is compared with all the others.",
-        **_IN_ADDRESS,
+        **address.IN_URL,
     )
     second = right.multiselect(
         "with those where it is",
         [value for value in values if value not in first],
         key="findings.second",
         placeholder="Any other value",
-        **_IN_ADDRESS,
+        **address.IN_URL,
     )
     return Findings(study, first=first, second=second)
 
@@ -57,32 +51,28 @@ def headline_charts(findings: Findings) -> None:
 def offsets(findings: Findings) -> None:
     blocks.say(asymmetry.asymmetry_details(findings))
     if findings.study.spread.n:
-        table = asymmetry.asymmetry_table(findings)
-        alt = "Offset over onset spread, under each control"
-        blocks.chart(asymmetry.asymmetry_figure(findings), key="ratios", alt=alt)
-        caveat = asymmetry.asymmetry_caveat(findings.study)
-        blocks.note(HOLLOW, rows_left_out(len(table.rows)), caveat)
-        tables.show(table, key="offset-spread")
+        tables.with_forest(
+            asymmetry.asymmetry_figure(findings),
+            asymmetry.asymmetry_table(findings),
+            key="offset-spread",
+            caveat=asymmetry.asymmetry_caveat(findings.study),
+        )
 
 
 def existence(findings: Findings) -> None:
     blocks.say(contested.existence_sentence(findings))
     if findings.study.contested_rate.total:
-        table = contested.existence_table(findings)
-        alt = "The contested rate by duration and by attribute"
-        blocks.chart(contested.existence_figure(findings), key="existence", alt=alt)
-        blocks.note(HOLLOW, rows_left_out(len(table.rows)))
-        tables.show(table, key="contested-rates")
+        figure, table = contested.existence_figure(findings), contested.existence_table(findings)
+        tables.with_forest(figure, table, key="contested-rates")
 
 
 def controls(findings: Findings) -> None:
     blocks.say(contested.controls_sentence(findings))
     if contrast := findings.contrast:
         table = contested.controls_table(findings, contrast)
-        alt = "The gap between the two groups' contested rates, under each control"
-        blocks.chart(contested.controls_figure(findings, contrast), key="gaps", alt=alt)
-        blocks.note(HOLLOW, rows_left_out(len(table.rows)))
-        tables.show(table, key="contested-gap")
+        tables.with_forest(
+            contested.controls_figure(findings, contrast), table, key="contested-gap"
+        )
 
 
 def model(findings: Findings) -> None:
@@ -97,10 +87,10 @@ def model(findings: Findings) -> None:
 def group_spread(findings: Findings) -> None:
     blocks.say(spread_gap.spread_gap_sentence(findings))
     if (contrast := findings.contrast) and findings.study.spread.n:
-        alt = "One group's spread over the other's, within duration quartiles"
-        blocks.chart(spread_gap.spread_gap_figure(findings, contrast), key="spread-gaps", alt=alt)
-        blocks.note(HOLLOW)
-        tables.show(spread_gap.spread_gap_table(findings, contrast), key="spread-by-group")
+        figure = spread_gap.spread_gap_figure(findings, contrast)
+        tables.with_forest(
+            figure, spread_gap.spread_gap_table(findings, contrast), key="spread-gap"
+        )
 
 
 def summary(findings: Findings) -> None:

@@ -1,13 +1,18 @@
 """Show a `figures.table.Table`, with its formats and tooltips."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from laughviz.figures.forest import rows_left_out
 from laughviz.figures.table import COUNT, Field, Table
+from laughviz.figures.verdicts import HOLLOW
 from laughviz.ui import blocks
 from laughviz.ui.text import escape
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 
 def show(
@@ -15,6 +20,21 @@ def show(
 ) -> None:
     columns = {field.name: _column(field) for field in table.fields}
     blocks.table(table.to_frame(), key=key, columns=columns, on_row=on_row, action=action)
+
+
+def with_forest(
+    figure: "Figure",
+    table: Table,
+    *,
+    key: str,
+    charted: str = "first",
+    caveat: str | None = None,
+    on_row: Callable[[int], None] | None = None,
+) -> None:
+    """A table's rows as dots, how to read them, and the table. `charted` is which of many."""
+    blocks.chart(figure, key=f"{key}.chart", alt=f"{table.title}: estimates and their intervals")
+    blocks.note(HOLLOW, rows_left_out(len(table.rows), charted), caveat)
+    show(table, key=key, on_row=on_row)
 
 
 def _column(field: Field) -> Any:

@@ -120,6 +120,12 @@ def test_all_of_a_small_group_is_no_proof_of_a_gap():
     assert gap.gap.interval[0] == pytest.approx(-0.101, abs=0.001)
 
 
+def test_a_group_of_few_events_gets_no_odds_ratio():
+    found = Findings(Study(corpus(*marked("x", 1, 9), *marked("y", 1, 30), *marked("y", 2, 30))))
+    assert (found.model.auc, found.model.effect) == (0.5, None)
+    assert "It leaves out kind" in odds.model_sentence(found)
+
+
 def test_choosing_the_groups():
     study = Study(corpus(*marked("x", 2, 3), *marked("y", 1, 2), *marked("z", 2, 1)))
     assert Findings(study).contrast.names == ("y or z", "x")
