@@ -4,6 +4,7 @@ Each rule sorts the files into annotators and clips. It earns merit from how the
 from whether the files that it puts on one clip really look like one recording.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ from laughviz.formats.vocabulary import (
 SOLE_ANNOTATOR = "annotator"
 
 Parts = tuple[str, ...]
+Pairs = list[tuple[Document, Document]]
 
 _HEAD_START = {"folder": 1.0, "suffix": 0.5, "file": 0.0, "prefix": -0.5}
 _PAIRS_COMPARED = 60
@@ -167,7 +169,12 @@ def _merit(naming: Naming, documents: Sequence[Document], other_clips: set[str])
     distinct = sum(map(len, on_clip.values()))
     shared = sum(len(own) for clip, own in on_clip.items() if len(own) > 1 or clip in other_clips)
     if not shared:
-        return -10.0
+        is_named_so = (
+            len(people) > 1
+            and (names_clips or naming.rule != "file")
+            and all(map(sounds_like_person, people))
+        )
+        return 0.1 if is_named_so else -10.0
     merit = _HEAD_START[naming.rule] + fmean(map(_person_likeness, people))
     if names_clips:
         # Files that name the same clips are plainly different people's; the question is whose.
@@ -175,8 +182,19 @@ def _merit(naming: Naming, documents: Sequence[Document], other_clips: set[str])
         cuts_a_name = is_part and len(set(naming.clips)) == len(people) == len(documents)
         return 5 + merit - 6 * (1 - distinct / looks) - 2 * cuts_a_name - 0.01 * len(people)
     merit += fmean(map(_clip_likeness, set(naming.clips)))
-    merit -= 1.25 * (len(on_clip) == 1 and not other_clips)
-    merit += _evidence([list(own.values()) for own in on_clip.values()])
+    of_person: dict[str, list[Document]] = defaultdict(list)
+    for document, who in zip(documents, naming.annotators, strict=True):
+        of_person[who].append(document)
+    # Annotators do more than one clip each.
+    merit -= 2 * (len(on_clip) > 2 and len(people) > 0.8 * distinct)
+    together = _pairs([list(own.values()) for own in on_clip.values()])
+    merit += _evidence_of_details(together)
+    if len(on_clip) == 1 and not other_clips:
+        # Alike marks prove little on their own, as clips are often cut to centre a laugh.
+        merit -= 1.25
+        if min(map(_person_likeness, people)) <= 0:
+            return merit
+    merit += _evidence_of_marks(together, _pairs(list(of_person.values())))
     # Of two rules that convince, the better puts more of the files beside another's.
     return merit * (shared / distinct) ** 2
 
@@ -186,25 +204,30 @@ def _person_likeness(name: str) -> float:
         return 2
     if sounds_like_clip(name) or sounds_like_layer(name):
         return -2.5
-    return -1.1 if name.isdecimal() else 0.5 * (not any(map(str.isdigit, name)))
+    if name.isdecimal():
+        return -1.1
+    words = re.split(r"[\W_]+", name)
+    if all(word.isalpha() and (word[1:] == word[1:].lower() or len(word) < 5) for word in words):
+        return 0.5
+    return -1.1 * (len(name) > 8)  # a long code is a recording's
 
 
 def _clip_likeness(name: str) -> float:
     name = file_name(name)
     if sounds_like_person(name):
         return -1
-    return 1 if sounds_like_clip(name) else 0.5 * any(map(str.isdigit, name))
+    has_digit = any(map(str.isdigit, name))
+    return 1 if sounds_like_clip(name) or (has_digit and len(name) > 8) else 0.5 * has_digit
 
 
-def _evidence(groups: list[list[Document]]) -> float:
-    """What the files' content says for each group's being one recording."""
-    # Neighbours in a listing are alike under any rule, so files are paired from afar.
-    pairs = [
-        pair for g in groups for pair in list(zip(g, g[(len(g) + 1) // 2 :], strict=False))[:3]
-    ]
-    pairs = pairs[:: len(pairs) // _PAIRS_COMPARED + 1]
-    if not pairs:
-        return 0.0
+def _pairs(groups: list[list[Document]]) -> Pairs:
+    """A sample of pairs within groups: from afar, as neighbours are alike under any rule."""
+    pairs = [p for g in groups for p in list(zip(g, g[(len(g) + 1) // 2 :], strict=False))[:5]]
+    return pairs[:: len(pairs) // _PAIRS_COMPARED + 1]
+
+
+def _evidence_of_details(pairs: Pairs) -> float:
+    """What their media and durations say for each pair's being of one recording."""
     details = [(a.clips.get(None, {}), b.clips.get(None, {})) for a, b in pairs]
     media = [
         loose(a["media"]) == loose(b["media"])
@@ -220,28 +243,40 @@ def _evidence(groups: list[list[Document]]) -> float:
     if lengths:
         exact = all(a["duration"] % 0.5 for a, _ in details if a.get("duration"))
         evidence += fmean(-1 if gap > 0.5 else exact * (gap < 0.001) * 1.5 for gap in lengths)
-    edges = [(_edges(a), _edges(b)) for a, b in pairs]
-    # A long file that is the very same as another is a copy, and says nothing either way.
-    edges = [
-        (a, b) for a, b in edges if len(a) and len(b) and (len(a) < 12 or a.tolist() != b.tolist())
-    ]
-    if edges:
-        margin = fmean(_nearness(a, b) - _nearness(a + _CHANCE_SHIFT, b) for a, b in edges)
-        # A few marks may coincide, or fail to, by accident; hundreds do not.
-        weight = min(sum(len(a) for a, _ in edges) / 300, 1)
-        slope, needed = 5 + 20 * weight, 0.12 - 0.08 * weight
-        evidence += min(max(slope * (margin - needed), -0.6 - weight), 2)
     return evidence
 
 
-def _edges(document: Document) -> Floats:
-    """The marks' boundaries, less those that only show where the recording starts and ends."""
+def _evidence_of_marks(together: Pairs, apart: Pairs) -> float:
+    """How much more alike the files of one clip are than those of different clips, or chance."""
+    same, different = _marked(together), _marked(apart)
+    if not same:
+        return 0.0
+    chance = np.mean([_likeness(a + _CHANCE_SHIFT, b) for a, b in same], axis=0)
+    if different:
+        chance = np.maximum(chance, np.mean([_likeness(a, b) for a, b in different], axis=0))
+    margin = (np.mean([_likeness(a, b) for a, b in same], axis=0) - chance).max()
+    # A few marks may coincide, or fail to, by accident; hundreds do not.
+    weight = min(sum(len(a) for a, _ in same) / 150, 1)
+    slope, needed = 5 + 20 * weight, 0.12 - 0.08 * weight
+    return float(np.clip(slope * (margin - needed), -0.6 - weight, 2))
+
+
+def _marked(pairs: Pairs) -> list[tuple[Floats, Floats]]:
+    spans = ((_spans(a), _spans(b)) for a, b in pairs)
+    # A long file that is the very same as another is a copy, and says nothing either way.
+    return [
+        (a, b) for a, b in spans if len(a) and len(b) and (len(a) < 6 or a.tolist() != b.tolist())
+    ]
+
+
+def _spans(document: Document) -> Floats:
     marks = (mark for track in document.tracks for mark in track.marks)
-    edges = np.unique(
-        [edge for mark in islice(marks, 500) for edge in (mark["start"], mark["end"])]
-    )
-    return edges[(edges > 0) & (edges != document.clips.get(None, {}).get("duration"))]
+    return np.array([(mark["start"], mark["end"]) for mark in islice(marks, 300)]).reshape(-1, 2)
 
 
-def _nearness(a: Floats, b: Floats) -> float:
-    return float((np.abs(a[:, None] - b).min(axis=1) <= _NEAR_SECONDS).mean())
+def _likeness(a: Floats, b: Floats) -> Floats:
+    """The share of a's boundaries that lie near one of b's, and of its midpoints in b's marks."""
+    edges, middles = a[a > 0], a.mean(axis=1)[:, None]  # every recording starts at zero
+    near = (np.abs(edges[:, None] - b.ravel()) <= _NEAR_SECONDS).any(axis=1)
+    within = ((b[:, 0] <= middles) & (middles <= b[:, 1])).any(axis=1)
+    return np.array([near.sum() / a.size, within.mean()])

@@ -9,7 +9,14 @@ from laughviz.formats.document import Context
 from laughviz.formats.grid import SAMPLE_ROWS, Grid, Row
 from laughviz.formats.options import Question
 from laughviz.formats.times import is_blank, is_time, is_whole
-from laughviz.formats.vocabulary import find_roles, is_media, meaning, plain
+from laughviz.formats.vocabulary import (
+    find_roles,
+    is_media,
+    meaning,
+    plain,
+    sounds_like_layer,
+    sounds_like_person,
+)
 from laughviz.limits import MAX_FIELDS
 
 MAP_FIELDS = "Name them with --field, as in --field start=NAME --field end=NAME --field clip=NAME."
@@ -91,6 +98,7 @@ def table_with_header(grid: Grid, context: Context) -> Table | None:
     _take_name_column(table, context)
     if "start" not in roles:
         return table
+    take_annotator_column(table, [c for c in range(len(names)) if not sounds_like_layer(names[c])])
     table.spans = find_spans(table, mapping)
     edges = {column for span in table.spans for column in (span.start, span.second)}
     table.spent = edges | {
@@ -98,6 +106,8 @@ def table_with_header(grid: Grid, context: Context) -> Table | None:
         for column, name in enumerate(names)
         if meaning(name).role in ("start", "end", "length") and not meaning(name).rest
     } - {roles.get("length")}
+    if not header[0] and all(is_whole(cells[0]) for _, cells in rows[:SAMPLE_ROWS]):
+        table.spent.add(0)  # row numbers, as pandas and R write them
     words = set(map(plain, names))
     if {"selection", "begin time s"} <= words:
         table.format = "Raven"
@@ -182,6 +192,15 @@ def _take_name_column(table: Table, context: Context) -> None:
         if all(map(is_media, values)):
             table.roles["clip"] = column
             return
+
+
+def take_annotator_column(table: Table, columns: Sequence[int]) -> None:
+    """With no column that says "annotator", one of names such as rater_1 and rater_2 is it."""
+    for column in columns:
+        values = {cell_at(cells, column) for _, cells in table.rows[: 10 * SAMPLE_ROWS]}
+        is_free = "annotator" not in table.roles and column not in table.roles.values()
+        if is_free and len(values) > 1 and all(map(sounds_like_person, values)):
+            table.roles["annotator"] = column
 
 
 def cell_at(cells: Sequence[str], column: int) -> str:

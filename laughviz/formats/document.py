@@ -72,7 +72,7 @@ class Document:
     lists_clips: bool = False  # it has a column for the clip, even if it has no rows
     # The file lists marks alone, so a clip that it omits may have been seen or not.
     marks_only: bool = False
-    # The annotators are numbered accounts, which mean nothing outside this file.
+    # The annotators are numbered accounts or stand-ins, which mean nothing outside this file.
     local_accounts: bool = False
     metadata: dict[str, Any] = field(default_factory=dict)
     fields: tuple[str, ...] = ()  # the columns or keys that the user can map

@@ -9,6 +9,7 @@ from laughviz.formats.columns import (
     Table,
     cell_at,
     find_spans,
+    take_annotator_column,
     unmapped,
 )
 from laughviz.formats.document import Context, NoAnnotations
@@ -145,8 +146,10 @@ def _guess_columns(
                 guessed["clip"] = column
                 table.spent.add(column)
     elif start:
-        table.format, guessed["clip"] = "DCASE", 0
-        table.names[1:start] = ["scene", *table.names[2:start]][: start - 1]
+        take_annotator_column(table, range(start) if start > 1 else ())
+        table.format, guessed["clip"] = "DCASE", int(table.roles.get("annotator") == 0)
+        if start > 1 and "annotator" not in table.roles:
+            table.names[1] = "scene"
     else:
         table.format = "Audacity"
     if context.predicting and after in values:

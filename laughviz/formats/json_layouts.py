@@ -19,8 +19,13 @@ from laughviz.formats.vocabulary import meaning, plain, sounds_like_person
 
 
 def read_layout(content: Any, context: Context) -> Document:
+    if content in ([], {}):
+        return Document(context.source, "JSON")
     walker = Walker(context.options.fields)
     leaves = list(walker.leaves(content, Leaf()))
+    # Beside events that name their times, bare pairs are something else, such as a picture's size.
+    if any(leaf.events and not leaf.is_pairs for leaf in leaves):
+        leaves = [leaf for leaf in leaves if not leaf.is_pairs or _is_announced(leaf)]
     has_events = any(leaf.events for leaf in leaves)
     groups = _by_shape(leaves, has_events=has_events)
     if not groups or (not has_events and _has_numeric_record(content)):
@@ -36,6 +41,10 @@ def read_layout(content: Any, context: Context) -> Document:
     for layout in owned:
         layout.read_into(document, others)
     return document
+
+
+def _is_announced(leaf: Leaf) -> bool:
+    return all(is_holder(key) or sounds_like_person(key) for _, key in leaf.keys_in_records[-1:])
 
 
 def _by_shape(leaves: list[Leaf], *, has_events: bool) -> list[list[Leaf]]:

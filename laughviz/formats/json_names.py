@@ -40,12 +40,21 @@ class Candidate:
     def is_key(self) -> bool:
         return not self.field.name
 
+    @property
+    def is_name(self) -> bool:
+        return plain(self.title) == "name"
+
+    @property
+    def is_id(self) -> bool:
+        return plain(self.title) in ("id", "uid")
+
     @cached_property
     def says(self) -> str | None:
         """The role that the field's own name gives it, or else the name of its holder."""
         if role := meaning(self.field.name).role:
             return role
-        return "annotator" if _OF_PEOPLE.search(plain(self.under)) else None
+        of_people = _OF_PEOPLE.search(plain(self.under)) and not self.share(is_media)
+        return "annotator" if of_people else None
 
     def share(self, test: Callable[[str], object]) -> float:
         sample = self.names[:200]
@@ -84,76 +93,65 @@ def assign(
 
 
 def _may_name(candidate: Candidate) -> bool:
-    name = plain(candidate.field.name)
-    return (
-        candidate.is_key
-        or name in ("name", "id", "uid")
-        or meaning(name).role in ("clip", "annotator")
-        or candidate.share(is_media) == 1
-    )
+    if candidate.is_key or candidate.is_name or candidate.is_id:
+        return True
+    return meaning(candidate.title).role in ("clip", "annotator") or candidate.share(is_media) == 1
 
 
 def _plain_annotator(free: list[Candidate]) -> Candidate | None:
     """One that its key calls the annotator; else the innermost whose values sound like it."""
+
+    def doubt(candidate: Candidate) -> tuple[bool, int, bool, bool, int]:
+        said = meaning(candidate.title)
+        return not said.role, said.rank, candidate.is_key, candidate.is_id, -candidate.field.depth
+
     if said := [c for c in free if c.says == "annotator"]:
-        return min(
-            said,
-            key=lambda c: (
-                not meaning(c.title).role,
-                meaning(c.title).rank,
-                plain(c.title) == "id",
-                -c.field.depth,
-            ),
-        )
+        return min(said, key=doubt)
+    if len(free) == 1 and not free[0].is_key and not free[0].under:
+        return None  # the only name that records have is their clip's, however it sounds
     people = [c for c in free if not c.says and c.share(sounds_like_person) > 0.5]
-    is_only_name = len(free) == 1 and not free[0].is_key and not free[0].under
-    return (
-        max(people, key=lambda c: (c.share(str.isupper), c.field.depth))
-        if people and not is_only_name
-        else None
-    )
+    return max(people, key=lambda c: (c.share(str.isupper), c.field.depth), default=None)
 
 
 def _clip(
     predicting: bool, free: list[Candidate], roles: Mapping[str, Candidate]
 ) -> Candidate | None:
-    # Where the annotator is settled, or there is none to find, any other name may be the clip's.
-    has_annotator = predicting or "annotator" in roles
     free = [c for c in free if c.says != "annotator"]
     if said := [c for c in free if c.says == "clip"]:
         # "name" beside "video_id" is the clip's where it is at least as fine.
         depths = {c.field.depth for c in said} - {IN_EVENT}
-        said += [
-            c
-            for c in free
-            if plain(c.title) == "name" and c.field.depth in depths and c.share(_has_digit) == 1
-        ]
+        names = [c for c in free if c.is_name and c.field.depth in depths]
+        said += [c for c in names if c.share(_has_digit) == 1]
         return max(said, key=lambda c: (len(c.names), -meaning(c.title).rank))
-    if by_values := [c for c in free if c.field.name and c.share(is_media) == 1]:
-        return min(by_values, key=lambda c: plain(c.title) != "name")
-    named_depths = {c.field.depth for c in free if plain(c.title) == "name"}
-    options = []
-    for candidate in free:
-        likeness = _clip_likeness(candidate)
-        if plain(candidate.title) in ("id", "uid") and candidate.field.depth in named_depths:
-            continue
-        if candidate.field.depth == IN_EVENT:
-            # An event's own name or id is its clip's only in a flat list of events.
-            is_flat = all(c.field.depth == IN_EVENT or len(c.names) == 1 for c in free)
-            numbers_events = (
-                candidate.share(_INDEX.fullmatch) == 1 and plain(candidate.title) != "name"
-            )
-            is_clip = is_flat and not numbers_events and (likeness > 0.5 or has_annotator)
-        elif candidate.is_key and likeness < 0.5:
-            others = has_annotator or sum(len(c.names) > 1 for c in free) > 1
-            is_clip = others and len(candidate.names) > 1 and candidate.share(sounds_like_layer) < 1
-        else:
-            is_clip = True
-        if is_clip:
-            # A wrapper's one name is the study's, and the outer of two alike is the clip's.
-            is_title = len(candidate.names) == 1 and candidate.field.depth == 0
-            options.append(((not is_title, likeness, -candidate.field.depth), candidate))
-    return max(options, key=lambda option: option[0])[1] if options else None
+    if of_media := [c for c in free if not c.is_key and c.share(is_media) == 1]:
+        return max(of_media, key=lambda c: c.is_name)
+
+    def merit(candidate: Candidate) -> tuple[bool, float, int]:
+        # A wrapper's one name is the study's, and the outer of two alike is the clip's.
+        is_title = len(candidate.names) == 1 and candidate.field.depth == 0
+        return not is_title, _clip_likeness(candidate), -candidate.field.depth
+
+    is_settled = predicting or "annotator" in roles
+    options = (c for c in free if _could_be_clip(c, free, annotator_is_settled=is_settled))
+    return max(options, key=merit, default=None)
+
+
+def _could_be_clip(
+    candidate: Candidate, free: list[Candidate], *, annotator_is_settled: bool
+) -> bool:
+    depth, sounds_so = candidate.field.depth, _clip_likeness(candidate) > 0.5
+    if candidate.is_id and any(c.is_name and c.field.depth == depth for c in free):
+        return False
+    if depth == IN_EVENT:
+        # An event's own name or id is its clip's only in a flat list of events.
+        is_flat = all(c.field.depth == IN_EVENT or len(c.names) == 1 for c in free)
+        numbers_events = candidate.is_id and candidate.share(_INDEX.fullmatch) == 1
+        return is_flat and not numbers_events and (sounds_so or annotator_is_settled)
+    if not candidate.is_key or sounds_so:
+        return True
+    # Plain words as keys are clips only where something else is left to be the annotator.
+    has_other = annotator_is_settled or sum(len(c.names) > 1 for c in free) > 1
+    return has_other and len(candidate.names) > 1 and candidate.share(sounds_like_layer) < 1
 
 
 def _clip_likeness(candidate: Candidate) -> float:
@@ -165,7 +163,7 @@ def _clip_likeness(candidate: Candidate) -> float:
         + candidate.share(_has_digit) * (1 + min(count, 20) / 20)
         + (count > 12)
         + min(count, 12) / 1000
-        + 0.4 * (plain(candidate.title) == "name")
+        + 0.4 * candidate.is_name
     )
 
 
@@ -179,8 +177,8 @@ def _annotator(free: list[Candidate], roles: Mapping[str, Candidate]) -> Candida
         and c.share(sounds_like_layer) < 0.5
         and (len(c.names) > 1 or (c.is_key and is_holder(c.under)))
         and not (clip and len(c.names) > 1 and c.pairs_off_with(clip))
-        # An id that no two records share numbers the records.
-        and not (plain(c.title) in ("id", "uid") and clip and c.field.depth == clip.field.depth)
+        # An id on the clip's own record numbers the records.
+        and not (c.is_id and clip and c.field.depth == clip.field.depth)
     ]
     return min(options, key=lambda c: len(c.names) == 1, default=None)
 

@@ -21,7 +21,7 @@ from laughviz.formats.json_walk import (
 )
 from laughviz.formats.options import Question
 from laughviz.formats.times import is_blank, is_time, to_duration
-from laughviz.formats.vocabulary import CLIP_DETAILS, as_name, meaning, plain
+from laughviz.formats.vocabulary import CLIP_DETAILS, as_name, meaning, plain, sounds_like_person
 
 UNOWNED = "Events that name no annotator, or pool several, left out beside the annotators' own"
 
@@ -64,7 +64,7 @@ class Layout:
                 raise self._missing(row, "clip")
             self._describe(clips.setdefault(clip, {}), row)
         tracks = self._tracks()
-        self._refuse_unnamed_annotators(tracks)
+        self._refuse_repeats(tracks)
         rosters = [
             (c, self._roster(row.leaf)) for c, row in zip(self._clips, self.rows, strict=True)
         ]
@@ -81,7 +81,12 @@ class Layout:
         titles = [candidate.title for candidate in self._candidates]
         document.fields += (*titles, *(key for row in self.rows[:50] for key in row.event))
         annotator = self.roles.get("annotator")
-        if annotator and not annotator.says and "annotator" not in self._context.options.fields:
+        if (
+            annotator
+            and not annotator.says
+            and not annotator.share(sounds_like_person)
+            and "annotator" not in self._context.options.fields
+        ):
             names = ", ".join(annotator.names[:3])
             self._context.note("JSON files whose annotators were inferred from their layout", names)
 
@@ -265,21 +270,22 @@ class Layout:
             if names and meaning(key).role in ("duration", "length") and is_time(value):
                 clips[names[0]].setdefault("duration", self._duration(value, key, row))
 
-    def _refuse_unnamed_annotators(self, tracks: list[Track]) -> None:
-        """Where most clips come twice, they are more likely two people's than a second pass."""
-        if "annotator" in self.roles or self._context.options.annotator_from != "auto":
-            return
-        passes = Counter((track.clip, track.tier) for track in tracks)
+    def _refuse_repeats(self, tracks: list[Track]) -> None:
+        """Where most records repeat another, a missed name is likelier than a second pass."""
+        role = next((role for role in ("clip", "annotator") if role not in self.roles), None)
         has_turns = any(meaning(c.title).role == "pass" for c in self._candidates)
-        if sum(count > 1 for count in passes.values()) * 2 > len(passes) and not has_turns:
+        if role is None or has_turns or self._context.options.annotator_from != "auto":
+            return
+        passes = Counter(track.strand for track in tracks)
+        if sum(count > 1 for count in passes.values()) * 2 > len(passes):
             found = {c.title: c.names[0] for c in self._candidates if c.names}
-            repeated = passes.most_common(1)[0][0][0]
+            (clip, annotator, _), count = passes.most_common(1)[0]
             raise Question(
                 "fields",
-                f"clips such as {repeated!r} come several times, and none of these keys is plainly "
-                f"the annotator: {', '.join(list(found)[:20])}.",
-                "Name it with --field annotator=NAME, or keep each clip's last record with "
-                "--annotator-from single.",
+                f"{count:,} records have the name {clip or annotator!r}, and none of these keys is "
+                f"plainly the {role}: {', '.join(list(found)[:20])}.",
+                f"Name it with --field {role}=NAME, or keep the last of each with --annotator-from "
+                f"{'column' if annotator else 'single'}.",
                 found,
             )
 

@@ -48,6 +48,7 @@ class Leaf:
     roster: tuple[int, list[Any]] | None = None  # the nearest list of annotators, and its depth
     events: list[Record] | None = None
     alone: bool = False  # one event that stands in no list
+    is_pairs: bool = False  # the events are [start, end]
 
     @property
     def shape(self) -> tuple[bool, ...]:
@@ -109,7 +110,8 @@ class Walker:
             odd = (
                 item if isinstance(item, dict) else {"start": item, "end": item} for item in items
             )
-            yield replace(at, events=[e or o for e, o in zip(events, odd, strict=True)])
+            kept = [event or other for event, other in zip(events, odd, strict=True)]
+            yield replace(at, events=kept, is_pairs=bool(items) and isinstance(items[0], list))
             return
         depth = len(at.steps)
         for index, item in enumerate(items):

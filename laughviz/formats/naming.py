@@ -75,7 +75,8 @@ def _forget_local_accounts(documents: Sequence[Document], report: ReportWriter) 
     if max(looks.values()) > 1 and not is_repeat:
         for document in exports:
             report.note(
-                "Projects of one account each, read as different annotators'", document.source.name
+                "Files that all call their annotator the same, read as different people's",
+                document.source.name,
             )
             for track in document.tracks:
                 track.annotator = None
@@ -152,6 +153,8 @@ def _name_after_tiers(group: list[Document], report: ReportWriter) -> None:
                 continue
             else:
                 track.annotator, track.tier = name, None
+                for mark in track.marks:
+                    mark["label"] = None if mark.get("label") == name else mark.get("label")
             kept.append(track)
         document.tracks = kept
 
@@ -167,14 +170,16 @@ def tiers_to_labels(group: Sequence[Document], report: ReportWriter) -> None:
         tracks
     )
     is_layered = max(tiers_in_look.values(), default=0) > 1 and not are_alike
-    tracks = [track for track in tracks if not _is_own_name(track)]
+    tracks = [
+        t for t in tracks if not _is_own_name(t) and any(m.get("label") != t.tier for m in t.marks)
+    ]
     for track in tracks:
         tier = OVERLAP_TIER.sub("", track.tier or "")
         for mark in track.marks:
             if has_values and not is_layered:
                 mark.setdefault("tier", tier)
                 continue
-            if "label" in mark:
+            if mark.get("label") not in (None, tier):
                 mark["value"] = mark["label"]
             mark["label"] = tier
     names = list(dict.fromkeys(track.tier or "" for track in tracks))

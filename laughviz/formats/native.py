@@ -6,6 +6,7 @@ from typing import Any
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.errors import LaughvizError
+from laughviz.formats.annotators import SOLE_ANNOTATOR
 from laughviz.formats.document import Document, Track
 from laughviz.formats.jsontext import not_finite
 from laughviz.formats.sources import Source
@@ -25,8 +26,8 @@ def is_corpus_file(content: Any) -> bool:
     clips = content.get("clips")
     return (
         isinstance(clips, list)
-        and bool(clips)
-        and all(map(_is_our_clip, clips[:50]))
+        and any(map(_is_our_clip, clips[:50]))
+        and all(_is_our_clip(clip) or _lacks_a_key(clip) for clip in clips[:50])
         and not any(meaning(key).role or "unit" in key for key in content)
     )
 
@@ -35,12 +36,12 @@ def _claims_to_be_ours(content: dict[str, Any]) -> bool:
     return plain(str(content.get("format"))[:40]) == plain(FORMAT)
 
 
+def _lacks_a_key(clip: Any) -> bool:
+    return not isinstance(clip, dict) or not {"name", "annotations"} <= clip.keys()
+
+
 def _is_our_clip(clip: Any) -> bool:
-    if (
-        not isinstance(clip, dict)
-        or "name" not in clip
-        or not isinstance(clip.get("annotations"), dict)
-    ):
+    if _lacks_a_key(clip) or not isinstance(clip["annotations"], dict):
         return False
     if any(
         meaning(key).role in ("duration", "length", "annotator", "fps")
@@ -62,6 +63,7 @@ def as_document(corpus: Corpus, source: Source) -> Document:
     document = Document(
         source, "laughviz", is_ours=True, metadata={"name": corpus.name, **corpus.metadata}
     )
+    document.local_accounts = corpus.annotators == (SOLE_ANNOTATOR,)
     for clip in corpus.clip_records():
         name, annotations = clip.pop("name"), clip.pop("annotations")
         document.clips[name] = clip

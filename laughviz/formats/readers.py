@@ -116,13 +116,16 @@ def _read_blanks(documents: list[Document], report: ReportWriter) -> None:
     listing = next((d for d in documents if len({track.clip for track in d.tracks}) > 1), None)
     has_peers = any(document.tracks for document in documents)
     for document in documents:
+        could_list = document.lists_clips or (
+            listing and listing.format == document.format == "JSON"
+        )
         if document.tracks:
             (clip, annotator), *more = {(track.clip, track.annotator) for track in document.tracks}
             is_clips_own = loose(clip or "") in document.source.path.stem.casefold()
             document.marks_only &= bool(more or annotator or not is_clips_own)
         elif document.tiers:
             report.note("Files with none of the chosen tiers left out", document.source.name)
-        elif not document.lists_clips or (has_peers and not listing):
+        elif not could_list or (has_peers and not listing):
             document.tracks.append(Track())
         elif listing and listing.tracks[0].annotator is None:
             # One annotator's table among others': a borrowed clip lets it be named like them.
@@ -149,7 +152,12 @@ def blaming(source: Source) -> Iterator[None]:
 def read_file(context: Context) -> Document | Corpus:
     """What one file holds. A corpus file comes back whole, as it needs no further work."""
     with blaming(context.source):
-        found = _parse(context)
+        try:
+            found = _parse(context)
+        except Question as question:
+            if question.option != "fields" or not context.predicting:
+                raise
+            raise LaughvizError(f"{question.problem} Name them clip, start and end.") from None
         if isinstance(found, Document):
             _choose_tiers(found, context)
         return found

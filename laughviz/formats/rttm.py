@@ -34,11 +34,14 @@ def read_rttm(text: str, context: Context) -> Document:
         units=("s", "s"),
         lengths=True,
     )
-    tracks: dict[str, Track] = {}
+    tracks: dict[tuple[str, str], Track] = {}
     for (_, fields), (start, end) in zip(rows, intervals, strict=True):
-        speaker, kind = fields[7], fields[6] if fields[0].upper() != "SPEAKER" else ""
+        clip, speaker = fields[1], fields[7]
+        kind = fields[6] if fields[0].upper() != "SPEAKER" else ""
         mark: Mark = {"start": start, "end": end, "label": kind or speaker or None}
-        mark |= {"speaker": speaker} if kind and speaker else {}
         mark |= {"score": fields[8]} if is_time(fields[8]) else {}
-        tracks.setdefault(fields[1], Track(fields[1] or None)).marks.append(mark)
-    return Document(context.source, "RTTM", list(tracks.values()), marks_only=len(tracks) > 1)
+        tracks.setdefault((clip, speaker), Track(clip or None, tier=speaker or None)).marks.append(
+            mark
+        )
+    marks_only = len({clip for clip, _ in tracks}) > 1
+    return Document(context.source, "RTTM", list(tracks.values()), marks_only=marks_only)

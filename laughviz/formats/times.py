@@ -204,7 +204,13 @@ def _refuse_unclear_unit(
         return
     if not pairs or not all(a.is_integer() and b.is_integer() for a, b in pairs):
         return
-    if statistics.median(b if lengths else b - a for a, b in pairs) >= _SUSPECT_LENGTH:
+    typical = statistics.median(b if lengths else b - a for a, b in pairs)
+    # Whole recordings, from zero on, are long in seconds too.
+    if (
+        typical >= _SUSPECT_LENGTH
+        and (any(a for a, _ in pairs) or len(pairs) == 1)
+        and max(map(max, pairs)) >= 1000
+    ):
         raise Question(
             "time_unit",
             f"{place(0)}: times such as {starts[0]} and {seconds[0]} name no unit, and are long "

@@ -29,9 +29,9 @@ def test_three_annotators_folders_in_a_zip_lead_to_their_disputes(page, default_
     expect(page.locator("h1")).to_have_text("What is in this corpus?")
 
     go_to(settle(page), "Clips")
-    expect(page.locator("p.lead")).to_contain_text("clip2")
+    expect(page.locator("p.lead")).to_contain_text("differ on 2.00 s of 10.0 s")
     visit(page, page.url)
-    expect(page.locator("p.lead")).to_contain_text("clip2")
+    expect(page.locator("p.lead")).to_contain_text("differ on 2.00 s of 10.0 s")
     expect(page.get_by_text("Simulated data")).to_have_count(0)
 
     go_to(page, "Data")

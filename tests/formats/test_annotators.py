@@ -166,3 +166,32 @@ def test_chosen_tiers(tmp_path):
 def test_numbered_annotators_are_told_from_numbered_clips_by_their_marks():
     corpus = load_corpus(shared("corpora/upstream/lead.zip"))
     assert (len(corpus.clips), len(corpus.annotators)) == (64, 20)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.csv": "clip,who,start,end\nx,A1,1,2\nx,A2,1,2\n"},
+        {"a.csv": "A1,x,1,2\nA2,x,1,2\n"},
+        {"a.rttm": "SPEAKER x 1 1 1 <NA> <NA> A1 <NA>\nSPEAKER x 1 1 1 <NA> <NA> A2 <NA>\n"},
+        {"A1/x.txt": "1\t2\n", "A2/y.txt": "1\t2\n"},
+        {
+            f"{who}.json": {"clips": [{"name": "x", "annotations": {"annotator": []}}]}
+            for who in ("A1", "A2")
+        },
+    ],
+    ids=["column", "no header", "rttm", "no shared clip", "converted apart"],
+)
+def test_names_that_sound_like_annotators(files, tmp_path):
+    corpus = load(tmp_path, files)
+    assert (corpus.annotators, corpus.labels) == (("A1", "A2"), ())
+
+
+def test_clips_with_the_laugh_in_the_same_place_are_still_clips(tmp_path):
+    names = ["002043005f", "006f74addf", "fwqlFWrZnok", "Y9Oq_30.000_40.000"]
+    expected = {
+        name: {who: [(3 + n / 4, 5 + n / 4)] for who in PEOPLE} for n, name in enumerate(names)
+    }
+    alone = {f"{name}.txt": labels_file(own["ana"]) for name, own in expected.items()}
+    assert load(tmp_path / "alone", alone).annotators == ("annotator",)
+    assert marks(load(tmp_path / "all", spread(expected, "{clip}/{who}.txt"))) == expected

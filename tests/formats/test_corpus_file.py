@@ -47,6 +47,7 @@ def with_clips(*clips):
         ),
         (with_clips(CLIP.replace('"x"', r'"\ud83d"')), r"clips\[0\].name: the text holds half"),
         (HEAD + '\n"deep": ' + "[" * 100_000, "line 2: lists and objects nest more than 32 deep"),
+        (f'{{"clips": [{CLIP}, {{"name": "y"}}]}}', "clip 'y': \"annotations\" is missing"),
         ("", "the file is empty"),
     ],
     ids=lambda value: value[-30:],

@@ -214,6 +214,11 @@ def test_bare_mappings_either_way_round(outer, seed, tmp_path):
             {"x.wav": {"annotator": [(1, 2)]}, "y.wav": {"annotator": []}},
         ),
         ({"0": {"start_sec": 1, "end_sec": 2}}, {"a": {"annotator": [(1, 2)]}}),
+        ([{"name": "x", "size": [[640, 480]], "events": [ONE]}], {"x": {"annotator": [(1, 2)]}}),
+        (
+            [{"name": who, "video": "x", "events": []} for who in ("ana", "ben")],
+            {"x": {"ana": [], "ben": []}},
+        ),
         ({}, {"a": {"annotator": []}}),
         ([[1, 2, "laugh"], [5, 6, "cough"]], {"a": {"annotator": [(1, 2), (5, 6)]}}),
         ({"onsets": [1, 5], "offsets": [2, 6]}, {"a": {"annotator": [(1, 2), (5, 6)]}}),
@@ -373,3 +378,14 @@ def test_the_sister_release_opens_with_clean_values():
     assert corpus.clips.names == tuple(clip["name"] for clip in given)
     assert len(corpus.marks) == sum(len(clip["laughter_events"]) for clip in given)
     assert "split" in corpus.clips.fields
+
+
+def test_records_with_no_clip_are_not_taken_for_passes(tmp_path):
+    with pytest.raises(Question, match="--field clip=NAME"):
+        load(tmp_path, {"a.json": {"clips": [{"annotations": {"A1": [ONE], "A2": []}}] * 2}})
+
+
+def test_an_empty_list_beside_other_annotators_lists_is_no_clip(tmp_path):
+    clips = [{"name": name, "events": [ONE]} for name in ("x", "y")]
+    corpus = load(tmp_path, {"ana.json": clips, "ben.json": []}, missing="seen")
+    assert marks(corpus) == {name: {"ana": [(1, 2)], "ben": []} for name in ("x", "y")}

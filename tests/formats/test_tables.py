@@ -47,6 +47,7 @@ SAVED = {
     "a row of units": CLEAN.replace("end\n", "end\n,,ms,ms\n").replace("1.5,62.25", "1500,62250"),
     "clock time": CLEAN.replace("1.5,62.25", "00:00:01.500,1:02.25"),
     "lengths": CLEAN.replace(",end", ",duration").replace("62.25", "60.75"),
+    "row numbers": ",clip,annotator,start,end\n0,007,José,1.5,62.25\n1,007,NA,,\n",
     "R's blanks": CLEAN.replace("NA,,", "NA,NA,NA"),
     "a column for each annotator": "clip,José start,José end,NA_start,NA_end\n007,1.5,62.25,,\n",
 }
@@ -103,6 +104,7 @@ def test_a_sheet_for_each_annotator_and_one_of_durations(tmp_path):
             "Observation id,Time offset (s),Behavior,Start (s),Stop (s)\nx,0,laugh,1,2\n",
             {"x": [(1, 2)]},
         ),
+        ("clip,start,end\nx,0,1200\ny,0,1500\n", {"x": [(0, 1200)], "y": [(0, 1500)]}),
         ("1\t4\t7\n", {"a": [(1, 4)]}),
         ("1,1.5,2.5\n2,3.5,4.5\n", {"1": [(1.5, 2.5)], "2": [(3.5, 4.5)]}),
         ("y.wav\nx.wav\thome\t1.5\t2\tdog\n", {"y.wav": [], "x.wav": [(1.5, 2)]}),

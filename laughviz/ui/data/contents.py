@@ -48,7 +48,8 @@ def durations_section(corpus: Corpus) -> None:
             key="durations.undo",
             type="tertiary",
             icon=":material/undo:",
-            on_click=lambda: session.update_workspace(corpus=before),
+            on_click=_use,
+            args=(before,),
         )
     else:
         st.session_state.pop(_LAST_CHANGE, None)
@@ -63,7 +64,7 @@ def durations_section(corpus: Corpus) -> None:
 
     def change(timed: Corpus) -> None:
         st.session_state[_LAST_CHANGE] = corpus, timed
-        session.update_workspace(corpus=timed)
+        _use(timed)
 
     def from_table() -> None:
         if file := st.session_state["durations.table"]:
@@ -99,3 +100,7 @@ def durations_section(corpus: Corpus) -> None:
     form.form_submit_button("Use this duration", key="durations.use", on_click=from_value)
     if problem := st.session_state.pop(_PROBLEM, None):
         blocks.problem(problem)
+
+
+def _use(corpus: Corpus) -> None:
+    session.update_workspace(corpus=corpus)

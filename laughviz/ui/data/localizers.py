@@ -55,8 +55,7 @@ def _change(make: Callable[[], Systems]) -> None:
     try:
         session.update_workspace(systems=make())
     except Question as error:
-        cure = "Name the columns clip, start and end." if error.option == "fields" else _SAY_UNIT
-        st.session_state[_PROBLEM] = f"{error.problem} {cure}"
+        st.session_state[_PROBLEM] = f"{error.problem} {_SAY_UNIT}"
     except LaughvizError as error:
         st.session_state[_PROBLEM] = str(error)
     st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
