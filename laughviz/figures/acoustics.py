@@ -115,7 +115,12 @@ def acoustics_table(found: AcousticFindings) -> Table:
         (first, second), both = found.contrast.names, apart.n_first + apart.n_second
         labelled = f"Model AUC, with {found.contrast.attribute}"
         rows += [
-            (labelled, Estimate(by_label.auc), n, published["intensity"]),
+            (
+                labelled,
+                Estimate(by_label.auc if by_label.effect else None),
+                n,
+                published["intensity"],
+            ),
             (f"AUC of loudness, {second} against {first}", apart.auc, both, paper.LOUDNESS_AUC),
             (f"Median loudness, {second} over {first}", Estimate(apart.ratio), both, None),
         ]
