@@ -26,7 +26,7 @@ with answer:
 with caveats:
     blocks.note(
         *coverage_notes(scorer.systems[name]),
-        "It is tuned on the clips that score it, which flatters it."
+        "Tuning a localizer on the clips that score it flatters it."
         if name in view.tuning
         else None,
     )

@@ -7,7 +7,7 @@ from laughviz import wording
 from laughviz.figures import style
 from laughviz.figures.ranking import RULE_NAMES
 from laughviz.figures.scoring_style import rows_axis, whiskers
-from laughviz.scoring.ranking import Accuracy, Ranking
+from laughviz.scoring.ranking import RULES, Accuracy, Ranking
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -77,7 +77,7 @@ def accuracy_figure(ranking: Ranking) -> "Figure":
     )
 
 
-def jitter_figure(ranking: Ranking) -> "Figure":
+def jitter_figure(ranking: Ranking, rules: Sequence[str] = RULES) -> "Figure":
     """Mean scores against jitter: a valid score falls as the noise grows."""
     tiers = [f"{tier:g}" for tier in ranking.design.tiers]
     return style.figure(
@@ -93,7 +93,7 @@ def jitter_figure(ranking: Ranking) -> "Figure":
                 "hovertemplate": "%{y:.3f} at %{x} s",
             }
             for name, (colour, symbol, dash) in _LOOKS.items()
-            if name in ranking.rules
+            if name in rules and name in ranking.rules
         ],
         xaxis={"title": {"text": "Jitter (standard deviation, s)"}, "type": "category"},
         yaxis={"title": {"text": "Mean score"}},
@@ -112,9 +112,8 @@ def weight_figure(ranking: Ranking) -> "Figure":
     }
     return style.figure(
         [_curve(list(ranking.by_weight), list(ranking.by_weight.values())), chosen],
-        height=280,
         showlegend=False,
-        xaxis={"title": {"text": "The band score's weight (0: soft IoU alone; diamond: chosen)"}},
+        xaxis={"title": {"text": "The band score's weight (diamond: chosen)"}},
         yaxis={"title": {"text": _RIGHT}, "tickformat": ".0%"},
     )
 

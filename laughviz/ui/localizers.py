@@ -10,6 +10,7 @@ from laughviz.figures import breakdown as parts_words
 from laughviz.figures import leaderboard as board_words
 from laughviz.figures import mistakes as mistake_words
 from laughviz.figures import scorecard
+from laughviz.figures.scoring_style import system_title
 from laughviz.figures.verdicts import HOLLOW
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.leaderboard import SCORES, leaderboard
@@ -82,8 +83,8 @@ def mistake_list(scorer: Scorer, name: str) -> None:
     blocks.say(mistake_words.mistakes_sentence(scorer, name, found))
     kind = _choose("List", (_MISSES, _CONTESTED, _ALARMS, _STRAY), "list")
     if kind == _ALARMS:
-        rows, about = mistake_words.false_alarms(scorer, name, found), "overlap nobody's mark"
-        _listing(rows, kind, f"Predictions that {about}, longest first.")
+        rows = mistake_words.false_alarms(scorer, name, found)
+        _listing(rows, kind, "Predictions that overlap nobody's mark, longest first.")
     elif kind == _STRAY and not scorer.bands.finite:
         blocks.say(wording.no_band(scorer.bands))
     elif kind == _STRAY:
@@ -116,6 +117,13 @@ def board(scorer: Scorer) -> None:
     alt = "Each localizer's score and the humans', with intervals"
     blocks.chart(board_words.leaderboard_figure(scorer, standings), key="standings", alt=alt)
     tables.show(board_words.leaderboard_table(scorer, standings), key="leaderboard")
+    blocks.note(
+        *(
+            f"{system_title(scorer, name)}: {note}"
+            for name, system in scorer.systems.items()
+            for note in scorecard.coverage_notes(system)
+        )
+    )
     if (table := board_words.difference_table(scorer, standings)).rows:
         blocks.section(table.title)
         tables.show(table, key="differences")

@@ -3,6 +3,7 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from laughviz import paper, wording
 from laughviz.figures import ceiling
@@ -85,13 +86,10 @@ def experiment(view: View) -> Ranking | None:
 
 
 def rules(study: Study, ranking: Ranking) -> None:
-    left, right = st.columns([6, 5], gap="medium")
-    with left:
-        alt = "For each scoring rule, the share of trials that are right, tied and wrong"
+    alt = "For each scoring rule, the share of trials that are right, tied and wrong"
+    # Only the rules that need no band, so that moving α leaves that chart alone.
+    with _beside_jitter(ranking, ("single", "multi", "soft_iou")):
         blocks.chart(charts.accuracy_figure(ranking), key="ranking-accuracy", alt=alt)
-    with right:
-        alt = "Each rule's mean score against the amount of jitter"
-        blocks.chart(charts.jitter_figure(ranking), key="ranking-jitter", alt=alt)
     tables.show(words.rule_table(ranking), key="ranking-rules")
     blocks.note(
         f"A trial is one of {wording.count(ranking.clips, 'clip')}, a pair of adjacent tiers and "
@@ -108,7 +106,8 @@ def bands(study: Study, ranking: Ranking) -> None:
         return
     blocks.say(f"{words.band_sentence(ranking)} {words.weight_sentence(ranking)}")
     alt = "The full score's accuracy against the band score's weight"
-    blocks.chart(charts.weight_figure(ranking), key="ranking-weight", alt=alt)
+    with _beside_jitter(ranking, ("soft_iou", "band", "full")):
+        blocks.chart(charts.weight_figure(ranking), key="ranking-weight", alt=alt)
     blocks.note(
         "The band is meant to tie two systems that both err less than people do. In the paper it "
         f"ties {paper.BAND_TIES:.0%} of trials, and is right in "
@@ -153,3 +152,12 @@ def human_ceiling(study: Study) -> None:
     blocks.section("The widest swings", "Among annotators who marked something on the clip.")
     table = ceiling.swing_table(study)
     tables.show(table, key="swings", on_row=lambda row: address.open_clip(table.rows[row][0]))
+
+
+def _beside_jitter(ranking: Ranking, shown: tuple[str, ...]) -> DeltaGenerator:
+    """Draw these rules' scores against jitter on the right, and return the room on the left."""
+    left, right = st.columns([6, 5], gap="medium")
+    with right:
+        figure = charts.jitter_figure(ranking, shown)
+        blocks.chart(figure, key="ranking-jitter", alt="Mean scores against the amount of jitter")
+    return left

@@ -119,6 +119,7 @@ def test_the_leaderboard_follows_its_order():
     def order(app):
         return app.dataframe[0].value["Localizer"].tolist()
 
+    assert "mine: The predictions omit 2" in text(page(small([("a", 1, 2)]), tab="Leaderboard"))
     assert order(page(tab="Leaderboard"))[:2] == ["Humans", "simulated-timid"]
     assert order(page(tab="Leaderboard", order="Soft IoU"))[1] == CHOPPY
 
