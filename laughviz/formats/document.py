@@ -36,7 +36,7 @@ class Context:
     predicting: bool = False  # the file is a localizer's output
 
     def note(self, what: str, place: str = "", count: int = 1) -> None:
-        where = f"{self.source.name}, {place}" if place else self.source.name
+        where = f"{self.source.brief}, {place}" if place else self.source.brief
         self.report.note(what, where, count=count)
 
 

@@ -42,7 +42,7 @@ def clip_records(documents: Sequence[Document], report: ReportWriter) -> list[Re
                 annotations[person] = annotations[person] + marks
                 report.note(
                     "Files with other labels for one clip and annotator, joined",
-                    document.source.name,
+                    document.source.brief,
                 )
             else:
                 report.note(_EARLIER_PASS, f"clip {clip!r}, annotator {person!r}")

@@ -12,14 +12,12 @@ from laughviz.formats.document import OVERLAP_TIER, Document, Track
 from laughviz.formats.options import Question
 from laughviz.formats.vocabulary import layer_kinds, plain, sounds_like_person, trimmed_stem
 
-RULE_PHRASES = {
-    "column": "a column or key",
+_NAMED_AFTER = {
     "tier": "their tiers",
     "folder": "their folders",
     "file": "their files",
     "suffix": "the ends of the file names",
     "prefix": "the starts of the file names",
-    "single": "the lack of any name: one person",
 }
 _CURE = "Choose another with --annotator-from."
 
@@ -76,7 +74,7 @@ def _forget_local_accounts(documents: Sequence[Document], report: ReportWriter) 
         for document in exports:
             report.note(
                 "Files that all call their annotator the same, read as different people's",
-                document.source.name,
+                document.source.brief,
             )
             for track in document.tracks:
                 track.annotator = None
@@ -120,11 +118,11 @@ def _apply(naming: Naming, group: list[Document], report: ReportWriter) -> None:
         _name_after_tiers(group, report)
     tiers_to_labels(group, report)
     people = sorted({t.annotator or "" for d in group for t in d.tracks}, key=natural_key)
-    if naming.rule not in ("column", "single"):
-        what = f"Annotators named after {RULE_PHRASES[naming.rule]}"
+    if naming.rule in _NAMED_AFTER:
+        what = f"Annotators named after {_NAMED_AFTER[naming.rule]}"
         report.note(what, *people[:PLACES_SHOWN], count=len(people))
     elif naming.rule == "single" and len(group) > 1:
-        names = (document.source.name for document in group[:PLACES_SHOWN])
+        names = (document.source.brief for document in group[:PLACES_SHOWN])
         report.note(
             "Files that name no annotator, read as one annotator's work", *names, count=len(group)
         )
@@ -144,7 +142,7 @@ def _name_after_tiers(group: list[Document], report: ReportWriter) -> None:
                 track.annotator = track.tier_owner
                 track.tier = None if name == track.tier_owner else track.tier
             elif by_owner or (len(titled) > 1 and track.tier not in titled):
-                place = f"{document.source.name}, tier {name!r}"
+                place = f"{document.source.brief}, tier {name!r}"
                 report.note(
                     "Marks left out, on tiers that are no annotator's",
                     place,

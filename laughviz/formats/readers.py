@@ -44,7 +44,7 @@ def read_files(
     count = marks = 0
     for source in sources:
         if not source.chosen and source.path.parent.name in _REVIEW_FOLDERS:
-            report.note("Review tiers of an earlier export left out", source.name)
+            report.note("Review tiers of an earlier export left out", source.brief)
             continue
         try:
             is_index = source.path.name == bundle.INDEX
@@ -57,7 +57,7 @@ def read_files(
             if source.chosen:
                 raise
             passed_over.append(error)
-            report.note("Files with no annotations left out", source.name)
+            report.note("Files with no annotations left out", source.brief)
             continue
         count += not is_index
         marks += (
@@ -97,7 +97,7 @@ def to_documents(
         ):
             report.note(
                 "Tables with no annotator beside a corpus file, left out as predictions",
-                source.name,
+                source.brief,
             )
         else:
             documents.append(item)
@@ -124,7 +124,7 @@ def _read_blanks(documents: list[Document], report: ReportWriter) -> None:
             is_clips_own = loose(clip or "") in document.source.path.stem.casefold()
             document.marks_only &= bool(more or annotator or not is_clips_own)
         elif document.tiers:
-            report.note("Files with none of the chosen tiers left out", document.source.name)
+            report.note("Files with none of the chosen tiers left out", document.source.brief)
         elif not could_list or (has_peers and not listing):
             document.tracks.append(Track())
         elif listing and listing.tracks[0].annotator is None:
@@ -132,7 +132,7 @@ def _read_blanks(documents: list[Document], report: ReportWriter) -> None:
             document.tracks.append(Track(listing.tracks[0].clip))
             document.marks_only = document.has_no_rows = True
         else:
-            report.note("Files with no rows left out", document.source.name)
+            report.note("Files with no rows left out", document.source.brief)
 
 
 @contextmanager

@@ -40,6 +40,11 @@ class Source:
     def extension(self) -> str:
         return self.path.suffix[1:].lower()
 
+    @property
+    def brief(self) -> str:
+        """The name for the load report, which may be published: not the whole path."""
+        return self.path.name if self.chosen else _tail(self.name)
+
     def text(self, encoding: str | None, report: ReportWriter) -> str:
         from bs4 import UnicodeDammit
 
@@ -49,7 +54,7 @@ class Source:
             report.note(
                 f"Files that are not Unicode, read as {decoded.original_encoding} "
                 "(name another encoding if letters look wrong)",
-                self.name,
+                self.brief,
             )
         return decoded.unicode_markup or ""
 
@@ -113,7 +118,7 @@ def _at_path(path: Path, report: ReportWriter) -> Iterator[Source]:
             if not is_zip and not _wanted(PurePosixPath(file.name), str(file), report):
                 continue
             if not file.is_file() or not file.resolve().is_relative_to(root):
-                report.note("Links that lead out of their folder, not followed", str(file))
+                report.note("Links that lead out of their folder, not followed", _tail(str(file)))
             elif is_zip:
                 yield from _in_zip(str(file), PurePosixPath(place.as_posix()), file, report)
             else:
@@ -171,6 +176,10 @@ def _member_path(name: str) -> PurePosixPath:
     return PurePosixPath(*(part[-255:] for part in parts if part not in ("", ".", "..")))
 
 
+def _tail(name: str) -> str:
+    return "/".join(_member_path(name).parts[-2:])
+
+
 def _is_hidden(name: str) -> bool:
     return name.startswith((".", "~$", "__MACOSX"))
 
@@ -181,7 +190,7 @@ def _wanted(path: PurePosixPath, name: str, report: ReportWriter) -> bool:
     if any(map(_is_hidden, path.parts)) or extension in (*MEDIA_EXTENSIONS, "pfsx"):
         return False
     if extension not in EXTENSIONS:
-        report.note("Files of other kinds left out", name)
+        report.note("Files of other kinds left out", _tail(name))
     return extension in EXTENSIONS
 
 

@@ -19,6 +19,8 @@ def test_a_zip_from_a_mac(tmp_path):
     junk = {"__MACOSX/ana/._clip1.txt": "\0", "ana/clip1.pfsx": "<x/>", "notes.pdf": "%PDF"}
     corpus = load(tmp_path, {"a.zip": zipped(FILES | junk)})
     assert (marks(corpus), counted(corpus, "other kinds")) == (EXPECTED, 1)
+    assert "a.zip/notes.pdf" in str(corpus.report)
+    assert tmp_path.name not in str(corpus.report)
 
 
 def test_a_zip_or_folder_for_each_annotator(tmp_path):

@@ -7,7 +7,6 @@ import streamlit as st
 
 from laughviz import limits
 from laughviz.formats.load import Reading
-from laughviz.formats.naming import RULE_PHRASES
 from laughviz.formats.options import ANNOTATOR_RULES, ROLES, TIME_UNITS, Question, ReadOptions
 from laughviz.ui.text import escape
 
@@ -61,7 +60,7 @@ class Choices:
             self.tiers |= dict.fromkeys(reading.tiers)
             if self.options().annotator_from == "auto":
                 rules = dict.fromkeys(file.rule for file in reading.files)
-                self.inferred = " and ".join(RULE_PHRASES[rule] for rule in rules)
+                self.inferred = "; ".join(_RULES[rule].partition(",")[0].lower() for rule in rules)
 
     def draw(self, question: Question | None) -> None:
         controls = {
@@ -74,7 +73,7 @@ class Choices:
             if question and question.option == option:
                 st.warning(escape(problem), icon=":material/help:")
             controls.pop(option)()
-        inferred = f"Inferred from {self.inferred}" if self.inferred else "Infer it"
+        inferred = f"Inferred: {self.inferred}" if self.inferred else "Infer it"
         st.selectbox(
             "Who is the annotator?",
             ANNOTATOR_RULES,
