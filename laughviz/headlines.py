@@ -48,7 +48,7 @@ def verdict(study: Study) -> str:
         share = f"{contested.count} of {contested.total}" if contested.too_few else None
         verb = "is" if share and contested.count == 1 else "are"
         parts.append(f"{share or wording.percent(contested.value) + ' of'} events {verb} contested")
-    if ratio.value is not None and ratio.interval is not None:
+    if ratio.interval is not None and not study.spread.too_few:
         if ratio.interval[0] > 1:
             parts.append(f"offsets are {ratio.value:.1f}× as spread out as onsets")
         elif ratio.interval[1] < 1:

@@ -41,7 +41,7 @@ def test_settings_come_from_the_address_and_follow_the_controls(lared):
 
 
 def test_the_sentence_says_so_when_onsets_are_the_noisier():
-    clips = [clip(str(n), 9, A=[(1, 4)], B=[(2, 4.1 + n / 100)]) for n in range(5)]
+    clips = [clip(str(n), 9, A=[(1, 4)], B=[(2, 4.1 + n / 100)]) for n in range(20)]
     assert "onsets are more spread out than offsets" in lead(open_page("overview", corpus(*clips)))
 
 
