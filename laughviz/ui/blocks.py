@@ -117,7 +117,7 @@ def table(
     body, footer = st.container(), st.container(horizontal=True, vertical_alignment="center")
     first, pages = 0, -(-len(rows) // PAGE_ROWS)
     if pages > 1:
-        first = (footer.pagination(pages, key=f"{key}.page.{pages}") - 1) * PAGE_ROWS
+        first = (footer.pagination(pages, key=f"{key}.page.{pages}", width=360) - 1) * PAGE_ROWS
     shown, config = rows.iloc[first : first + PAGE_ROWS], dict(columns or {})
     if pages > 1:
         footer.caption(f"Rows {first + 1:,} to {first + len(shown):,} of {len(rows):,}")

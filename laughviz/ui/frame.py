@@ -75,7 +75,8 @@ def _heading(question: str, corpus: Corpus) -> None:
             st.badge(
                 "Simulated data", color="orange", icon=":material/science:", help=wording.SIMULATED
             )
-            st.page_link(address.page("data"), label="Open a real corpus")
+            if question != PAGES["data"]:
+                st.page_link(address.page("data"), label="Open a real corpus")
     if caveat := corpus.metadata.get("note"):
         st.html(f'<p class="caveat">{html(caveat)}</p>')
 

@@ -10,6 +10,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp
+from threadpoolctl import threadpool_limits
 
 from laughviz.audio.uploads import discard_uploads
 from laughviz.errors import LaughvizError
@@ -46,6 +47,8 @@ middleware = [Middleware(_known_hosts_only)]
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
+    # Our matrix products are small: more threads only spin, and slow the browser beside us.
+    threadpool_limits(1, "blas")
     yield
     discard_uploads()
 

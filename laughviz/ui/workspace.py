@@ -45,6 +45,7 @@ class Store:
 
     def get(self, token: str) -> Workspace | None:
         with self._lock:
+            self._kept.expire()
             if workspace := self._kept.get(token):
                 self._kept[token] = workspace  # restarts its clock
             return workspace
