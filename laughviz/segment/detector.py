@@ -18,7 +18,7 @@ SHIPPED = WEIGHTS / "detector.safetensors"
 FRAME = 2 * FRAME_SAMPLES
 # Attention costs the square of a window's length, and 10 s is context enough.
 WINDOW, HOP = 10 * RATE, 225 * FRAME
-RULE = Rule(threshold=0.8, close_gaps_under=0.3, shortest=0.3, edge_share=0.4)
+RULE = Rule(threshold=0.5, close_gaps_under=0.3, shortest=0.3, edge_share=0.4)
 # Each window is brought to one level, which must not make something of the last bit's flicker.
 SILENT_PEAK = 2 / 2**15
 
