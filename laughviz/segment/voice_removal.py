@@ -18,7 +18,8 @@ SHIPPED = WEIGHTS / "separator.safetensors"
 CHOICES = ("auto", "channels", "network")
 # The channels' difference against their mean: a centred sound lies under the first figure, and a
 # wide one over the second.
-CENTRED_DB, WIDE_DB = -15.0, -10.0
+CENTRED_DB, WIDE_DB = -22.0, -10.0
+WIDE_SHARE = 0.7
 BLOCK_SECONDS = 20
 # Covers what the network hears around a frame, in whole frames of every stage.
 MARGIN = 51_200
@@ -63,12 +64,12 @@ def choose(levels: Levels) -> tuple[str, str]:
     # The network says which frames are speech; the channels say where that speech stands.
     removed = levels.original - levels.separated
     speech, other = width[heard & (removed > 10)], width[heard & (removed < 3)]
-    if len(speech) and np.percentile(speech, 75) > CENTRED_DB:
-        return "network", "the speech is not centred between the channels"
     if not len(speech):
         return "network", "there is no speech to show where the centre is"
-    if not len(other) or np.mean(other > WIDE_DB) < 0.4:
-        return "network", "other sounds are centred like the speech, and would go with it"
+    if np.percentile(speech, 75) > CENTRED_DB:
+        return "network", "the speech is not centred between the channels"
+    if not len(other) or np.mean(other > WIDE_DB) < WIDE_SHARE:
+        return "network", "subtraction would also take whatever is centred like the speech"
     return "channels", "the speech is centred in true stereo, and other sounds are wide"
 
 

@@ -11,7 +11,7 @@ from laughviz.segment.methods import METHODS
 from laughviz.ui import address, blocks, session
 from laughviz.ui import segmenter_controls as controls
 from laughviz.ui.segmenter_result import download
-from laughviz.ui.segmenter_runs import Batch, Choice, Task, Thresholds
+from laughviz.ui.segmenter_runs import Batch, Choice, Task, Thresholds, free_name
 
 
 def section(view: session.View, choices: Sequence[Choice], thresholds: Thresholds) -> None:
@@ -57,8 +57,8 @@ def _form(
     name = system_name(choices, thresholds, fit=fit)
     with explanation:
         blocks.say(
-            f"The result joins Clips and Localizers as “{name}”. The run goes on if you leave this "
-            "page, and keeps the clips that are done if you cancel it."
+            f"The result will join Clips and Localizers as “{free_name(name, view.workspace)}”. "
+            "The run goes on if you leave this page. Cancel keeps the clips that are done."
             + f" It leaves out {wording.count(silent, 'clip')} without media."
             * bool(silent)
         )
@@ -106,7 +106,8 @@ def _outcome(view: session.View, task: Task) -> None:
                 if st.button("Score it on Localizers", key="segmenter.open"):
                     address.change(**{"localizers.name": name})
                     st.switch_page(address.page("localizers"))
-                st.page_link(address.page("clips"), label="See it clip by clip")
+                if st.button("See it on Clips", key="segmenter.clips"):
+                    address.open_clip(predictions.clip_names[0])
     if task.failures:
         import pandas as pd
 

@@ -122,13 +122,15 @@ def _upload(view: View) -> Subject | None:
         key=key,
         on_change=keep,
         label_visibility="collapsed",
-        help=f"Only someone with this page's address can hear it. It is deleted after {IDLE_HOURS} "
-        "hours without use, when you upload another, or when the app stops.",
     )
     if problem := st.session_state.pop(_PROBLEM, None):
         blocks.problem(problem)
     if (upload := desk().upload) is None:
         return None
+    blocks.note(
+        f"You uploaded {upload.path.name}. Only someone with this page's address can hear it. It "
+        f"is deleted when you upload another, when the app stops, or after {IDLE_HOURS} idle hours."
+    )
     media, corpus = ClipMedia(upload.path, probe(upload.path).synthetic), view.workspace.corpus
     # A simulated clip's marks belong to no real recording, whatever that is called.
     matched = [] if corpus.simulated else list(match_media(corpus, [upload.path]).files)

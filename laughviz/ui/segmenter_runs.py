@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from pathlib import Path
 
 from cachetools import LRUCache, TTLCache
@@ -182,13 +183,16 @@ class Batch:
             Job(fit_on=tuple(paths)).fit(segmenter, task.begin("Fitting on these clips"))
 
     def _join(self, predictions: Predictions) -> str:
-        """Add the result under a name that takes no other system's place."""
         workspace = store.get(self.token) or self.workspace
-        name, number = self.name, 1
-        while name in workspace.systems:
-            name = f"{self.name} {(number := number + 1)}"
+        name = free_name(self.name, workspace)
         store.put(replace(workspace, systems={**workspace.systems, name: predictions}), self.token)
         return name
+
+
+def free_name(wanted: str, workspace: Workspace) -> str:
+    """A name that takes no other system's place."""
+    names = chain([wanted], (f"{wanted} {number}" for number in count(2)))
+    return next(name for name in names if name not in workspace.systems)
 
 
 def laughs_of(analyses: Mapping[str, Analysis], thresholds: Thresholds) -> list[Laugh]:

@@ -1,6 +1,7 @@
 """MultiLinguahah and the k-means baseline from file to laughs, with the shipped weights."""
 
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -146,7 +147,8 @@ def test_fitting_learns_what_is_usual_in_the_users_files(method, tmp_path):
     path = written(tmp_path, np.column_stack([left, 0 * left]), 16_000)
     fitted = method(voice_removal="channels")
     fitted.fit([path])
-    events, kept = fitted.analyse(path).judged()
+    # A cluster hands its workers pickled copies.
+    events, kept = pickle.loads(pickle.dumps(fitted)).analyse(path).judged()
     assert len(kept) == 20
     assert events.score.argmin() == 7
     assert not kept[7]

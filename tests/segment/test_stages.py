@@ -65,7 +65,8 @@ def test_what_leaks_from_loud_speech_is_no_event():
         (-30, 0, "channels", "centred in true stereo"),
         (-120, -120, "network", "mono"),
         (-5, 0, "network", "speech is not centred"),
-        (-19, -19, "network", "centred like the speech"),  # one microphone, panned a little
+        (-19, 0, "network", "speech is not centred"),  # its echo would pass the threshold
+        (-25, -25, "network", "centred like the speech"),  # one microphone, panned a little
     ],
 )
 def test_the_choice_of_voice_removal(speech_width, laughter_width, way, reason):
