@@ -22,11 +22,21 @@ MAX_SAMPLES = 30 * RATE
 LOUD_POWER = 10**-1.5
 
 
+class Linear(nn.Linear):
+    def forward(self, frames: Tensor) -> Tensor:
+        if not frames.is_cpu or torch.is_autocast_enabled("cpu"):
+            return super().forward(frames)
+        # The same sum as a 1×1 convolution. A dilation changes nothing in it, but makes torch use
+        # oneDNN, which on an AMD processor is twice as fast as the MKL that a linear layer gets.
+        image, kernel = frames[:, None].permute(0, 3, 1, 2), self.weight[:, :, None, None]
+        return functional.conv2d(image, kernel, self.bias, dilation=2)[:, :, 0].transpose(1, 2)
+
+
 class Attention(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.q_proj, self.k_proj = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, WIDTH, bias=False)
-        self.v_proj, self.out_proj = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, WIDTH)
+        self.q_proj, self.k_proj = Linear(WIDTH, WIDTH), Linear(WIDTH, WIDTH, bias=False)
+        self.v_proj, self.out_proj = Linear(WIDTH, WIDTH), Linear(WIDTH, WIDTH)
 
     def forward(self, frames: Tensor) -> Tensor:
         query, key, value = (
@@ -42,7 +52,7 @@ class Layer(nn.Module):
         super().__init__()
         self.self_attn_layer_norm, self.self_attn = nn.LayerNorm(WIDTH), Attention()
         self.final_layer_norm = nn.LayerNorm(WIDTH)
-        self.fc1, self.fc2 = nn.Linear(WIDTH, 4 * WIDTH), nn.Linear(4 * WIDTH, WIDTH)
+        self.fc1, self.fc2 = Linear(WIDTH, 4 * WIDTH), Linear(4 * WIDTH, WIDTH)
 
     def forward(self, frames: Tensor) -> Tensor:
         frames = frames + self.self_attn(self.self_attn_layer_norm(frames))
