@@ -51,7 +51,7 @@ if name in clips.index:
 
 blocks.lazy_tabs(
     {
-        "Clip list": lambda: clip_list.table(browsable, bands, query, rows),
+        "Clip list": lambda: clip_list.table(browsable, bands, query),
         "This clip's events": lambda: clip_view.events(study, name, adaptive=adaptive),
     },
     key="show",

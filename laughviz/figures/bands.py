@@ -175,7 +175,8 @@ def _curves(pool: Residuals, seed: int) -> list[dict[str, Any]]:
             dotted = {"color": colour, "dash": "dot", "width": 1.5}
             name = f"{boundary}, adaptive"
             traces.append(line | {"name": name, "y": medians, "line": dotted, "showlegend": True})
-    return traces
+    # Plotly copies a figure several times over, and an array far faster than a list.
+    return [trace | {axis: np.array(trace[axis], dtype=float) for axis in "xy"} for trace in traces]
 
 
 def residual_figure(study: Study, *, adaptive: bool = False) -> "Figure":
@@ -199,7 +200,7 @@ def residual_figure(study: Study, *, adaptive: bool = False) -> "Figure":
                 "line": {"shape": "hvh", "color": colour, "width": 1},
                 "fill": "tozeroy",
                 "fillcolor": style.translucent(colour, 0.7),
-                "customdata": spans,
+                "customdata": np.array(spans),
                 "hovertemplate": f"%{{y:,}} {boundary}s at %{{customdata}}<extra></extra>",
             }
         )

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from laughviz import wording
-from laughviz.arrays import Ints
 from laughviz.memo import memoized
 from laughviz.stats.bands import Bands
 from laughviz.stats.clip_events import ClipEvents
-from laughviz.stats.clip_list import events_per_clip
+from laughviz.stats.clip_list import ClipQuery, events_per_clip, listed_clips
 from laughviz.stats.disputes import dispute_kinds, dispute_seconds, dispute_share
 from laughviz.stats.events import Events
 
@@ -69,9 +68,14 @@ def event_table(shown: ClipEvents) -> "pd.DataFrame":
     return pd.DataFrame(table)
 
 
-def clip_table(events: Events, bands: Bands, rows: Ints) -> "pd.DataFrame":
-    """The clips at these rows, which index the table, with their events by kind of dispute."""
-    kinds = dispute_kinds(events, bands)
+def clip_table(events: Events, bands: Bands, query: ClipQuery) -> "pd.DataFrame":
+    """The listed clips, indexed by their rows, with their events by kind of dispute.
+
+    Boundary disputes are counted only when asked for: otherwise the table need not follow α.
+    """
+    rows, kinds = listed_clips(events, bands, query), dispute_kinds(events, bands)
+    if "boundary" not in query.kinds:
+        del kinds["boundary"]
     if not events.attributes:
         del kinds["attribute"]
     counts = {kind.capitalize(): events_per_clip(events, of)[rows] for kind, of in kinds.items()}

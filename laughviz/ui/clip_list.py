@@ -129,7 +129,8 @@ def stepper(study: Study, rows: Ints, name: str) -> str | None:
     return clips.names[rows[place + 1]] if place + 1 < len(rows) else None
 
 
-def table(study: Study, bands: Bands, query: ClipQuery, rows: Ints) -> None:
+def table(study: Study, bands: Bands, query: ClipQuery) -> None:
+    rows = clip_table(study.events, bands, query)
     if not len(rows):
         blocks.say("The filters leave no clip to list.")
         if query.filters:
@@ -154,7 +155,7 @@ def table(study: Study, bands: Bands, query: ClipQuery, rows: Ints) -> None:
         kind.capitalize(): number(help=escape(f"Events where {why}")) for kind, why in KINDS.items()
     }
     blocks.table(
-        clip_table(study.events, bands, rows),
+        rows,
         key="clips",
         columns=columns,
         on_row=lambda row: address.choose_clip(names[row]),
