@@ -18,7 +18,9 @@ PRESSES = 9
 def serve_floor() -> AbstractContextManager[str]:
     port = free_port()
     options = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
-    return running([sys.executable, "-m", "streamlit", "run", HERE / "floor.py", *options], port)
+    options += ["--browser.gatherUsageStats=false"]
+    command = [sys.executable, "-m", "streamlit", "run", "floor.py", *options]
+    return running(command, port, cwd=HERE)  # away from the app's own settings
 
 
 def timed_page(browser: Browser, url: str) -> Page:

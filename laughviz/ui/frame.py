@@ -9,6 +9,7 @@ from laughviz.corpus.model import Corpus
 from laughviz.errors import LaughvizError
 from laughviz.report.document import report_html
 from laughviz.ui import address, blocks, session, sidebar
+from laughviz.ui.garbage import collector
 from laughviz.ui.text import html
 from laughviz.ui.workspace import IDLE_HOURS
 
@@ -50,6 +51,8 @@ def run(home: Path) -> None:
         page.run()
     except LaughvizError as error:
         blocks.problem(error)
+    finally:
+        collector.after_run()
 
 
 def _report_button(view: session.View) -> None:
