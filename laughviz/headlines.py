@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from laughviz import paper, wording
-from laughviz.stats.agreement import presence_unanimous
+from laughviz.stats.agreement import compared_clips, presence_unanimous
 from laughviz.stats.ceiling import human_ceiling
 from laughviz.stats.existence import mean_share_marking
 from laughviz.study import Study
@@ -43,18 +43,22 @@ def verdict(study: Study) -> str:
     )
     parts = []
     if alpha is not None:
-        parts.append(f"annotators agree at Krippendorff's α = {alpha:.2f}")
-    if contested.total:
-        share = f"{contested.count} of {contested.total}" if contested.too_few else None
-        verb = "is" if share and contested.count == 1 else "are"
-        parts.append(f"{share or wording.percent(contested.value) + ' of'} events {verb} contested")
+        on = f" on “{study.selection.label}”" if study.selection.label else ""
+        parts.append(f"annotators agree{on} at Krippendorff's α = {wording.number(alpha, 2)}")
+    if not contested.too_few:
+        parts.append(f"{wording.percent(contested.value)} of events are contested")
+    elif contested.total:
+        verb = "is" if 1 in (contested.count, contested.total) else "are"
+        events = wording.count(contested.total, "event")
+        parts.append(f"{contested.count} of {events} {verb} contested")
     if ratio.interval is not None and not study.spread.too_few:
-        if ratio.interval[0] > 1:
-            parts.append(f"offsets are {ratio.value:.1f}× as spread out as onsets")
-        elif ratio.interval[1] < 1:
-            parts.append("onsets are more spread out than offsets")
-        else:
-            parts.append("offsets are not clearly noisier than onsets")
+        parts.append(
+            {
+                "above": f"offsets are {wording.times(ratio.value)} as spread out as onsets",
+                "below": "onsets are more spread out than offsets",
+                None: "offsets are not clearly noisier than onsets",
+            }[ratio.side_of(1)]
+        )
     if not parts:
         return "No event here was open to two annotators, so there is no disagreement to measure."
     sentence = ", ".join(parts[:-1]) + (", and " if len(parts) > 1 else "") + parts[-1]
@@ -67,8 +71,8 @@ def _basis(interval: tuple[float, float] | None, places: int, counted: str) -> s
 
 def alpha_headline(study: Study) -> Headline:
     alpha, selection = study.krippendorff_alpha, study.selection
-    counted = wording.count(len(selection.clips), "clip")
-    if guessed := selection.guessed.sum():
+    counted = wording.count(compared_clips(selection), "clip")
+    if guessed := (selection.guessed & (selection.annotators_per_clip >= 2)).sum():
         counted += f", {guessed:,} of guessed duration"
     return Headline(
         "Krippendorff's α",
@@ -76,7 +80,7 @@ def alpha_headline(study: Study) -> Headline:
         _basis(alpha.interval, 3, counted)
         if alpha.value is not None
         else "Needs two annotators, and both marked and unmarked frames",
-        f"Agreement beyond chance on which {study.frame * 1000:g} ms frames are marked: "
+        f"Agreement beyond chance on which {wording.milliseconds(study.frame)} frames are marked: "
         "1 is perfect, 0 is chance.",
         wording.number(paper.KRIPPENDORFF_ALPHA),
         "agreement",
@@ -102,11 +106,11 @@ def _spread(study: Study) -> Headline:
 
 def _contested(study: Study) -> Headline:
     rate, share = study.contested_rate, mean_share_marking(study.events)
-    value = f"{rate.count} of {rate.total}" if rate.too_few else wording.percent(rate.value)
+    value = wording.counts(rate) if rate.too_few else wording.percent(rate.value)
     basis = (
         "Too few events to tell"
         if rate.too_few
-        else f"{rate.count:,} of {rate.total:,}; mean share who mark one {wording.percent(share)}"
+        else f"{wording.counts(rate)}; mean share who mark one {wording.percent(share)}"
     )
     by_value = study.contested_rate_by(study.focus) if study.focus else {}
     if 2 <= len(by_value) <= 3 and not any(part.too_few for part in by_value.values()):
@@ -125,18 +129,15 @@ def _contested(study: Study) -> Headline:
 
 def _bands(study: Study) -> Headline:
     bands = study.bands
-    onset, offset = bands.onset.half_width, bands.offset.half_width
     return Headline(
         "Tolerance, onset / offset",
-        f"±{wording.number(onset, 2)} / ±{wording.number(offset, 2)} s"
-        if bands.finite
-        else wording.UNDEFINED,
+        wording.band_pair(bands.onset.half_width, bands.offset.half_width),
         f"{wording.coverage(bands.miscoverage)} coverage; {wording.count(bands.n, 'mark')}"
         if bands.finite
         else wording.no_band(bands),
-        "How far from the other annotators' median a human boundary may lie. A localizer within "
-        "these bands errs no more than people do.",
-        f"±{paper.ONSET_BAND:.2f} / ±{paper.OFFSET_BAND:.2f} s at 90%",
+        "How far from the other annotators' median a human boundary may lie. A localizer that "
+        "stays within these bands as often as people do places its boundaries as well as they.",
+        f"{wording.band_pair(paper.ONSET_BAND, paper.OFFSET_BAND)} at 90%",
         "tolerance",
     )
 
@@ -151,7 +152,7 @@ def _ceiling(study: Study) -> Headline:
         if ceiling.n
         else "Needs a marked clip that two people saw",
         "One annotator scored against another, on clips with a mark: the realistic ceiling for "
-        "a localizer. Swing is how much that score moves with the choice of reference.",
+        "a localizer. Swing is that score with the most favourable reference minus the least.",
         f"{paper.HUMAN_FRAME_F1:.3f}, swing {paper.HUMAN_SWING:.3f}",
         "ranking",
     )

@@ -47,13 +47,13 @@ BUDGET_ACCURACY = {"1": 0.706, "2": 0.756, "3": 0.774, "all": 0.784}
 
 # Table 5 and section 4.3, as text. Pairs of rates and spreads are chuckles, then full laughs.
 SUMMARY = {
-    "alpha": f"{KRIPPENDORFF_ALPHA} (0.742 to 0.769)",
+    "alpha": f"{KRIPPENDORFF_ALPHA} [0.742, 0.769]",
     "frames": "0.756 to 0.758",
     "alpha at three": "0.757",
     "presence": f"{PRESENCE_UNANIMOUS:.0%}",
     "spread": f"{ONSET_SPREAD} s / {OFFSET_SPREAD} s",
     "wilcoxon": "4.3e-19",
-    "ratio": f"{SPREAD_RATIO} (1.54 to 1.97)",
+    "ratio": f"{SPREAD_RATIO} [1.54, 1.97]",
     "ratio by matcher": "1.3 to 1.7",
     "ratio by value": "1.54 to 1.81",
     "contested": f"{CONTESTED_CHUCKLES:.0%} / {CONTESTED_LAUGHS:.0%}",
@@ -63,6 +63,7 @@ SUMMARY = {
     "gap at three": "75.6% / 17.5%",
     "gap by matcher": "77% to 82% / 20% to 25%",
     "gap unanimous": "90.2% / 23.8%",
+    "among": "68% / 14%",
     "attribute alpha": "0.344",
     "odds": "8.59",
     "auc": "0.831 / 0.757",

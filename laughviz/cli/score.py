@@ -15,7 +15,7 @@ from laughviz.figures.scorecard import (
     coverage_notes,
     fragments_note,
     localizer_sentence,
-    score_table,
+    score_tables,
 )
 from laughviz.scoring.as_json import breakdown_json, ranking_json
 from laughviz.scoring.breakdown import breakdown
@@ -77,7 +77,9 @@ def command(
         print_json(summary)
         return
     print_heading(study)
-    print_notes(not study.bands.finite and wording.no_band(study.bands))
+    print_notes(
+        not study.bands.finite and wording.no_band(study.bands), wording.guessed_durations(study)
+    )
     for name in scorer.systems:
         _print_system(scorer, name, study.focus)
         if name in rankings:
@@ -94,9 +96,8 @@ def command(
 
 
 def _print_system(scorer: Scorer, name: str, attribute: str | None) -> None:
-    print_result(score_table(scorer, name, attribute=attribute))
-    if 0 < scorer.clips_of(name, marked_only=True).sum() < scorer.clips_of(name).sum():
-        print_result(score_table(scorer, name, marked_only=True, attribute=attribute))
+    for table in score_tables(scorer, name, attribute):
+        print_result(table)
     print_result(
         miss_table(scorer, name, attribute),
         localizer_sentence(scorer, name),

@@ -9,7 +9,7 @@ from laughviz.audio.acoustics import SILENCE, AcousticFindings
 from laughviz.audio.measure import PROFILE_TIMES, Acoustics
 from laughviz.figures import style
 from laughviz.figures.table import COUNT, SCORE, Field, Table
-from laughviz.figures.verdicts import direction, ends
+from laughviz.figures.verdicts import direction
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.model import FOLDS
 from laughviz.stats.rates import FEW_EVENTS
@@ -55,7 +55,7 @@ def shape_sentence(found: AcousticFindings) -> str:
     }[direction(shape.decay_and_spread, 0)]
     return (
         f"{opening}: the median decay is {wording.times(shape.ratio.value)} the attack (95% CI "
-        f"{ends(shape.ratio)}), and the decay is the longer in "
+        f"{wording.interval(shape.ratio.interval, 2)}), and the decay is the longer in "
         f"{wording.percent(shape.slower_decay.value)} of {events}."
     ) + (f" {link}: Spearman's ρ is {wording.estimate(shape.decay_and_spread, 2)}." if link else "")
 
@@ -133,7 +133,10 @@ def acoustics_table(found: AcousticFindings) -> Table:
             Field("Events", COUNT),
             Field("The paper's", "%g", f"Published for {paper.CORPUS}; not computed here."),
         ],
-        [(name, figure.value, ends(figure), *rest) for name, figure, *rest in rows],
+        [
+            (name, figure.value, wording.interval(figure.interval, 2), *rest)
+            for name, figure, *rest in rows
+        ],
     )
 
 

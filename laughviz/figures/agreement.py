@@ -3,12 +3,11 @@
 from typing import TYPE_CHECKING
 
 from laughviz import wording
-from laughviz.figures import verdicts
 from laughviz.figures.forest import Dot, Series, forest
 from laughviz.figures.table import COUNT, PERCENT, SCORE, Field, Table, percent
 from laughviz.findings import Findings
 from laughviz.headlines import alpha_headline, presence_headline
-from laughviz.stats.agreement import frame_facts
+from laughviz.stats.agreement import compared_clips, frame_facts
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.labels import MAX_LABELS
 from laughviz.stats.rates import FEW_EVENTS
@@ -46,7 +45,7 @@ def agreement_sentence(study: Study) -> str:
         reading = f"below the {TENTATIVE} that is usually asked even for tentative conclusions"
     label = f" on “{study.selection.label}”" if study.selection.label else ""
     return (
-        f"Over {1000 * study.frame:g} ms frames, annotators agree{label} at "
+        f"Over {wording.milliseconds(study.frame)} frames, annotators agree{label} at "
         f"Krippendorff's α = {wording.estimate(alpha)}: {reading}."
     )
 
@@ -54,7 +53,8 @@ def agreement_sentence(study: Study) -> str:
 def agreement_tiles(study: Study) -> list[tuple[str, str, str, str]]:
     """Each a name, a value, what it counts, and what it means."""
     facts = frame_facts(study.selection, study.frame)
-    frames = f"Of {1000 * study.frame:g} ms frames"
+    clips = wording.count(compared_clips(study.selection), "clip")
+    frames = f"Of the {wording.milliseconds(study.frame)} frames of {clips}"
     alpha, presence = (
         (figure.name, figure.value, figure.basis, figure.meaning)
         for figure in (alpha_headline(study), presence_headline(study))
@@ -89,10 +89,10 @@ def alpha_caveats(study: Study) -> list[str]:
     if (facts.frameless_marks.value or 0) >= _MANY_FRAMELESS:
         lost = facts.frameless_marks
         caveats.append(
-            f"Marks shorter than a frame can hold no frame's centre, and then count as silence: "
-            f"{lost.count:,} of {lost.total:,} do here. Use shorter frames."
+            "A mark shorter than a frame may hold no frame's centre, and then counts as silence. "
+            f"That is so for {wording.counts(lost)} here: use shorter frames."
         )
-    compared = int((selection.annotators_per_clip >= 2).sum())
+    compared = compared_clips(selection)
     if alpha is not None and compared < _FEW_CLIPS:
         caveats.append(
             f"It rests on {wording.count(compared, 'clip')}. Intervals resample whole clips, so "
@@ -107,14 +107,15 @@ def stability_sentence(findings: Findings) -> str:
     if own is None:
         return "Other frame sizes may give a value." if values else "No frame size gives a value."
     moves = "barely moves" if max(values) - min(values) <= _STABLE else "moves"
+    found = wording.span(values, 3)
     sentence = (
         f"Krippendorff's α {moves} with frames of {1000 * min(by_frame):g} to "
-        f"{1000 * max(by_frame):g} ms: {verdicts.span(values, '.3f')}."
+        f"{wording.milliseconds(max(by_frame))}: it is {found}."
     )
     if (three := findings.alpha_at_three.value) is None:
         none = findings.study.selection.annotators_per_clip.max() < PANEL
         return sentence + " No clip has three annotators to draw from." * bool(none)
-    return f"{sentence} With three annotators drawn for each clip it is {three:.3f}."
+    return f"{sentence} With three annotators drawn for each clip it is {wording.number(three)}."
 
 
 def stability_figure(findings: Findings) -> "Figure":
@@ -134,7 +135,7 @@ def stability_table(findings: Findings) -> Table:
         "Krippendorff's α by frame size and panel",
         [Field("Condition"), Field("Clips", COUNT), _ALPHA, _INTERVAL],
         [
-            (name, clips, alpha.value, verdicts.ends(alpha, ".3f"))
+            (name, clips, alpha.value, wording.interval(alpha.interval, 3))
             for name, clips, alpha in _conditions(findings)
         ],
     )
@@ -188,7 +189,7 @@ def attributes_table(findings: Findings) -> Table:
                 one.differing.total,
                 wording.rate(one.differing),
                 one.krippendorff_alpha.value,
-                verdicts.ends(one.krippendorff_alpha, ".3f"),
+                wording.interval(one.krippendorff_alpha.interval, 3),
             )
             for name, one in findings.attribute_agreement.items()
         ],
@@ -205,8 +206,8 @@ def labels_sentence(findings: Findings) -> str:
     cut = f" Only the commonest {MAX_LABELS} labels are measured."
     return (
         f"Among the {len(ranked)} labels with {FEW_EVENTS} events or more, Krippendorff's α runs "
-        f"from {low.value:z.2f} for “{worst}” to {high.value:z.2f} for “{best}”, and reaches "
-        f"{TENTATIVE} for {enough or 'none'}."
+        f"from {wording.number(low.value, 2)} for “{worst}” to {wording.number(high.value, 2)} for "
+        f"“{best}”, and reaches {TENTATIVE} for {enough or 'none'} of them."
     ) + cut * (len(findings.study.corpus.labels) > MAX_LABELS)
 
 
@@ -246,8 +247,8 @@ def labels_table(findings: Findings) -> Table:
                 label.marks,
                 percent(label.frames_marked),
                 label.krippendorff_alpha.value,
-                verdicts.ends(label.krippendorff_alpha, "z.2f"),
-                f"{label.contested.count:,} of {label.contested.total:,}",
+                wording.interval(label.krippendorff_alpha.interval, 2),
+                wording.counts(label.contested),
                 percent(label.mean_share_marking),
                 label.spread.onset,
                 label.spread.offset,
@@ -271,7 +272,9 @@ def _why_undefined(study: Study) -> str:
 def _conditions(findings: Findings) -> list[tuple[str, int, Estimate]]:
     panels = findings.study.selection.annotators_per_clip
     shared, triples = int((panels >= 2).sum()), int((panels >= PANEL).sum())
-    rows = [(f"{1000 * s:g} ms frames", shared, a) for s, a in findings.alpha_by_frame.items()]
+    rows = [
+        (f"{wording.milliseconds(s)} frames", shared, a) for s, a in findings.alpha_by_frame.items()
+    ]
     return rows + [("Three annotators", triples, findings.alpha_at_three)] * bool(triples)
 
 

@@ -10,11 +10,11 @@ from laughviz.figures.forest import MAX_ROWS, Dot, Series, forest
 from laughviz.figures.table import COUNT, SCORE, Field, Table, percent
 from laughviz.findings import Findings
 from laughviz.stats.annotators import MIN_CLIPS
+from laughviz.stats.rates import FEW_EVENTS
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_NAMED = 3
 _SHARES_SHOWN = 3
 
 
@@ -33,7 +33,7 @@ def clock_sentence(findings: Findings) -> str | None:
     if not shifts:
         return None
     names = sorted(shifts, key=lambda name: -abs(shifts[name]))
-    shifted = _listed(
+    shifted = wording.listed(
         f"{name} ({abs(shifts[name]):.2f} s {'late' if shifts[name] > 0 else 'early'})"
         for name in names
     )
@@ -46,12 +46,11 @@ def clock_sentence(findings: Findings) -> str | None:
 
 def silent_annotators(findings: Findings) -> str | None:
     """Why someone with no marks can still have a good score."""
-    profiles = findings.profiles
-    names = [name for name, one in profiles.items() if one.found.total and not one.marks]
+    names = _silent(findings)
     if not names:
         return None
     return (
-        f"{_listed(sorted(names, key=natural_key))} marked nothing at all. Any frame F1 of theirs "
+        f"{wording.listed(names)} marked nothing at all. Any frame F1 of theirs "
         "comes from clips on which no frame has a majority of the others either."
     )
 
@@ -59,7 +58,11 @@ def silent_annotators(findings: Findings) -> str | None:
 def profile_figure(findings: Findings) -> "Figure":
     profiles, names = findings.profiles, _charted(findings)
     dots = [
-        Dot(one.f1_against_peers, wording.count(one.found.total, "clip"), one.clips < MIN_CLIPS)
+        Dot(
+            one.f1_against_peers,
+            wording.count(one.found.total, "clip"),
+            one.found.total < MIN_CLIPS,
+        )
         for one in map(profiles.__getitem__, names)
     ]
     title = "Frame F1 against the majority of the others"
@@ -115,7 +118,7 @@ def profile_table(findings: Findings) -> Table:
 def bias_sentence(findings: Findings) -> str:
     judged = {name: bias for name, bias in findings.biases.items() if not bias.too_few}
     if not judged:
-        return "Nobody marked 20 events in common with others, which is too few to tell a bias."
+        return f"Nobody marked the {FEW_EVENTS} events in common with others that show a bias."
     clear = [
         (estimate.value or 0.0, name, boundary, estimate)
         for name, bias in judged.items()
@@ -125,10 +128,16 @@ def bias_sentence(findings: Findings) -> str:
     if not clear:
         return "Nobody clearly starts or ends their marks earlier or later than the others."
     value, name, boundary, estimate = max(clear, key=lambda one: (round(abs(one[0]), 9), one[0]))
+    shift = f"{boundary} marks {abs(value):.2f} s {'after' if value > 0 else 'before'}"
+    # Between two people, a bias belongs to neither.
+    others = [other for other in findings.biases if other != name]
+    found = (
+        f"{name} {shift} {others[0]}"
+        if len(others) == 1
+        else f"The largest clear bias is that of {name}, who {shift} the others"
+    )
     return (
-        f"The largest clear bias is that of {name}, who {boundary} marks {abs(value):.2f} s "
-        f"{'after' if value > 0 else 'before'} the others on average (95% CI "
-        f"{verdicts.ends(estimate, '+z.2f')} s). "
+        f"{found} on average (95% CI {wording.interval(estimate.interval, 2, signed=True)} s). "
         + (clock_sentence(findings) or "Nobody has the steady shift of a clock offset.")
     )
 
@@ -170,9 +179,9 @@ def bias_table(findings: Findings) -> Table:
                 name,
                 bias.n,
                 bias.onset.value,
-                verdicts.ends(bias.onset, "+z.2f"),
+                wording.interval(bias.onset.interval, 2, signed=True),
                 bias.offset.value,
-                verdicts.ends(bias.offset, "+z.2f"),
+                wording.interval(bias.offset.interval, 2, signed=True),
                 bias.clock_offset,
             )
             for name, bias in sorted(findings.biases.items(), key=lambda row: natural_key(row[0]))
@@ -182,12 +191,19 @@ def bias_table(findings: Findings) -> Table:
 
 def _outliers(findings: Findings) -> str:
     profiles, without = findings.profiles, findings.alpha_without
-    scores = verdicts.span(profile.f1_against_peers.value for profile in profiles.values())
-    if scores is None:
+    scored = [one for one in profiles.values() if one.f1_against_peers.value is not None]
+    if not scored:
         return "Nobody marked anything on a clip that two people saw, so nobody can be compared."
+    # Shared silence scores 1, so someone who never marks could pass for the best annotator.
+    marking = [one for one in scored if one.marks] or scored
+    scores = wording.span(one.f1_against_peers.value for one in marking)
     if len(profiles) == 2:
         return f"With two annotators, neither can be the outlier. Their frame F1 is {scores}."
     peers = f"Frame F1 against the majority of the others is {scores}."
+    if silent := _silent(findings):
+        peers = f"{peers[:-1]}, leaving out {wording.listed(silent)}, who marked nothing."
+    if findings.study.krippendorff_alpha.value is None:
+        return peers
     names = [name for name in without if without[name].stands_out]
     if not names:
         judged = (p.clips >= MIN_CLIPS and without[n].change.interval for n, p in profiles.items())
@@ -196,11 +212,11 @@ def _outliers(findings: Findings) -> str:
         alphas = (one.krippendorff_alpha for one in without.values())
         return (
             f"Of {len(profiles):,} annotators, nobody stands out: without any one of them, "
-            f"Krippendorff's α is {verdicts.span(alphas, '.3f')}. {peers}"
+            f"Krippendorff's α is {wording.span(alphas, 3)}. {peers}"
         )
     names.sort(key=lambda name: -(without[name].change.value or 0))
     return (
-        f"Of {len(profiles):,} annotators, {_listed(names)} "
+        f"Of {len(profiles):,} annotators, {wording.listed(names)} "
         f"{'agrees' if len(names) == 1 else 'agree'} clearly less with the others: without "
         f"{names[0]}, Krippendorff's α would rise from "
         f"{wording.number(findings.study.krippendorff_alpha.value)} to "
@@ -208,15 +224,10 @@ def _outliers(findings: Findings) -> str:
     )
 
 
-def _listed(names: Iterable[str]) -> str:
-    """
-    >>> _listed("A"), _listed("ABC"), _listed("ABCDE")
-    ('A', 'A, B and C', 'A, B, C and 2 more')
-    """
-    shown = list(names)
-    if len(shown) > _NAMED + 1:
-        shown[_NAMED:] = [f"{len(shown) - _NAMED:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+def _silent(findings: Findings) -> list[str]:
+    """Those who saw a clip that someone marked, and never made a mark themselves."""
+    names = (name for name, one in findings.profiles.items() if one.found.total and not one.marks)
+    return sorted(names, key=natural_key)
 
 
 def _largest(names: Iterable[str], size: Callable[[str], float]) -> list[str]:

@@ -27,7 +27,7 @@ def asymmetry_sentence(study: Study) -> str:
         return (
             f"Annotators agree exactly on every onset{differ if spread.offset else ' and offset'}."
         )
-    found, within = _direction(spread), f"95% CI {verdicts.ends(ratio)}"
+    found, within = _direction(spread), f"95% CI {wording.interval(ratio.interval, 2)}"
     if found == "too few":
         return (
             f"Two or more people marked {events}, which is too few, or on too few clips, to tell "
@@ -111,8 +111,8 @@ def asymmetry_table(findings: Findings) -> Table:
                 one.onset,
                 one.offset,
                 one.ratio.value,
-                verdicts.ends(one.ratio),
-                verdicts.p_value(one.wilcoxon_p),
+                wording.interval(one.ratio.interval, 2),
+                wording.p_value(one.wilcoxon_p),
                 verdicts.verdict(_direction(one), "Offsets noisier", "Onsets noisier"),
             )
             for name, one in _rows(findings)

@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 WORST_CLIPS = 10
-_MOST_NAMED = 4
 
 _MARKS = Field("Marks", COUNT, "Those with enough co-markers to give a residual")
 _COVERAGE = [
@@ -209,7 +208,7 @@ def _pair(row: _Row) -> str:
     onset, offset = (row.figures[boundary].value for boundary in BOUNDARIES)
     if onset is None or offset is None:
         return "unbounded"
-    return f"±{onset:.2f} / ±{offset:.2f} s" + f" (n = {row.marks}, too few)" * row.too_few
+    return wording.band_pair(onset, offset) + f" (n = {row.marks}, too few)" * row.too_few
 
 
 def _verdict(subject: str, rows: list[_Row], study: Study) -> str:
@@ -230,10 +229,9 @@ def _verdict(subject: str, rows: list[_Row], study: Study) -> str:
             f"{b}s" for b, own in row.figures.items() if direction(own, target) == "below"
         ]:
             short.append(f"{row.name} ({' and '.join(under)})")
-    more = f" and {len(short) - _MOST_NAMED} more" * (len(short) > _MOST_NAMED)
     aim = f"the target of {wording.coverage(study.miscoverage)}"
     return f"{subject} {span}. " + (
-        f"Clearly under {aim}: {', '.join(short[:_MOST_NAMED])}{more}."
+        f"Clearly under {aim}: {wording.listed(short)}."
         if short
         else f"None is clearly under {aim}."
     )
@@ -259,7 +257,7 @@ def _coverage_rows(groups: GroupBands) -> list[_Row]:
 def _coverage_cells(row: _Row) -> list[Any]:
     cells: list[Any] = []
     for share in row.figures.values():
-        ends = share.interval and " to ".join(map(wording.percent, share.interval))
+        ends = share.interval and wording.span(share.interval, 1, scale=100, unit="%")
         cells += [percent(share.value), "too few to tell" if row.too_few else ends]
     return cells
 

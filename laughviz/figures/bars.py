@@ -34,12 +34,7 @@ def bars(shown: Sequence[Bar], *, title: str, number: str) -> "Figure":
         "y": values,
         "width": 0.55,
         "marker": {"color": [style.translucent(b.colour, 0.3 if b.too_few else 1) for b in shown]},
-        "error_y": {
-            "type": "data",
-            "array": [top - x for x, top in zip(values, tops, strict=True)],
-            "arrayminus": [max(x - low, 0) for x, (low, _) in zip(values, ends, strict=True)],
-            "color": style.GREY,
-        },
+        "error_y": style.whiskers(values, ends, color=style.GREY, thickness=2),
         "hovertext": [
             f"95% CI {low:{number}} to {high:{number}}" if bar.estimate.interval else "No interval"
             for bar, (low, high) in zip(shown, ends, strict=True)

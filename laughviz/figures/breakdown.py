@@ -4,17 +4,10 @@ from typing import TYPE_CHECKING
 
 from laughviz import wording
 from laughviz.figures import style
-from laughviz.figures.scoring_style import (
-    bracketed,
-    shortened,
-    system_marker,
-    system_title,
-    whiskers,
-)
+from laughviz.figures.scoring_style import system_marker, system_title
 from laughviz.figures.table import COUNT, Field, Table
-from laughviz.scoring.breakdown import Breakdown
+from laughviz.scoring.breakdown import Breakdown, GroupScore
 from laughviz.scoring.scorer import Scorer
-from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.rates import FEW_EVENTS
 
 if TYPE_CHECKING:
@@ -26,10 +19,11 @@ MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 def breakdown_sentence(scorer: Scorer, parts: Breakdown, name: str) -> str:
     """Where one localizer does best and worst, among the groups that are large enough."""
     title = system_title(scorer, name)
-    scores = {group: s.f1 for group, s in parts.scores[name].items() if not s.too_few}
+    scores = {group: s.f1 for group, s in parts.scores[name].items() if not s.too_few("f1")}
     if len(scores) < 2:
         return (
-            f"Fewer than two groups have {FEW_EVENTS} marks, too few to tell where {title} fails."
+            f"Fewer than two groups have {FEW_EVENTS} marks or predictions, too few to tell where "
+            f"{title} fails."
         )
     worst, *_, best = sorted(scores, key=lambda group: scores[group].value or 0.0)
     low, high = scores[worst].interval, scores[best].interval
@@ -46,10 +40,18 @@ def breakdown_sentence(scorer: Scorer, parts: Breakdown, name: str) -> str:
 
 
 def breakdown_table(scorer: Scorer, parts: Breakdown) -> Table:
-    def share(figure: Estimate, count: int, total: int, few: bool = False) -> str:
-        if total and (few or total < FEW_EVENTS):
-            return f"{count:,} of {total:,}, too few to tell"
-        return bracketed(figure)
+    def cell(score: GroupScore, measure: str) -> str:
+        figure = getattr(score, measure)
+        if figure.value is not None and score.too_few(measure):
+            total = {"precision": score.counts.predictions, "recall": score.counts.marks}.get(
+                measure
+            )
+            return (
+                f"{score.counts.hits:,} of {total:,}, too few to tell"
+                if total
+                else "too few to tell"
+            )
+        return wording.bracketed(figure)
 
     return Table(
         f"Events at IoU {parts.iou}, by {parts.field or 'length'}",
@@ -57,6 +59,7 @@ def breakdown_table(scorer: Scorer, parts: Breakdown) -> Table:
             Field("Group"),
             Field("Localizer"),
             Field("Marks", COUNT, "All annotators' marks in the group"),
+            Field("Predictions", COUNT, "Those in the group; for the humans, their marks"),
             Field("Precision", "", "Predictions that match a mark, counted for each annotator"),
             Field("Recall", "", "Marks that a prediction matches"),
             Field("F1", "", "The harmonic mean of the two"),
@@ -66,9 +69,8 @@ def breakdown_table(scorer: Scorer, parts: Breakdown) -> Table:
                 group,
                 system_title(scorer, name),
                 s.marks,
-                share(s.precision, s.counts.hits, s.counts.predictions),
-                share(s.recall, s.counts.hits, s.counts.marks, s.too_few),
-                "too few to tell" if s.too_few else bracketed(s.f1),
+                s.predictions,
+                *(cell(s, measure) for measure in ("precision", "recall", "f1")),
             )
             for group in parts.groups
             for name, own in parts.scores.items()
@@ -89,18 +91,19 @@ def breakdown_figure(scorer: Scorer, parts: Breakdown, measure: str = "f1") -> "
             {
                 "type": "scatter",
                 "mode": "markers" if parts.field else "lines+markers",
-                "name": style.text(shortened(system_title(scorer, name))),
+                "name": style.text(style.shortened(system_title(scorer, name))),
                 "x": [parts.groups.index(group) + shift for group in own],
                 "y": values,
-                "error_y": whiskers(values, [figure.interval for figure in figures]),
+                "error_y": style.whiskers(values, [figure.interval for figure in figures]),
                 "line": {"color": colour, "dash": "solid" if name else "dot", "width": 1.5},
                 "marker": {
                     "color": colour,
                     "size": 9,
-                    "symbol": [symbol + "-open" * score.too_few for score in own.values()],
+                    "symbol": [symbol + "-open" * score.too_few(measure) for score in own.values()],
                 },
                 "text": [
-                    f"{bracketed(figure)}, {wording.count(score.marks, 'mark')}"
+                    f"{wording.bracketed(figure)}, {wording.count(score.marks, 'mark')}, "
+                    f"{wording.count(score.predictions, 'prediction')}"
                     for figure, score in zip(figures, own.values(), strict=True)
                 ],
                 "hovertemplate": "%{text}",
@@ -111,10 +114,10 @@ def breakdown_figure(scorer: Scorer, parts: Breakdown, measure: str = "f1") -> "
         height=340,
         xaxis={
             "title": {
-                "text": f"{style.text(parts.field or 'Event length')} (hollow: too few marks)"
+                "text": f"{style.text(parts.field or 'Event length')} (hollow: too few to tell)"
             },
             "tickvals": list(range(len(parts.groups))),
-            "ticktext": [style.text(shortened(group)) for group in parts.groups],
+            "ticktext": [style.text(style.shortened(group)) for group in parts.groups],
             "range": [-0.5, len(parts.groups) - 0.5],
             "zeroline": False,
         },

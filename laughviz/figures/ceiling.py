@@ -32,7 +32,8 @@ def ceiling_sentence(study: Study) -> str:
             f"{sentence} Its swing with the choice of reference needs three annotators on a clip."
         )
     return (
-        f"{sentence} Choosing another reference moves that score by {ceiling.swing:.3f} on average."
+        f"{sentence} From the least to the most favourable reference, an annotator's score on a "
+        f"clip swings by {ceiling.swing:.3f} on average."
     )
 
 

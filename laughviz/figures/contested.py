@@ -31,14 +31,13 @@ def contested_sentence(findings: Findings) -> str:
     if found == "too few":
         return (
             f"There are too few events, or clips, to tell whether {contrast.attribute} matters: "
-            f"{_counts(gap.first)} are contested for {first}, and {_counts(gap.second)} for "
-            f"{second}."
+            f"{wording.counts(gap.first)} are contested for {first}, and "
+            f"{wording.counts(gap.second)} for {second}."
         )
     one, other = wording.percent(gap.first.value), wording.percent(gap.second.value)
     near_zero = any(abs(end) < 0.01 for end in gap.gap.interval or ())
-    within = (
-        f"95% CI on the gap {verdicts.ends(gap.gap, '.1f' if near_zero else '.0f', 100)} points"
-    )
+    ends = wording.interval(gap.gap.interval, 1 if near_zero else 0, scale=100)
+    within = f"95% CI on the gap {ends} points"
     if found == "unclear":
         return (
             f"Being contested does not clearly depend on {contrast.attribute}: {one} of events for "
@@ -73,7 +72,7 @@ def contested_figure(findings: Findings) -> "Figure":
     """The two groups' contested rates or, with no attribute, those of the duration quartiles."""
 
     def bar(name: str, rate: Rate, colour: str) -> Bar:
-        return Bar(name, verdicts.wilson(rate), colour, _counts(rate), rate.too_few)
+        return Bar(name, verdicts.wilson(rate), colour, wording.counts(rate), rate.too_few)
 
     contrast, gap = findings.contrast, findings.contested_gap
     if contrast and gap:
@@ -112,7 +111,7 @@ def existence_figure(findings: Findings) -> "Figure":
     rates = [one.contested for _, one in groups]
     return forest(
         [name for name, _ in groups],
-        Series([Dot(verdicts.wilson(r), f"{_counts(r)} events", r.too_few) for r in rates]),
+        Series([Dot(verdicts.wilson(r), f"{wording.counts(r)} events", r.too_few) for r in rates]),
         title="Contested events",
         number=".0%",
         reference=findings.study.contested_rate.value,
@@ -137,7 +136,7 @@ def existence_table(findings: Findings) -> Table:
                 one.contested.total,
                 one.contested.count,
                 None if one.contested.too_few else percent(one.contested.value),
-                verdicts.ends(verdicts.wilson(one.contested), ".1f", 100),
+                wording.interval(one.contested.interval, 1, scale=100),
                 percent(one.mean_share_marking),
             )
             for name, one in _groups(findings)
@@ -163,13 +162,17 @@ def controls_sentence(findings: Findings) -> str:
 def controls_figure(findings: Findings, contrast: Contrast) -> "Figure":
     rows, (first, second) = _gaps(findings), contrast.names
     dots = [
-        Dot(gap.gap, f"{_counts(gap.first)} against {_counts(gap.second)}", gap.too_few)
+        Dot(
+            gap.gap,
+            f"{wording.counts(gap.first)} against {wording.counts(gap.second)}",
+            gap.too_few,
+        )
         for _, gap in rows
     ]
     return forest(
         [name for name, _ in rows],
         Series(dots, colour=_colours(findings, contrast)[0]),
-        title=f"Contested rate: {first} minus {second}",
+        title=f"Contested rate: {first} minus {second} (percentage points)",
         number=".0%",
         reference=0,
     )
@@ -188,9 +191,12 @@ def controls_table(findings: Findings, contrast: Contrast) -> Table:
         [
             (
                 name,
-                *(_counts(r) if r.too_few else wording.rate(r) for r in (gap.first, gap.second)),
+                *(
+                    wording.counts(r) if r.too_few else wording.rate(r)
+                    for r in (gap.first, gap.second)
+                ),
                 percent(gap.gap.value),
-                verdicts.ends(gap.gap, "+z.1f", 100),
+                wording.interval(gap.gap.interval, 1, signed=True, scale=100),
                 verdicts.verdict(_direction(gap), "More contested", "Less contested"),
             )
             for name, gap in _gaps(findings)
@@ -225,7 +231,3 @@ def _gaps(findings: Findings) -> list[tuple[str, ContestedGap]]:
 
 def _direction(gap: ContestedGap) -> verdicts.Direction:
     return verdicts.direction(gap.gap, 0, gap.too_few)
-
-
-def _counts(rate: Rate) -> str:
-    return f"{rate.count:,} of {rate.total:,}"

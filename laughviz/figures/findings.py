@@ -1,6 +1,6 @@
 """Where disagreement lives, in brief: the leading sentence, and the paper's Table 5."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from laughviz import paper, wording
 from laughviz.figures import verdicts
@@ -9,10 +9,11 @@ from laughviz.figures.contested import contested_sentence
 from laughviz.figures.table import Field, Table
 from laughviz.findings import Findings
 from laughviz.stats.agreement import presence_unanimous
-from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.existence import ContestedGap
 from laughviz.study import PAPERS_ATTRIBUTE
+
+_HOW_TO_READ = "Brackets hold 95% intervals. Ranges leave out checks with fewer than 20 events."
 
 # A measure's name, its value here, and its key in `paper.SUMMARY`.
 _Rows = Iterator[tuple[str, str | None, str]]
@@ -43,7 +44,7 @@ def summary_table(findings: Findings) -> Table:
         "Summary of findings",
         [
             Field("Measure"),
-            Field("This corpus", meaning="Ranges leave out checks with fewer than 20 events"),
+            Field("This corpus", meaning=_HOW_TO_READ),
             Field("The paper's", meaning=f"As published for {paper.CORPUS}; not computed here"),
         ],
         rows,
@@ -54,8 +55,12 @@ def _agreement(findings: Findings) -> _Rows:
     study = findings.study
     by_frame = findings.alpha_by_frame
     sizes = f"{1000 * min(by_frame):g} to {1000 * max(by_frame):g} ms"
-    yield f"Krippendorff's α, {1000 * study.frame:g} ms", _with(study.krippendorff_alpha), "alpha"
-    yield f"… at {sizes}", verdicts.span((a.value for a in by_frame.values()), ".3f"), "frames"
+    yield (
+        f"Krippendorff's α, {wording.milliseconds(study.frame)}",
+        wording.bracketed(study.krippendorff_alpha),
+        "alpha",
+    )
+    yield f"… at {sizes}", wording.span((a.value for a in by_frame.values()), 3), "frames"
     yield "… at three annotators", wording.number(findings.alpha_at_three.value), "alpha at three"
     yield "Clips agreed on presence", wording.rate(presence_unanimous(study.selection)), "presence"
 
@@ -70,10 +75,10 @@ def _boundaries(findings: Findings) -> _Rows:
     both = f"{spread.onset:.3f} s / {spread.offset:.3f} s" if spread.n else None
     own = [] if spread.too_few else [spread.ratio.value]
     yield "Spread, onset / offset", both, "spread"
-    yield "… one-sided Wilcoxon p", verdicts.p_value(spread.wilcoxon_p), "wilcoxon"
-    yield "Offset ÷ onset spread", _with(spread.ratio, 2), "ratio"
-    yield "… under each matcher", verdicts.span(own + ratios("matcher")), "ratio by matcher"
-    yield "… within each attribute value", verdicts.span(ratios("attribute")), "ratio by value"
+    yield "… one-sided Wilcoxon p", wording.p_value(spread.wilcoxon_p), "wilcoxon"
+    yield "Offset ÷ onset spread", wording.bracketed(spread.ratio, 2), "ratio"
+    yield "… under each matcher", wording.span(own + ratios("matcher")), "ratio by matcher"
+    yield "… within each attribute value", wording.span(ratios("attribute")), "ratio by value"
 
 
 def _groups(findings: Findings, contrast: Contrast, gap: ContestedGap) -> _Rows:
@@ -81,26 +86,34 @@ def _groups(findings: Findings, contrast: Contrast, gap: ContestedGap) -> _Rows:
         results = (control.result for control in findings.gap_controls if control.kind == kind)
         return [result for result in results if not result.too_few]
 
-    def points(gaps: Iterable[ContestedGap]) -> str | None:
-        found = verdicts.span((100 * (one.gap.value or 0) for one in gaps), "z.0f")
-        return found and f"gap {found} points"
+    def points(gaps: list[ContestedGap]) -> str | None:
+        found = wording.span((one.gap.value for one in gaps), 0, scale=100)
+        return f"gap {found} points" if gaps else None
 
     def rates(gaps: list[ContestedGap]) -> str | None:
-        first = verdicts.span((one.first.value for one in gaps), ".1%")
-        return first and f"{first} / {verdicts.span((one.second.value for one in gaps), '.1%')}"
+        sides = ([one.first.value for one in gaps], [one.second.value for one in gaps])
+        spans = (wording.span(side, 1, scale=100, unit="%") for side in sides)
+        return " / ".join(spans) if gaps else None
 
     name, groups, model = contrast.attribute, " / ".join(contrast.names), findings.model
-    within = verdicts.ends(gap.gap, "z.0f", 100)
+    within = f"{wording.interval(gap.gap.interval, 0, scale=100)} points"
     yield f"Contested, {groups}", verdicts.TOO_FEW if gap.too_few else rates([gap]), "contested"
-    yield "… 95% CI on the gap", None if gap.too_few else within and f"{within} points", "gap"
+    yield "… 95% CI on the gap", None if gap.too_few or not gap.gap.interval else within, "gap"
     yield "… within other attributes' values", points(under("attribute")), "gap by value"
     yield "… within duration quartiles", points(under("duration")), "gap by duration"
     yield "… at three annotators", rates(under("annotators")), "gap at three"
     yield "… under the other matchers", rates(under("matcher")), "gap by matcher"
     yield f"… where markers agree on {name}", rates(under("unanimous")), "gap unanimous"
+    among = gap.first_among_contested, gap.first_among_unanimous
+    shares = " / ".join(wording.percent(share.value) for share in among)
+    yield (
+        f"Share {contrast.names[0]}, of contested / unanimous",
+        verdicts.TOO_FEW if any(share.too_few for share in among) else shares,
+        "among",
+    )
     own = findings.attribute_agreement[name].krippendorff_alpha
-    yield f"Krippendorff's α of {name} itself", _with(own), "attribute alpha"
-    odds = _with(model.effect.odds_ratio, 2) if model.effect else None
+    yield f"Krippendorff's α of {name} itself", wording.bracketed(own), "attribute alpha"
+    odds = wording.bracketed(model.effect.odds_ratio, 2) if model.effect else None
     yield "Odds ratio in the model", odds, "odds"
     aucs = f"{wording.number(model.auc)} / {wording.number(model.auc_without)}"
     yield f"AUC with / without {name}", None if model.auc is None else aucs, "auc"
@@ -110,9 +123,4 @@ def _groups(findings: Findings, contrast: Contrast, gap: ContestedGap) -> _Rows:
     )
     yield f"Offset spread, {groups}", verdicts.TOO_FEW if overall.too_few else offsets, "offsets"
     ratios = (one.offset.ratio.value for one in quartiles if not one.too_few)
-    yield "… ratio within duration quartiles", verdicts.span(ratios), "offsets by duration"
-
-
-def _with(estimate: Estimate, places: int = 3) -> str:
-    within = f" ({wording.interval(estimate.interval, places)})" if estimate.interval else ""
-    return wording.number(estimate.value, places) + within
+    yield "… ratio within duration quartiles", wording.span(ratios), "offsets by duration"

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from laughviz.figures import style
-from laughviz.figures.scoring_style import rows_axis
 from laughviz.stats.bootstrap import Estimate
 
 if TYPE_CHECKING:
@@ -13,6 +12,7 @@ if TYPE_CHECKING:
 
 MAX_ROWS = 40
 _SYMBOLS = ("circle", "diamond")
+_FINE_TICKS = (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.1, 1.2, 1.4, 1.6, 1.8, 2, 2.5)
 _LOG_TICKS = (0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 30, 100, 1000)
 
 
@@ -47,7 +47,7 @@ def forest(
         for place, one in enumerate(series)
     ]
     across: dict[str, Any] = {"title": {"text": style.text(title)}, "zeroline": False}
-    across |= {"type": "log", "tickvals": _LOG_TICKS, "tickformat": "~g"} if log else {}
+    across |= {"type": "log", "tickvals": _log_ticks(traces), "tickformat": "~g"} if log else {}
     across |= {"range": limits} if limits else {}
     line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": reference, "x1": reference}
     line["line"] = {"color": style.GREY, "width": 1.5, "dash": "dot"}
@@ -58,7 +58,7 @@ def forest(
         showlegend=len(series) > 1,
         shapes=[] if reference is None else [line],
         xaxis={"showgrid": True, "tickformat": number} | across,
-        yaxis=rows_axis(names),
+        yaxis=style.rows_axis(names),
     )
 
 
@@ -69,10 +69,22 @@ def rows_left_out(rows: int, shown: str = "first") -> str | None:
     return f"The chart shows the {shown} {MAX_ROWS} of {rows:,}; the table has them all."
 
 
+def _log_ticks(traces: Sequence[dict[str, Any]]) -> tuple[float, ...]:
+    """Ratios near 1 would leave the usual axis with one or two ticks."""
+    near = (
+        _FINE_TICKS[0] <= x - below and x + above <= _FINE_TICKS[-1]
+        for trace in traces
+        for x, below, above in zip(
+            trace["x"], trace["error_x"]["arrayminus"], trace["error_x"]["array"], strict=True
+        )
+    )
+    return _FINE_TICKS if all(near) else _LOG_TICKS
+
+
 def _trace(
     names: Sequence[str], series: Series, symbol: str, shift: float, number: str, log: bool
 ) -> dict[str, Any]:
-    x, y, below, above, symbols, tips = [], [], [], [], [], []
+    x, y, reach, symbols, tips = [], [], [], [], []
     for row, (name, dot) in enumerate(zip(names, series.dots, strict=False)):
         value, ends = dot.estimate.value, dot.estimate.interval
         if value is None or (log and value <= 0):
@@ -81,21 +93,20 @@ def _trace(
         x.append(value)
         y.append(row + shift)
         # The interval of a handful of events would squeeze all the others.
-        below.append(0 if dot.too_few else max(value - low, 0))
-        above.append(0 if dot.too_few else max(high - value, 0))
+        reach.append(None if dot.too_few else ends)
         symbols.append(f"{symbol}-open" if dot.too_few else symbol)
         within = f" (95% CI {low:{number}} to {high:{number}})" if ends else ""
         basis = dot.basis + (", too few to tell" if dot.too_few else "")
         lines = (name, f"{series.name} {value:{number}}{within}".strip(), basis)
         tips.append("<br>".join(map(style.text, lines)))
-    whiskers = {"array": above, "arrayminus": below, "width": 0, "thickness": 2}
+    faint = style.translucent(series.colour, 0.6)
     return {
         "type": "scatter",
         "mode": "markers",
         "name": style.text(series.name),
         "x": x,
         "y": y,
-        "error_x": whiskers | {"type": "data", "color": style.translucent(series.colour, 0.55)},
+        "error_x": style.whiskers(x, reach, width=0, thickness=2, color=faint),
         "marker": {"color": series.colour, "size": 9, "symbol": symbols},
         "hovertext": tips,
         "hoverinfo": "text",

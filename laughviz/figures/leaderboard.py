@@ -5,11 +5,7 @@ from typing import TYPE_CHECKING
 from laughviz import wording
 from laughviz.figures.forest import Dot, Series, forest
 from laughviz.figures.scorecard import SCORE_NAMES, in_a_sentence
-from laughviz.figures.scoring_style import (
-    bracketed,
-    spelled,
-    system_title,
-)
+from laughviz.figures.scoring_style import system_title
 from laughviz.figures.table import COUNT, PERCENT, Field, Table, percent
 from laughviz.figures.verdicts import Direction, direction, verdict
 from laughviz.scoring.leaderboard import SCORES, Difference, Leaderboard, Standing
@@ -34,7 +30,7 @@ def leaderboard_sentence(scorer: Scorer, board: Leaderboard) -> str:
     gap, clips = pair.scores[board.by], wording.count(pair.clips, "common clip")
     if gap.value is None:
         return f"{first} and {second} have no clip with a {score} in common, to be compared on."
-    difference = f"a difference in {score} of {spelled(gap)} on {clips}"
+    difference = f"a difference in {score} of {wording.estimate(gap, signed=True)} on {clips}"
     return {
         "too few": f"{first} against {second}: {difference}, too few to tell.",
         "unclear": f"{first} cannot be told apart from {second}: {difference}.",
@@ -60,7 +56,7 @@ def leaderboard_table(scorer: Scorer, board: Leaderboard) -> Table:
                 row.rank,
                 system_title(scorer, row.name),
                 row.clips,
-                *(bracketed(row.scores[key]) for key in scores),
+                *(wording.bracketed(row.scores[key]) for key in scores),
             )
             for row in rows
         ],
@@ -83,7 +79,7 @@ def difference_table(scorer: Scorer, board: Leaderboard) -> Table:
             (
                 f"{system_title(scorer, pair.first)} − {system_title(scorer, pair.second)}",
                 pair.clips,
-                bracketed(pair.scores[board.by], signed=True),
+                wording.bracketed(pair.scores[board.by], signed=True),
                 verdict(_direction(pair, board.by), "Ahead", "Behind"),
                 percent(pair.flips.value),
                 wording.rate(pair.split_clips),

@@ -7,11 +7,7 @@ import numpy as np
 from laughviz import wording
 from laughviz.arrays import Floats, Ints
 from laughviz.figures.forest import Dot, Series, forest
-from laughviz.figures.scoring_style import (
-    points,
-    system_marker,
-    system_title,
-)
+from laughviz.figures.scoring_style import system_marker, system_title
 from laughviz.figures.table import Field, Table
 from laughviz.figures.verdicts import direction, wilson
 from laughviz.scoring.mistakes import Mistakes, attribute_miss_gaps, contested_miss_gap
@@ -56,8 +52,8 @@ def miss_sentence(scorer: Scorer, name: str) -> str:
     }.get(direction(found.gap, 0), "it does not clearly miss one kind more than the other")
     return (
         f"{title} misses {wording.percent(contested.value)} of contested events and "
-        f"{wording.percent(unanimous.value)} of unanimous ones, a gap of {points(found.gap)}: "
-        f"{verdict}."
+        f"{wording.percent(unanimous.value)} of unanimous ones, a gap of "
+        f"{wording.points(found.gap)}: {verdict}."
     )
 
 
@@ -84,7 +80,7 @@ def miss_table(scorer: Scorer, name: str, attribute: str | None) -> Table:
                 wording.rate(found.group),
                 others,
                 wording.rate(found.others),
-                "too few to tell" if found.too_few else points(found.gap),
+                "too few to tell" if found.too_few else wording.points(found.gap),
             )
             for group, others, found in gaps
             if found.group.total and found.others.total
@@ -100,9 +96,7 @@ def miss_figure(scorer: Scorer, name: str, attribute: str | None) -> "Figure":
 
     def series(who: str | None, groups: dict[str, Rate]) -> Series:
         rates = [groups.get(label, Rate(0, 0)) for label in labels]
-        dots = [
-            Dot(wilson(rate), f"{rate.count:,} of {rate.total:,}", rate.too_few) for rate in rates
-        ]
+        dots = [Dot(wilson(rate), wording.counts(rate), rate.too_few) for rate in rates]
         return Series(dots, system_title(scorer, who), system_marker(scorer, who)[0])
 
     both = series(name, own), series(None, human)
@@ -111,10 +105,14 @@ def miss_figure(scorer: Scorer, name: str, attribute: str | None) -> "Figure":
 
 def mistakes_sentence(scorer: Scorer, name: str, found: Mistakes) -> str:
     stray = wording.count(len(found.stray), "boundary", "boundaries")
+    silent = scorer.clips_of(name) & (scorer.selection.marks_per_clip == 0)
+    in_silence = np.count_nonzero(silent[scorer.systems[name].track.trial[found.false_alarms]])
+    unmarked = f" ({in_silence:,} on the {wording.count(silent.sum(), 'clip')} that nobody marked)"
     return (
         f"{system_title(scorer, name)} misses {wording.count(len(found.missed), 'event')} "
         f"({np.count_nonzero(scorer.events.contested[found.missed]):,} contested) and raises "
         f"{wording.count(len(found.false_alarms), 'false alarm')}"
+        + (unmarked if silent.any() and len(found.false_alarms) else "")
         + (f"; it puts {stray} outside the bands." if scorer.bands.finite else ".")
     )
 

@@ -28,7 +28,7 @@ def model_sentence(findings: Findings) -> str:
         return f"{sentence}. It leaves out {contrast.attribute}: a group has too few events."
     (first, second), odds = contrast.names, model.effect.odds_ratio
     figure = f"{wording.times(odds.value)} the odds"
-    within = f"95% CI {verdicts.ends(odds)}"
+    within = f"95% CI {wording.interval(odds.interval, 2)}"
     effect = (
         f"{first} and {second} do not clearly differ ({figure}, {within})"
         if verdicts.direction(odds, 1) == "unclear"
@@ -76,7 +76,7 @@ def odds_table(model: DisagreementModel) -> Table:
                 term.name,
                 term.per,
                 term.odds_ratio.value,
-                verdicts.ends(term.odds_ratio),
+                wording.interval(term.odds_ratio.interval, 2),
                 verdicts.verdict(
                     verdicts.direction(term.odds_ratio, 1), "More contested", "Less contested"
                 ),

@@ -10,7 +10,6 @@ from laughviz.corpus.column import natural_key
 from laughviz.corpus.selection import Selection
 from laughviz.figures import style
 from laughviz.figures.forest import MAX_ROWS
-from laughviz.figures.scoring_style import rows_axis
 from laughviz.figures.table import COUNT, SCORE, Field, Table
 from laughviz.findings import Findings
 from laughviz.stats.annotators import MIN_CLIPS
@@ -28,6 +27,7 @@ MEASURES = {
 
 _CELLS_LABELLED = 14
 _COLUMNS = 200
+_ABOVE_BLANK = 0.18  # a pair that agrees no better than chance must not look like no pair
 
 
 def pairs_sentence(findings: Findings) -> str:
@@ -40,13 +40,14 @@ def pairs_sentence(findings: Findings) -> str:
     def pair(row: int) -> str:
         one, other = (pairs.annotators[side[row]] for side in (pairs.first, pairs.second))
         clips = wording.count(int(pairs.clips[row]), "clip")
-        return f"{one} and {other} ({wording.number(defined(alphas[row]), 2)} on {clips})"
+        alpha = wording.number(alphas[row], 2) if np.isfinite(alphas[row]) else "undefined"
+        return f"{one} and {other} ({alpha} on {clips})"
 
     if people == 2:
         return f"Krippendorff's α has only one pair to compare: {pair(0)}."
     possible = people * (people - 1) // 2
-    some = "all" if len(pairs) == possible else f"{len(pairs):,}"
-    sharing = f"Of {possible:,} pairs, {some} saw a clip in common."
+    some = "All" if len(pairs) == possible else f"{len(pairs):,} of the"
+    sharing = f"{some} {possible:,} pairs saw a clip in common."
     rows = np.flatnonzero((pairs.clips >= MIN_CLIPS) & np.isfinite(alphas))
     if len(rows) < 2 or not np.ptp(alphas[rows]):
         return sharing
@@ -81,7 +82,7 @@ def pairs_figure(findings: Findings, measure: str = next(iter(MEASURES))) -> "Fi
         # A scale fitted to the cells would make 0.68 against 0.82 look like night and day.
         "zmin": 0,
         "zmax": np.nanmax(values, initial=1),
-        "colorscale": _shades(0.5 if roomy else 0.95),
+        "colorscale": _shades(_ABOVE_BLANK, 0.5 if roomy else 0.95),
         "showscale": not roomy,
         "colorbar": {"thickness": 12, "len": 0.8},
         "xgap": 2,
@@ -103,7 +104,7 @@ def pairs_figure(findings: Findings, measure: str = next(iter(MEASURES))) -> "Fi
                 "textfont": {"size": 14, "weight": 600},
             }
         )
-    axis = rows_axis(shown)
+    axis = style.rows_axis(shown)
     return style.figure(
         traces,
         height=90 + len(shown) * (40 if roomy else 18),
@@ -176,7 +177,7 @@ def teams_figure(selection: Selection) -> "Figure":
                 "dx": clips / columns,
                 "zmin": 0,
                 "zmax": 1,
-                "colorscale": _shades(0.9),
+                "colorscale": _shades(0.08, 0.9),
                 "showscale": False,
                 "ygap": 3,
                 "hovertemplate": "%{y} saw %{z:.0%} of the clips here<extra></extra>",
@@ -185,7 +186,7 @@ def teams_figure(selection: Selection) -> "Figure":
         height=80 + len(shown) * (28 if len(shown) <= _CELLS_LABELLED else 18),
         margin={"t": 8},
         xaxis={"title": {"text": "Clips, ordered by who saw them"}, "showgrid": False},
-        yaxis=rows_axis(shown),
+        yaxis=style.rows_axis(shown),
     )
 
 
@@ -208,8 +209,8 @@ def teams_table(selection: Selection) -> Table:
     )
 
 
-def _shades(strongest: float) -> list[tuple[int, str]]:
-    return [(0, style.translucent(style.BLUE, 0.08)), (1, style.translucent(style.BLUE, strongest))]
+def _shades(*opacities: float) -> list[tuple[int, str]]:
+    return list(enumerate(style.translucent(style.BLUE, opacity) for opacity in opacities))
 
 
 def _busiest(selection: Selection) -> tuple[list[str], Ints]:

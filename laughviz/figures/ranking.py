@@ -1,13 +1,13 @@
 """The ranking experiment in words and tables (the paper's section 5.3 and Fig. 5)."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 from laughviz import paper, wording
-from laughviz.figures.scoring_style import points
 from laughviz.figures.table import PERCENT, SCORE, Field, Table, percent
 from laughviz.figures.verdicts import direction
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
-from laughviz.scoring.ranking import Accuracy, Ranking
+from laughviz.scoring.ranking import Ranking
 from laughviz.stats.rates import FEW_EVENTS
 
 RULE_NAMES = {
@@ -44,7 +44,7 @@ def ranking_sentence(ranking: Ranking) -> str:
         return f"On {wording.count(ranking.clips, 'clip')}, too few to tell, {result}."
     verdicts = {"above": "less reliable", "below": "more reliable"}
     verdict = verdicts.get(direction(soft.gain, 0), "not clearly less reliable here")
-    return f"A single reference is {verdict}: {result}, a gap of {points(soft.gain, 1)}."
+    return f"A single reference is {verdict}: {result}, a gap of {wording.points(soft.gain, 1)}."
 
 
 def ranking_notes(ranking: Ranking) -> list[str]:
@@ -91,10 +91,10 @@ def rule_table(ranking: Ranking) -> Table:
             (
                 RULE_NAMES[name],
                 percent(rule.accuracy.value),
-                _seed_range(rule.accuracy),
+                _percent_range(rule.accuracy.seed_range),
                 percent(rule.ties.value),
                 wording.rate(rule.when_decided),
-                None if name == "single" else points(rule.gain, 1),
+                None if name == "single" else wording.points(rule.gain, 1),
                 percent(published.get(name)),
             )
             for name, rule in ranking.rules.items()
@@ -132,7 +132,7 @@ def weight_sentence(ranking: Ranking) -> str:
     verdict = "hardly matters" if max(shares) - min(shares) < _FLAT else "matters here"
     return (
         f"The band score's weight {verdict}: from {low} to {high}, the full score is right in "
-        f"{wording.percent(min(shares), 1)} to {wording.percent(max(shares), 1)} of trials."
+        f"{_percent_range(shares)} of trials."
     )
 
 
@@ -190,11 +190,16 @@ def budget_table(ranking: Ranking) -> Table:
         "Annotator budget",
         [Field("Annotators", "", "Drawn from each clip's own"), _RIGHT, _OVER_SEEDS, _PUBLISHED],
         [
-            (size, percent(found.value), _seed_range(found), percent(published.get(size)))
+            (
+                size,
+                percent(found.value),
+                _percent_range(found.seed_range),
+                percent(published.get(size)),
+            )
             for size, found in (ranking.budget.curve if ranking.budget else {}).items()
         ],
     )
 
 
-def _seed_range(accuracy: Accuracy) -> str:
-    return " to ".join(wording.percent(end, 1) for end in accuracy.seed_range)
+def _percent_range(shares: Iterable[float]) -> str:
+    return wording.span(shares, 1, scale=100, unit="%")

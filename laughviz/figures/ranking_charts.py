@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 from laughviz import wording
 from laughviz.figures import style
 from laughviz.figures.ranking import RULE_NAMES
-from laughviz.figures.scoring_style import rows_axis, whiskers
 from laughviz.scoring.ranking import RULES, Accuracy, Ranking
 
 if TYPE_CHECKING:
@@ -22,6 +21,7 @@ _LOOKS = {
 }
 # Text and whiskers lie on the bars, so these stay the same in light and dark.
 _INK, _TIED = "#1c2733", "#c5c9d1"
+_UNDER_THE_TEXT = 0.22
 _RIGHT = "Trials ranked rightly"
 
 
@@ -52,8 +52,8 @@ def accuracy_figure(ranking: Ranking) -> "Figure":
         "type": "scatter",
         "mode": "markers",
         "x": right,
-        "y": list(range(len(right))),
-        "error_x": whiskers(right, [rule.accuracy.seed_range for rule in rules]),
+        "y": [row + _UNDER_THE_TEXT for row in range(len(right))],
+        "error_x": style.whiskers(right, [rule.accuracy.seed_range for rule in rules]),
         "marker": {"color": _INK, "size": 1},
         "showlegend": False,
         "hoverinfo": "skip",
@@ -73,7 +73,7 @@ def accuracy_figure(ranking: Ranking) -> "Figure":
             "tickformat": ".0%",
             "range": [0, 1.01],
         },
-        yaxis=rows_axis([RULE_NAMES[name] for name in ranking.rules]),
+        yaxis=style.rows_axis([RULE_NAMES[name] for name in ranking.rules]),
     )
 
 
@@ -138,7 +138,7 @@ def _curve(places: Sequence[object], accuracies: Sequence[Accuracy]) -> dict[str
         "mode": "lines+markers",
         "x": places,
         "y": values,
-        "error_y": whiskers(values, [accuracy.seed_range for accuracy in accuracies]),
+        "error_y": style.whiskers(values, [accuracy.seed_range for accuracy in accuracies]),
         "line": {"color": style.BLUE},
         "marker": {"size": 7},
         "hovertemplate": "%{y:.1%} at %{x}<extra></extra>",

@@ -9,7 +9,7 @@ import numpy as np
 from laughviz import wording
 from laughviz.corpus.spans import SLACK
 from laughviz.figures import style
-from laughviz.figures.scoring_style import HUMANS, rows_axis, spelled, system_marker, system_title
+from laughviz.figures.scoring_style import HUMANS, system_marker, system_title
 from laughviz.figures.table import Field, Table
 from laughviz.figures.verdicts import direction
 from laughviz.scoring.leaderboard import default_score, difference
@@ -76,7 +76,7 @@ def _event_f1(iou: float) -> Row:
     def cell(scores: Scores) -> str:
         found = scores.events[iou]
         if 0 < found.marks < FEW_EVENTS:
-            return f"{found.hits} of {found.marks} marks matched, too few to tell"
+            return f"{found.hits} of {wording.count(found.marks, 'mark')} matched, too few to tell"
         return wording.number(found.f1)
 
     meaning = "Predictions matched one to one with each annotator's marks."
@@ -88,10 +88,11 @@ ROWS = (
     _mean("Soft IoU", "soft_iou", "Overlap with the share of annotators who mark each frame."),
     _mean("Band score", "band_score", "The share of predicted boundaries within the global bands."),
     _mean("Frame F1", "frame_f1", "Frame F1 against each annotator, averaged."),
-    _mean("Swing", "swing", "How far frame F1 moves with the annotator chosen as reference."),
+    _mean("Swing", "swing", "Frame F1 against the most favourable annotator minus the least."),
     *map(_coverage, ("onset", "offset", "adaptive_onset", "adaptive_offset")),
     _event_f1(0.3),
     _event_f1(0.7),
+    _missed("all", "Events that anyone marked, which no prediction overlaps."),
     _missed("contested", "Events that only some annotators marked, which no prediction overlaps."),
     _missed("unanimous", "Events that every annotator marked, which no prediction overlaps."),
 )
@@ -105,34 +106,38 @@ def in_a_sentence(score: str) -> str:
     return SCORE_NAMES[score][0].lower() + SCORE_NAMES[score][1:]
 
 
-def _clips(clips: int, marked_only: bool) -> str:
+def _clips(clips: int, marked_only: bool = False) -> str:
     return wording.count(clips, "clip") + (" with a mark" if marked_only else "")
 
 
-def localizer_sentence(scorer: Scorer, name: str, *, marked_only: bool = False) -> str:
+def human_score(scorer: Scorer, name: str) -> str:
+    """The humans' leading score on a localizer's clips: none where one person saw the clip."""
+    own = scorer.clips_of(name)
+    shared = np.count_nonzero(own & scorer.clips_of(None))
+    score = wording.number(getattr(scorer.scorecard(name).human, default_score(scorer)))
+    return score if shared == own.sum() else f"{score} on the {shared:,} that two people saw"
+
+
+def localizer_sentence(scorer: Scorer, name: str) -> str:
     """How good a localizer is, against the humans and against doing nothing clever."""
     title, key = system_title(scorer, name), default_score(scorer)
-    card = scorer.scorecard(name, marked_only=marked_only)
+    card = scorer.scorecard(name)
     own = getattr(card.system, key)
     if own is None:
-        which = "that have a mark" if marked_only else "that are selected"
-        return f"{title} was run on none of the clips {which}, so it has no score."
-    sentence = (
-        f"{title} has a {in_a_sentence(key)} of {own:.3f} on "
-        f"{_clips(card.system.clips, marked_only)}"
-    )
-    pair = difference(scorer, name, None, marked_only=marked_only)
-    gap, human = pair.scores[key], wording.number(getattr(card.human, key))
+        return f"{title} was run on none of the clips that are selected, so it has no score."
+    sentence = f"{title} has a {in_a_sentence(key)} of {own:.3f} on {_clips(card.system.clips)}"
+    pair = difference(scorer, name, None)
+    gap, human = pair.scores[key], human_score(scorer, name)
     if gap.value is None:
         sentence += "; no second annotator gives a human reference."
     elif pair.clips < FEW_EVENTS:
         sentence += f", too few to tell it from the humans' {human}."
     else:
-        # The humans have no score where one person saw a clip, so the gap may cover fewer.
-        shared = f" on the {pair.clips:,} that two people saw" * (pair.clips < card.system.clips)
         side = direction(gap, 0)
         relation = side if side in ("above", "below") else "not clearly different from"
-        sentence += f", {relation} the humans' {human}{shared}: a gap of {spelled(gap)}."
+        sentence += (
+            f", {relation} the humans' {human}: a gap of {wording.estimate(gap, signed=True)}."
+        )
     best = max(card.baselines, key=lambda baseline: getattr(card.baselines[baseline], key))
     if (given := getattr(card.baselines[best], key)) >= own:
         sentence += f" It does no better than the baseline “{best}”, at {given:.3f}."
@@ -161,14 +166,29 @@ def score_table(
     )
 
 
+def score_tables(scorer: Scorer, name: str, attribute: str | None) -> list[Table]:
+    """On all clips, and again on those with a mark, if they are fewer."""
+    return [
+        score_table(scorer, name, marked_only=only, attribute=attribute)
+        for only in _clip_sets(scorer, name)
+    ]
+
+
+def _clip_sets(scorer: Scorer, name: str) -> tuple[bool, ...]:
+    """The values of `marked_only` that give different scores."""
+    marked = scorer.clips_of(name, marked_only=True).sum()
+    return (False, True) if 0 < marked < scorer.clips_of(name).sum() else (False,)
+
+
 def score_figure(scorer: Scorer, name: str) -> "Figure":
     """The leading score on all clips, and beside it on those with a mark, if they are fewer."""
     key, colour = default_score(scorer), system_marker(scorer, name)[0]
-    everything, marked = (scorer.scorecard(name, marked_only=only) for only in (False, True))
-    panels = {f"on all {_clips(everything.system.clips, False)}": everything}
-    if 0 < marked.system.clips < everything.system.clips:
-        panels[f"on the {_clips(marked.system.clips, True)}"] = marked
-    names = list(_columns(scorer, name, everything))
+    cards = {only: scorer.scorecard(name, marked_only=only) for only in _clip_sets(scorer, name)}
+    panels = {
+        f"on {'the' if only else 'all'} {_clips(card.system.clips, only)}": card
+        for only, card in cards.items()
+    }
+    names = list(_columns(scorer, name, cards[False]))
     faint = style.translucent(style.GREY, 0.4)
     traces: list[dict[str, Any]] = []
     axes = {}
@@ -196,7 +216,7 @@ def score_figure(scorer: Scorer, name: str) -> "Figure":
             "showticklabels": False,
             "title": {"text": f"{SCORE_NAMES[key]} {heading}"},
         }
-    return style.figure(traces, height=200, showlegend=False, yaxis=rows_axis(names), **axes)
+    return style.figure(traces, height=200, showlegend=False, yaxis=style.rows_axis(names), **axes)
 
 
 def _columns(scorer: Scorer, name: str, card: Scorecard) -> dict[str, Scores]:

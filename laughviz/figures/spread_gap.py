@@ -35,12 +35,12 @@ def spread_gap_sentence(findings: Findings) -> str:
     if not judged:
         return f"{sentence} No duration quartile has enough events of both to compare them."
     found = [_direction(gap, gap.offset) for gap in judged]
-    narrower = f" and narrower in {found.count('below')}" if "below" in found else ""
+    wider = verdicts.share_of(found.count("above"), len(judged), "quartile")
+    narrower = f", and narrower in {found.count('below')}" if "below" in found else ""
+    ratios = wording.span(gap.offset.ratio.value for gap in judged)
     return (
         f"{sentence} Short events have less room to differ, so compare like with like: within "
-        f"duration quartiles the ratio is {verdicts.span(g.offset.ratio.value for g in judged)}, "
-        f"and {first} is clearly wider in {found.count('above')}{narrower} of the "
-        f"{len(judged)} with enough events."
+        f"duration quartiles the ratio is {ratios}. {first} is clearly wider in {wider}{narrower}."
     )
 
 
@@ -80,8 +80,8 @@ def spread_gap_table(findings: Findings, contrast: Contrast) -> Table:
                 boundary.first,
                 boundary.second,
                 boundary.ratio.value,
-                verdicts.ends(boundary.ratio),
-                verdicts.p_value(boundary.mann_whitney_p),
+                wording.interval(boundary.ratio.interval, 2),
+                wording.p_value(boundary.mann_whitney_p),
                 verdicts.verdict(_direction(control.result, boundary), "Wider", "Narrower"),
             )
             for control in findings.spread_gaps

@@ -1,6 +1,6 @@
 """What all figures share: colours that read in light and dark, and without colour vision."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -40,6 +40,38 @@ def value_colours(column: Column) -> dict[str, str]:
     fixed = {value: _PAPERS_COLOURS.get(comparable(value)) for value in values}
     spare = iter(colour for colour in PALETTE if colour not in fixed.values())
     return {value: fixed[value] or next(spare, GREY) for value in values}
+
+
+def shortened(label: str, most: int = 32) -> str:
+    return label if len(label) <= most else f"{label[: most - 1]}…"
+
+
+def rows_axis(labels: Sequence[str]) -> dict[str, Any]:
+    """A vertical axis whose rows 0, 1, … run downwards, so that equal or numeric names are safe."""
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [text(shortened(label)) for label in labels],
+        "range": [len(labels) - 0.5, -0.5],
+        "showgrid": False,
+        "zeroline": False,
+    }
+
+
+def whiskers(
+    values: Sequence[float | None], ends: Sequence[tuple[float, float] | None], **look: Any
+) -> dict[str, Any]:
+    """A trace's `error_x` or `error_y`. A percentile interval need not hold its own estimate."""
+    reach = [
+        (max(value - pair[0], 0), max(pair[1] - value, 0)) if pair and value is not None else (0, 0)
+        for value, pair in zip(values, ends, strict=True)
+    ]
+    return {
+        "type": "data",
+        "arrayminus": [below for below, _ in reach],
+        "array": [above for _, above in reach],
+        "thickness": 1.5,
+        "width": 4,
+    } | look
 
 
 def figure(traces: Iterable[Mapping[str, Any]], *, height: int = 320, **layout: Any) -> "Figure":

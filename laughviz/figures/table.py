@@ -44,7 +44,9 @@ class Table:
         import pandas as pd
 
         numbers = {f.name: "Int64" if f.format == COUNT else float for f in self.fields if f.format}
-        return pd.DataFrame(self.rows, columns=self.header).astype(numbers)
+        # By identity, so that a value which a user wrote as a dash stays one.
+        rows = [[None if cell is wording.UNDEFINED else cell for cell in row] for row in self.rows]
+        return pd.DataFrame(rows, columns=self.header).astype(numbers)
 
 
 def percent(share: float | None) -> float | None:
@@ -54,4 +56,9 @@ def percent(share: float | None) -> float | None:
 def _text(field: Field, cell: Any) -> str:
     if cell is None:
         return wording.UNDEFINED
-    return f"{cell:,}" if field.format == COUNT else (field.format or "%s") % cell
+    if not field.format:
+        return str(cell)
+    if field.format == COUNT:
+        return f"{cell:,}"
+    text = field.format % cell
+    return field.format % 0 if text == field.format % -0.0 else text.replace("-", "−")

@@ -21,8 +21,7 @@ def direction(estimate: Estimate, null: float, too_few: bool = False) -> Directi
     """
     if too_few or estimate.interval is None:
         return "too few"
-    low, high = (round(end, 9) for end in estimate.interval)
-    return "above" if low > null else "below" if high < null else "unclear"
+    return estimate.side_of(null) or "unclear"
 
 
 def verdict(found: Direction, above: str, below: str) -> str:
@@ -33,59 +32,39 @@ def tally(overall: Direction, checks: Iterable[Direction], thing: str) -> str:
     """How a finding fares under its controls.
 
     >>> tally("above", ["above", "above", "unclear", "too few"], "The gap")
-    'The gap holds in 2 of 3 checks with enough events.'
+    'The gap holds in 2 of the 3 checks with enough events.'
     """
     judged = [found for found in checks if found != "too few"]
     if not judged:
         return "No check has enough events to tell."
-    among = f"of {wording.count(len(judged), 'check')} with enough events"
     clear = len(judged) - judged.count("unclear")
     if overall not in ("above", "below"):
-        chance = " Among many, that can be chance." * bool(clear)
-        return f"A difference is clear in {clear} {among}.{chance}"
+        chance = " Among many, that can be chance." * (0 < clear < len(judged))
+        return f"A difference is clear in {share_of(clear, len(judged), 'check')}.{chance}"
     held = judged.count(overall)
     reversals = f", and is reversed in {clear - held}" if clear > held else ""
-    return f"{thing} holds in {held} {among}{reversals}."
+    return f"{thing} holds in {share_of(held, len(judged), 'check')}{reversals}."
+
+
+def share_of(some: int, judged: int, thing: str) -> str:
+    """
+    >>> share_of(0, 3, "check"), share_of(8, 8, "check")
+    ('none of the 3 checks with enough events', 'all 8 checks with enough events')
+    """
+    if some == judged:
+        return (
+            f"{'the one ' + thing if judged == 1 else f'all {judged} {thing}s'} with enough events"
+        )
+    return f"{some or 'none'} of the {wording.count(judged, thing)} with enough events"
 
 
 def wilson(rate: Rate) -> Estimate:
     return Estimate(rate.value, rate.interval)
 
 
-def p_value(p: float | None) -> str | None:
-    """
-    >>> p_value(0.213), p_value(4.3e-19), p_value(0.0)
-    ('0.21', '4.3e-19', '<1e-300')
-    """
-    if p is None:
-        return None
-    return "<1e-300" if p < 1e-300 else f"{p:.2g}" if p >= 0.001 else f"{p:.1e}"
-
-
 def with_p(test: str, p: float | None) -> str:
     """A clause to end a parenthesis with, or nothing where the test has too few events."""
-    text = p_value(p)
-    return (
-        "" if text is None else f"; {test} p {'< ' + text[1:] if text[0] == '<' else '= ' + text}"
-    )
-
-
-def ends(estimate: Estimate, number: str = ".2f", scale: float = 1) -> str | None:
-    """
-    >>> ends(Estimate(0.57, (0.52, 0.61)), ".0f", 100)
-    '52 to 61'
-    """
-    if estimate.interval is None:
-        return None
-    return " to ".join(f"{scale * end:{number}}" for end in estimate.interval)
-
-
-def span(values: Iterable[float | None], number: str = ".2f") -> str | None:
-    """
-    >>> span([1.7, None, 1.3]), span([2.0, 2.001]), span([None])
-    ('1.30 to 1.70', '2.00', None)
-    """
-    known = [value for value in values if value is not None]
-    if not known:
-        return None
-    return " to ".join(dict.fromkeys(f"{end:{number}}" for end in (min(known), max(known))))
+    if p is None:
+        return ""
+    text = wording.p_value(p)
+    return f"; {test} p {'< ' + text[1:] if text[0] == '<' else '= ' + text}"

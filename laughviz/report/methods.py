@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
 from laughviz import paper, wording
+from laughviz.figures.scorecard import SCORE_NAMES, human_score, in_a_sentence
 from laughviz.figures.scoring_style import system_title
-from laughviz.scoring.protocol import Scores
+from laughviz.scoring.leaderboard import default_score, standing
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import UNTUNED, Tuning
-from laughviz.stats.bootstrap import RESAMPLES, Estimate, clip_mean
+from laughviz.stats.agreement import compared_clips
+from laughviz.stats.bootstrap import RESAMPLES
 from laughviz.stats.ceiling import human_ceiling
 from laughviz.study import Study, as_filters
 from laughviz.version import __version__
@@ -28,8 +28,8 @@ def methods_paragraph(study: Study, scorer: Scorer, tuning: Mapping[str, Tuning]
             *_data(study if len(study.selection.clips) else study.browsable),
             *_agreement(study),
             *_scoring(scorer, tuning),
-            f"Intervals are percentiles of {RESAMPLES:,} resamples of whole clips. All figures "
-            f"were computed with laughviz {__version__}, following “{paper.TITLE}”.",
+            f"Confidence intervals are percentiles of {RESAMPLES:,} resamples of whole clips. All "
+            f"figures were computed with laughviz {__version__}, following “{paper.TITLE}”.",
         ]
     )
 
@@ -41,9 +41,9 @@ def what_to_quote(study: Study, scorer: Scorer) -> Iterator[tuple[str, str, str]
         yield (
             "How reliable are the labels?",
             f"Krippendorff's α = {wording.estimate(alpha)}",
-            f"Agreement beyond chance on every {_frames(study)} frame of "
-            f"{wording.count(len(selection.clips), 'clip')}, silent ones included. It counts time, "
-            f"so long events weigh most. {wording.guessed_durations(study) or ''}",
+            f"Agreement beyond chance on every {wording.milliseconds(study.frame)} frame of "
+            f"{wording.count(compared_clips(selection), 'clip')}, silent ones included. It counts "
+            f"time, so long events weigh most. {wording.guessed_durations(study) or ''}",
         )
     if bands.finite:
         yield (
@@ -53,22 +53,17 @@ def what_to_quote(study: Study, scorer: Scorer) -> Iterator[tuple[str, str, str]
             f"{wording.coverage(bands.miscoverage)} of boundaries, over "
             f"{wording.count(bands.n, 'mark')}. Marks that nobody else made are not counted.",
         )
-    key, title = _quoted_score(scorer)
-    for name in scorer.systems:
-        if (own := _mean(scorer, name, key)).value is not None:
-            card, marked = scorer.scorecard(name), scorer.scorecard(name, marked_only=True).system
-            silence = getattr(card.baselines["always silent"], key)
-            yield (
-                f"How good is {system_title(scorer, name)}?",
-                f"{title[0].upper()}{title[1:]} {wording.estimate(own)}{_beside(card.human, key)}",
-                f"The mean over {wording.count(card.system.clips, 'clip')}, against all their "
-                f"annotators. Silent clips reward silence: predicting nothing scores {silence:.3f}."
-                + _on_marked_clips(marked, card.system, key),
-            )
-
-
-def _frames(study: Study) -> str:
-    return f"{study.frame * 1000:g} ms"
+    key = default_score(scorer)
+    for name, score in _scored(scorer):
+        card = scorer.scorecard(name)
+        silence = getattr(card.baselines["always silent"], key)
+        yield (
+            f"How good is {system_title(scorer, name)}?",
+            f"{SCORE_NAMES[key]} {score}",
+            f"The mean over {wording.count(card.system.clips, 'clip')}, against all their "
+            f"annotators. Predicting nothing scores {silence:.3f}."
+            + _on_marked_clips(scorer, name),
+        )
 
 
 def _band_widths(study: Study) -> str:
@@ -79,25 +74,23 @@ def _band_widths(study: Study) -> str:
     )
 
 
-def _quoted_score(scorer: Scorer) -> tuple[str, str]:
-    return ("full_score", "full score") if scorer.bands.finite else ("soft_iou", "soft IoU")
+def _scored(scorer: Scorer) -> Iterator[tuple[str, str]]:
+    """Each localizer that has a leading score, and that score beside the annotators'."""
+    key = default_score(scorer)
+    for name in scorer.systems:
+        if (own := standing(scorer, name, scorer.clips_of(name)).scores[key]).value is not None:
+            compared = getattr(scorer.scorecard(name).human, key) is not None
+            beside = f", against the annotators' {human_score(scorer, name)}" if compared else ""
+            yield name, wording.estimate(own) + beside
 
 
-def _mean(scorer: Scorer, name: str, key: str) -> Estimate:
-    scores = scorer.by_clip(scorer.systems[name]).means[key]
-    return clip_mean(np.where(scorer.clips_of(name), scores, np.nan), seed=scorer.seed)
-
-
-def _beside(human: Scores, key: str) -> str:
-    score = getattr(human, key)
-    return "" if score is None else f", against the annotators' {score:.3f}"
-
-
-def _on_marked_clips(marked: Scores, everything: Scores, key: str) -> str:
+def _on_marked_clips(scorer: Scorer, name: str) -> str:
+    everything, marked = (scorer.scorecard(name, marked_only=only).system for only in (False, True))
     if not 0 < marked.clips < everything.clips:
         return ""
     clips = wording.count(marked.clips, "clip")
-    return f" Counting only the {clips} with a mark gives {getattr(marked, key):.3f}."
+    score = getattr(marked, default_score(scorer))
+    return f" Counting only the {clips} with a mark gives {score:.3f}."
 
 
 def _data(study: Study) -> Iterator[str]:
@@ -106,7 +99,7 @@ def _data(study: Study) -> Iterator[str]:
         yield "These data are simulated."
     if not len(people):
         return
-    panel = " to ".join(dict.fromkeys(map(str, (people.min(), people.max()))))
+    panel = wording.span((people.min(), people.max()), 0)
     kind = f" labelled “{selection.label}”" if selection.label else ""
     yield (
         f"The analysis covers {wording.count(len(people), 'clip')} seen by "
@@ -114,6 +107,8 @@ def _data(study: Study) -> Iterator[str]:
         f"{wording.count(len(selection.marks), 'interval')}{kind} after each annotator's "
         "overlapping intervals were merged."
     )
+    if study.min_annotators > study.browsable.selection.annotators_per_clip.min():
+        yield f"Clips seen by fewer than {study.min_annotators} annotators were left out."
     for what, where in (("clips", study.clips_where), ("events", study.events_where)):
         for name, values in as_filters(where):
             yield f"Only {what} whose {name} is {' or '.join(values)} are counted."
@@ -124,14 +119,15 @@ def _data(study: Study) -> Iterator[str]:
 def _agreement(study: Study) -> Iterator[str]:
     if (alpha := study.krippendorff_alpha).value is not None:
         yield (
-            f"Agreement on {_frames(study)} frames was Krippendorff's α = "
+            f"Agreement on {wording.milliseconds(study.frame)} frames was Krippendorff's α = "
             f"{wording.estimate(alpha)}."
         )
     if (contested := study.contested_rate).total:
         yield (
             f"Intervals were matched across annotators {_MATCHED[study.matcher]}, giving "
             f"{wording.count(contested.total, 'event')}, of which {contested.count:,} "
-            f"({wording.percent(contested.value)}) were not marked by every annotator of the clip."
+            f"({wording.percent(contested.value)}) lacked a mark from at least one of the clip's "
+            "annotators."
         )
     if (spread := study.spread).ratio.value is not None:
         yield (
@@ -154,7 +150,6 @@ def _agreement(study: Study) -> Iterator[str]:
 
 
 def _scoring(scorer: Scorer, tuning: Mapping[str, Tuning]) -> Iterator[str]:
-    key, title = _quoted_score(scorer)
     if scorer.systems:
         yield "Localizers were scored against all annotators by soft IoU" + (
             " and by the share of their boundaries within the bands; the full score is the mean "
@@ -162,16 +157,13 @@ def _scoring(scorer: Scorer, tuning: Mapping[str, Tuning]) -> Iterator[str]:
             if scorer.bands.finite
             else "."
         )
-    for name in scorer.systems:
-        if (own := _mean(scorer, name, key)).value is not None:
-            card, marked = scorer.scorecard(name), scorer.scorecard(name, marked_only=True).system
-            tuned = tuning_words(tuning.get(name, UNTUNED))
-            yield (
-                f"Averaged over {wording.count(card.system.clips, 'clip')}, "
-                f"{system_title(scorer, name)}{f' ({tuned})' if tuned else ''} had a {title} of "
-                f"{wording.estimate(own)}{_beside(card.human, key)}."
-                + _on_marked_clips(marked, card.system, key)
-            )
+    for name, score in _scored(scorer):
+        tuned = tuning_words(tuning.get(name, UNTUNED))
+        yield (
+            f"Averaged over {wording.count(scorer.clips_of(name).sum(), 'clip')}, "
+            f"{system_title(scorer, name)}{f' ({tuned})' if tuned else ''} had a "
+            f"{in_a_sentence(default_score(scorer))} of {score}." + _on_marked_clips(scorer, name)
+        )
 
 
 def tuning_words(tuning: Tuning) -> str:

@@ -21,8 +21,10 @@ from laughviz.figures import (
     ranking,
     ranking_charts,
     scorecard,
+    spread_gap,
 )
 from laughviz.figures.findings import findings_sentence, summary_table
+from laughviz.figures.scoring_style import system_title
 from laughviz.figures.table import Table
 from laughviz.figures.verdicts import HOLLOW
 from laughviz.findings import Findings
@@ -101,6 +103,7 @@ def _annotators(findings: Findings) -> Section:
         ),
         (annotators.bias_figure(findings) if findings.study.spread.n else None,),
         (annotators.profile_table(findings),),
+        (annotators.silent_annotators(findings),),
     )
 
 
@@ -119,7 +122,11 @@ def _findings(findings: Findings) -> Iterator[Section]:
     if contrast:
         yield Section(
             "Controls",
-            (contested.controls_sentence(findings), odds.model_sentence(findings)),
+            (
+                contested.controls_sentence(findings),
+                odds.model_sentence(findings),
+                spread_gap.spread_gap_sentence(findings),
+            ),
             (contested.controls_figure(findings, contrast),),
             (contested.controls_table(findings, contrast), odds.odds_table(findings.model)),
             (HOLLOW,),
@@ -169,19 +176,17 @@ def _leaderboard(scorer: Scorer) -> Section:
 
 
 def _localizer(study: Study, scorer: Scorer, name: str) -> Section:
-    marked = scorer.clips_of(name, marked_only=True).sum()
     return Section(
-        f"Localizer: {name}",
+        f"Localizer: {system_title(scorer, name)}",
         (scorecard.localizer_sentence(scorer, name), mistakes.miss_sentence(scorer, name)),
         tables=(
-            scorecard.score_table(scorer, name, attribute=study.focus),
-            scorecard.score_table(scorer, name, marked_only=True, attribute=study.focus)
-            if 0 < marked < scorer.clips_of(name).sum()
-            else None,
+            *scorecard.score_tables(scorer, name, study.focus),
+            mistakes.miss_table(scorer, name, study.focus),
         ),
         notes=(
             *scorecard.coverage_notes(scorer.systems[name]),
             scorecard.fragments_note(scorer.systems[name]),
             None if study.bands.finite else wording.no_band(study.bands),
+            wording.guessed_durations(study),
         ),
     )

@@ -55,6 +55,7 @@ def breakdown_json(scorer: Scorer, field: str | None) -> Json:
             name: {
                 group: {
                     "marks": s.marks,
+                    "predictions": s.predictions,
                     **_estimates({"precision": s.precision, "recall": s.recall, "f1": s.f1}),
                 }
                 for group, s in groups.items()

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from laughviz import limits
-from laughviz.arrays import Floats, Ints, count_by, sum_by
+from laughviz.arrays import Floats, Ints, count_by, divide, sum_by
 from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import named_column
 from laughviz.corpus.spans import micros
@@ -23,7 +23,7 @@ from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.trials import event_hits
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.comparison import Comparison
-from laughviz.stats.rates import FEW_EVENTS
+from laughviz.stats.rates import FEW_EVENTS, resampled_share
 
 LENGTH_EDGES = (0.5, 1, 2, 4, 8, 16, 32)
 LENGTHS = (
@@ -38,13 +38,15 @@ NO_VALUE = "(none)"
 class GroupScore:
     counts: EventScore  # summed over references
     marks: int  # in the group, each counted once
+    predictions: int  # likewise
     precision: Estimate
     recall: Estimate
     f1: Estimate
 
-    @property
-    def too_few(self) -> bool:
-        return self.marks < FEW_EVENTS
+    def too_few(self, measure: str) -> bool:
+        """F1 can tell from either side: 200 false alarms beside 15 marks are a plain failure."""
+        sizes = {"precision": self.predictions, "recall": self.marks}
+        return sizes.get(measure, max(sizes.values())) < FEW_EVENTS
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def _groups(
 
 
 def _counts(comparison: Comparison, iou: float, edges: tuple[float, ...]) -> Floats:
-    """Hits, predictions, marks over references, and marks once: shape (4, lengths, clips)."""
+    """Shape (5, lengths, clips): hits, predictions and marks over references; those two once."""
     panel, track = comparison.panel, comparison.track
     selection = panel.selection
     clips, size = len(selection.clips), (len(edges) + 1) * len(selection.clips)
@@ -119,25 +121,32 @@ def _counts(comparison: Comparison, iou: float, edges: tuple[float, ...]) -> Flo
     hits = count_by(mark[matched.mark], size)
     unmatched = panel.size[track.trial] - count_by(matched.interval, len(track))
     faced = count_by(panel.annotation, len(selection.annotations))[selection.marks.annotation]
+    share = divide(1, panel.size[track.trial], empty=0.0)
     parts = (
         hits,
         hits + sum_by(interval, unmatched, size),
         sum_by(mark, faced, size),
+        sum_by(mark[matched.mark], share[matched.interval], size)
+        + sum_by(interval, unmatched * share, size),
         sum_by(mark, faced > 0, size),
     )
-    return np.reshape(parts, (4, len(edges) + 1, clips))
+    return np.reshape(parts, (5, len(edges) + 1, clips))
 
 
 def _score(
-    hits: Floats, predictions: Floats, marks: Floats, distinct: Floats, *, seed: int
+    hits: Floats, predictions: Floats, marks: Floats, *once: Floats, seed: int
 ) -> GroupScore:
     ratios = {
         "precision": (hits, predictions),
         "recall": (hits, marks),
         "f1": (2 * hits, predictions + marks),
     }
+    predicted, marked = (round(part.sum()) for part in once)
+    events = {"precision": predicted, "recall": marked, "f1": (predicted + marked + 1) // 2}
+    scores = resample_ratios(ratios, seed=seed)
     return GroupScore(
         EventScore(*(int(part.sum()) for part in (hits, predictions, marks))),
-        int(distinct.sum()),
-        **{name: score.estimate for name, score in resample_ratios(ratios, seed=seed).items()},
+        marked,
+        predicted,
+        **{name: resampled_share(score.estimate, events[name]) for name, score in scores.items()},
     )

@@ -56,6 +56,11 @@ def krippendorff_alpha(selection: Selection, frame: float = 0.1, *, seed: int = 
     return bootstrap(alpha_from_totals, *alpha_components(selection, frame), seed=seed)
 
 
+def compared_clips(selection: Selection) -> int:
+    """How many clips agreement rests on: one that a single person saw adds nothing."""
+    return int((selection.annotators_per_clip >= 2).sum())
+
+
 def presence_unanimous(selection: Selection) -> Rate:
     """The clips where all annotators, or none, marked something."""
     people = selection.annotators_per_clip

@@ -7,6 +7,7 @@ the resamples together are one matrix product.
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -26,9 +27,16 @@ class Estimate:
     value: float | None
     interval: tuple[float, float] | None = None
 
+    def side_of(self, null: float) -> Literal["above", "below"] | None:
+        """Where the whole interval lies from a value, if it leaves that out."""
+        if self.interval is None:
+            return None
+        low, high = (round(end - null, 9) for end in self.interval)
+        return "above" if low > 0 else "below" if high < 0 else None
+
     @property
     def excludes_zero(self) -> bool:
-        return self.interval is not None and (self.interval[0] > 0 or self.interval[1] < 0)
+        return self.side_of(0) is not None
 
 
 @cached(LRUCache(96 * 2**20, getsizeof=lambda counts: counts.nbytes + 1), lock=threading.Lock())

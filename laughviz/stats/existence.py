@@ -4,9 +4,6 @@ An event on a clip that one person saw is neither contested nor unanimous, and i
 """
 
 from dataclasses import dataclass
-from math import hypot
-
-import numpy as np
 
 from laughviz.arrays import Bools, mean_of
 from laughviz.memo import memoized
@@ -14,8 +11,6 @@ from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.events import Events
 from laughviz.stats.rates import Rate, rate_gap, rates_by
-
-MIN_OUTCOMES = 5
 
 
 @dataclass(frozen=True)
@@ -65,17 +60,6 @@ def contested_gap_among(
     first, second = (side & rows & (events.annotators >= 2) for side in contrast.sides(events))
     contested, clips = events.contested, len(events.selection.clips)
     one, other = Rate.of(contested[first]), Rate.of(contested[second])
-    gap = rate_gap(contested, first, second, clip=events.clip, clips=clips, seed=seed)
-    return ContestedGap(one, other, _widened(gap, one, other))
-
-
-def _widened(gap: Estimate, one: Rate, other: Rate) -> Estimate:
-    """Resampling 53 of 53 always gives 100%, so near either end Wilson's intervals have a say."""
-    rarest = min(min(rate.count, rate.total - rate.count) for rate in (one, other))
-    if rarest >= MIN_OUTCOMES or gap.value is None or gap.interval is None:
-        return gap
-    (one_down, one_up), (other_down, other_up) = (
-        np.array(rate.interval) - rate.count / rate.total for rate in (one, other)
+    return ContestedGap(
+        one, other, rate_gap(contested, first, second, clip=events.clip, clips=clips, seed=seed)
     )
-    low, high = gap.value - hypot(one_down, other_up), gap.value + hypot(one_up, other_down)
-    return Estimate(gap.value, (min(low, gap.interval[0]), max(high, gap.interval[1])))

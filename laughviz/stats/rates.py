@@ -1,6 +1,7 @@
 """Shares of events: their counts, Wilson intervals, and the gap between two of them."""
 
 from dataclasses import dataclass
+from math import hypot
 from statistics import NormalDist
 
 import numpy as np
@@ -10,6 +11,7 @@ from laughviz.corpus.column import Column
 from laughviz.stats.bootstrap import CONFIDENCE, Estimate, bootstrap
 
 FEW_EVENTS = 20
+MIN_OUTCOMES = 5
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class Rate:
     @property
     def too_few(self) -> bool:
         return self.total < FEW_EVENTS
+
+    @property
+    def lopsided(self) -> bool:
+        """53 of 53 resamples only to itself, so near either end Wilson's interval has a say."""
+        return min(self.count, self.total - self.count) < MIN_OUTCOMES
 
     @property
     def interval(self) -> tuple[float, float] | None:
@@ -59,8 +66,35 @@ def rate_gap(
 ) -> Estimate:
     """The rate among the `first` rows minus that among the `second`, resampling clips."""
     parts = (outcomes & first, first, outcomes & second, second)
-    return bootstrap(
+    gap = bootstrap(
         lambda a, of_a, b, of_b: divide(a, of_a) - divide(b, of_b),
         *(count_by(clip[rows], clips) for rows in parts),
         seed=seed,
+    )
+    one, other = Rate.of(outcomes[first]), Rate.of(outcomes[second])
+    if gap.value is None or not (one.lopsided or other.lopsided):
+        return gap
+    # Newcombe's interval, from the two Wilson intervals.
+    (one_down, one_up), (other_down, other_up) = (
+        np.array(rate.interval) - rate.count / rate.total for rate in (one, other)
+    )
+    low, high = gap.value - hypot(one_down, other_up), gap.value + hypot(one_up, other_down)
+    return _widened(gap, (low, high))
+
+
+def resampled_share(share: Estimate, events: int) -> Estimate:
+    """A bootstrapped share of so many events, made to hold Wilson's interval near 0 and 1.
+
+    >>> round(resampled_share(Estimate(1.0, (1.0, 1.0)), 40).interval[0], 2)
+    0.91
+    """
+    rate = Rate(round((share.value or 0) * events), events)
+    return _widened(share, rate.interval) if rate.lopsided else share
+
+
+def _widened(figure: Estimate, ends: tuple[float, float] | None) -> Estimate:
+    if figure.interval is None or ends is None:
+        return figure
+    return Estimate(
+        figure.value, (min(ends[0], figure.interval[0]), max(ends[1], figure.interval[1]))
     )

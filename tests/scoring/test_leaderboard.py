@@ -125,7 +125,7 @@ def test_breakdown_by_length_by_eye():
         "2 to 4 s": EventScore(0, 0, 2),
     }
     assert parts.scores["x"]["2 to 4 s"].precision.value is None
-    assert all(score.too_few for score in parts.scores["x"].values())
+    assert all(score.too_few("f1") for score in parts.scores["x"].values())
 
 
 @pytest.mark.parametrize("iou", [0.3, 0.7])

@@ -47,7 +47,7 @@ def test_one_boundary_is_noisier(blur, ratio, words):
     assert found.study.spread.ratio.value == pytest.approx(ratio, rel=0.1)
     assert (found.study.spread.wilcoxon_p < 1e-6) == (ratio > 1)
     assert words in findings_sentence(found)
-    assert "holds in 7 of 7 checks" in asymmetry.asymmetry_details(found)
+    assert "holds in all 7 checks" in asymmetry.asymmetry_details(found)
 
 
 @pytest.mark.parametrize(("miss", "first"), [((0.35, 0.05), "faint"), ((0.05, 0.35), "loud")])
@@ -55,7 +55,7 @@ def test_one_group_is_contested_under_every_control(miss, first):
     found = planted(miss=miss)
     assert found.contested_gap.gap.value == pytest.approx(0.95**4 - 0.65**4, abs=0.1)
     assert f"Events whose intensity is {first} are contested" in findings_sentence(found)
-    assert "holds in 10 of 10 checks" in contested.controls_sentence(found)
+    assert "holds in all 10 checks" in contested.controls_sentence(found)
     assert found.model.auc > 0.75 > 0.6 > found.model.auc_without
     assert found.model.effect.odds_ratio.interval[0] > 5
 
@@ -72,7 +72,7 @@ def test_a_gap_that_duration_makes_shrinks_under_its_control():
 def test_one_group_is_fuzzier(nothing):
     found = Findings(planted(faint_blur=2).study, first="faint")
     assert found.spread_gaps[0].result.offset.ratio.value == pytest.approx(2, rel=0.15)
-    assert "faint is clearly wider in 4 of the 4" in spread_gap.spread_gap_sentence(found)
+    assert "faint is clearly wider in all 4" in spread_gap.spread_gap_sentence(found)
     assert nothing.spread_gaps[0].result.offset.mann_whitney_p > 0.05
 
 
@@ -146,7 +146,7 @@ def test_choosing_the_groups():
     [
         ([(1, 2)], [(1.7, 2.7)], "Marks are rare: they cover 1.0%"),
         ([(0, 99)], [(1, 100)], "Marks are nearly everywhere"),
-        ([(1, 40), (50.01, 50.03)], [(1, 40)], "count as silence: 12 of 36"),
+        ([(1, 40), (50.01, 50.03)], [(1, 40)], "That is so for 12 of 36"),
     ],
 )
 def test_a_surprising_alpha_is_explained(one, other, words):
