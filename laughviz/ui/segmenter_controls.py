@@ -214,7 +214,8 @@ def status_of_one(desk: Desk) -> None:
         blocks.note("The run was cancelled.")
 
 
-@st.fragment(run_every=0.4)
+# Each poll takes the interpreter from the run for a moment, so they are few.
+@st.fragment(run_every=0.8)
 def progress(task: Task) -> None:
     """The running task's bar. It redraws the whole page when the task ends."""
     if task.finished.is_set():
