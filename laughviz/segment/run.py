@@ -31,7 +31,11 @@ class Job:
             raise LaughvizError(f"The threshold is {self.threshold:g}. Give one from 0 to 1.")
 
     def segmenter(self) -> Segmenter:
-        return make_segmenter(self.method, device=self.device, **self.options)
+        segmenter = make_segmenter(self.method, device=self.device, **self.options)
+        if self.fit_on and not segmenter.can_fit:
+            # Its refusal should come before any download.
+            segmenter.fit(self.fit_on)
+        return segmenter
 
     def fit(self, segmenter: Segmenter, progress: Progress = quietly) -> Segmenter:
         """Fit on those of `fit_on` that can be heard; the others fail later, each in its turn."""

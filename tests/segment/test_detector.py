@@ -107,6 +107,13 @@ def test_offline_it_says_so_and_names_the_other_method(not_downloaded, tmp_path)
     assert not (tmp_path / "a.csv").exists()
 
 
+def test_fitting_is_refused_before_any_download(not_downloaded, tmp_path):
+    not_downloaded(None)
+    file = recording(tmp_path / "a.wav")
+    result = run("segment", file, "--fit", "--out", tmp_path / "a.csv", code=2)
+    assert result.stderr == "Error: Only multilinguahah and kmeans can be fitted on your files.\n"
+
+
 def test_a_download_reports_on_the_callers_thread_and_can_be_cancelled(not_downloaded):
     seen, threads = threading.Event(), set()
 
