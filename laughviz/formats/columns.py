@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from laughviz.errors import LaughvizError
 from laughviz.formats.document import Context
 from laughviz.formats.grid import SAMPLE_ROWS, Grid, Row
 from laughviz.formats.options import Question
@@ -22,6 +23,7 @@ from laughviz.limits import MAX_FIELDS
 MAP_FIELDS = "Name them with --field, as in --field start=NAME --field end=NAME --field clip=NAME."
 ELAN_EXPORT = "ELAN tab export"
 
+_NUMBERED = re.compile(r"(?:laugh(?:ter)?|event|segment|mark)? ?\d+")
 _ID_COLUMN = re.compile("id|(?:segment|task|utterance) id|session(?: id)?|observation")
 
 
@@ -78,8 +80,10 @@ def header_position(grid: Grid, context: Context) -> int | None:
 def table_with_header(grid: Grid, context: Context) -> Table | None:
     if (position := header_position(grid, context)) is None:
         return None
-    context.note("Rows above the header left out", grid.place(grid.rows[0][0]), count=position)
     header, rows = grid.rows[position][1], grid.rows[position + 1 :]
+    if position and (joined := _under_names(header, grid.rows[position - 1][1])):
+        header, position = joined, position - 1
+    context.note("Rows above the header left out", grid.place(grid.rows[0][0]), count=position)
     mapping = context.options.fields
     seen: Counter[str] = Counter()
     names = []
@@ -118,6 +122,20 @@ def table_with_header(grid: Grid, context: Context) -> Table | None:
     return table
 
 
+def _under_names(header: list[str], above: list[str]) -> list[str] | None:
+    """The header joined to a row above it that has a name over each pair of Start and End."""
+    starts = [column for column, name in enumerate(header) if meaning(name).role == "start"]
+    people = [cell_at(above, column) for column in starts]
+    if len(starts) < 2 or not all(people) or len(set(people)) < len(people):
+        return None
+    joined = list(header)
+    for start, stop, person in zip(starts, [*starts[1:], len(header)], people, strict=True):
+        for column in range(start, stop):
+            if meaning(header[column]).role in ("start", "end"):
+                joined[column] = f"{person} {header[column]}"
+    return joined
+
+
 def find_spans(table: Table, mapping: Mapping[str, str]) -> list[Span]:
     roles, meanings = table.roles, [meaning(name) for name in table.names]
     if "end" not in roles or ("length" in mapping and "end" not in mapping):
@@ -134,8 +152,8 @@ def find_spans(table: Table, mapping: Mapping[str, str]) -> list[Span]:
         for i, m in enumerate(meanings)
         if m.role == "start" and m.unit == unit and m.rest in ends
     }
-    if "" in pairs or all(rest.isdecimal() for rest in pairs):
-        numbered = [span for rest, span in pairs.items() if rest.isdecimal()]
+    if "" in pairs or all(map(_NUMBERED.fullmatch, pairs)):
+        numbered = [span for rest, span in pairs.items() if _NUMBERED.fullmatch(rest)]
         first = Span(roles["start"], roles["end"])
         return [first, *numbered] if "" in pairs else numbered or [first]
     pairs = {
@@ -207,7 +225,12 @@ def cell_at(cells: Sequence[str], column: int) -> str:
     return cells[column] if column < len(cells) else ""
 
 
-def unmapped(names: Sequence[str], rows: Sequence[Row]) -> Question:
+def unmapped(names: Sequence[str], rows: Sequence[Row]) -> LaughvizError:
+    if {"time", "behavior"} <= set(map(plain, names)):
+        return LaughvizError(
+            "it has a row for each start and another for each stop. "
+            "In BORIS, export the aggregated events."
+        )
     example = rows[len(rows) // 2][1] if rows else []
     found = {name: cell_at(example, column) for column, name in enumerate(names) if name}
     shown = ", ".join(repr(name[:40]) for name in list(found)[:20])

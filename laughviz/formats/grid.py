@@ -3,10 +3,11 @@
 import csv
 import datetime
 import io
+import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -19,6 +20,7 @@ from laughviz.formats.times import is_time
 Row = tuple[int, list[str]]
 
 SAMPLE_ROWS = 200
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 
 
@@ -27,6 +29,7 @@ class Grid:
     rows: list[Row]  # none is empty
     separator: str = ""
     sheet: str = ""
+    unsaved: Sequence[tuple[int, int]] = ()  # the lines and columns of formulas with no result
 
     def place(self, line: int) -> str:
         return f"sheet {self.sheet!r}, row {line}" if self.sheet else f"line {line}"
@@ -58,15 +61,18 @@ def text_grid(text: str, is_header: Callable[[list[str]], bool]) -> Grid:
 
 def workbook_grids(data: bytes) -> list[Grid]:
     """The visible sheets of an XLSX file. Formulas give their saved results."""
-    import openpyxl
-
-    members = open_zip(io.BytesIO(data), "the workbook").infolist()
+    archive = open_zip(io.BytesIO(data), "the workbook")
+    members = archive.infolist()
     refuse_size("unpacked", sum(member.file_size for member in members), limits.MAX_FILE_BYTES)
     try:
         with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            return [Grid(list(_sheet_rows(sheet)), sheet=sheet.title) for sheet in sheets]
+            sheets = _visible_sheets(data, results=True)
+            grids = [Grid(list(_sheet_rows(sheet)), sheet=sheet.title) for sheet in sheets]
+            parts = (member for member in members if "worksheets/" in member.filename)
+            if not any(_FORMULA.search(archive.read(part)) for part in parts):
+                return grids
+            unsaved = map(_unsaved, sheets, _visible_sheets(data, results=False))
+            return [replace(g, unsaved=cells) for g, cells in zip(grids, unsaved, strict=True)]
     except LaughvizError:
         raise
     except Exception:  # openpyxl has no exception of its own for a damaged part
@@ -108,8 +114,33 @@ def _holds_rows(cell: str, separator: str) -> bool:
     return any(sum(map(is_time, line.split(separator))) >= 2 for line in cell.splitlines()[1:])
 
 
+def _visible_sheets(data: bytes, *, results: bool) -> list[Any]:
+    import openpyxl
+
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=results)
+    sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    for sheet in sheets:
+        sheet.reset_dimensions()  # some writers state them wrongly
+    return sheets
+
+
+def _unsaved(results: Any, formulas: Any) -> list[tuple[int, int]]:
+    """Programs that write formulas without working them out leave all results blank, or zero."""
+    cells = [
+        (line, column, result)
+        for line, rows in enumerate(zip(results.iter_rows(), formulas.iter_rows(), strict=True), 1)
+        for column, (result, formula) in enumerate(zip(*rows, strict=True))
+        if formula.data_type == "f"
+    ]
+    all_zero = all(result.value == 0 for *_, result in cells)
+    return [
+        (line, column)
+        for line, column, result in cells
+        if all_zero or (result.value is None and result.data_type == "n")
+    ]
+
+
 def _sheet_rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some writers state them wrongly
     cell_count = 0
     for line, row in enumerate(sheet.iter_rows(), 1):
         cell_count += len(row) + 1

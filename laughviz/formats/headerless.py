@@ -1,6 +1,7 @@
 """Which column holds what in a table with no header: Audacity's, DCASE's and ELAN's layouts."""
 
 import statistics
+from dataclasses import replace
 
 from laughviz.errors import LaughvizError
 from laughviz.formats.columns import (
@@ -15,9 +16,12 @@ from laughviz.formats.columns import (
 from laughviz.formats.document import Context, NoAnnotations
 from laughviz.formats.grid import SAMPLE_ROWS, Grid
 from laughviz.formats.options import ReadOptions
-from laughviz.formats.times import is_blank, is_time, is_whole, to_seconds
+from laughviz.formats.times import is_blank, is_time, is_timecode, is_whole, to_seconds
 from laughviz.formats.vocabulary import find_roles, is_media
 from laughviz.limits import MAX_FIELDS
+
+_NO_TIMES = "it has no row with a start and an end. Give a table such as clip,annotator,start,end."
+_FRAME_SLACK = 0.25  # how far a timecode may be off, read at another television system's rate
 
 
 def table_without_header(grid: Grid, context: Context) -> Table:
@@ -30,9 +34,7 @@ def table_without_header(grid: Grid, context: Context) -> Table:
             raise unmapped(rows[0][1], rows[1:])
         # A row that starts with a time is a damaged label, which must not pass for a read-me.
         is_damaged = grid.separator == "\t" and any(is_time(cells[0]) for _, cells in rows[:1])
-        raise (LaughvizError if is_damaged else NoAnnotations)(
-            "it has no row with a start and an end. Give a table such as clip,annotator,start,end."
-        )
+        raise (LaughvizError if is_damaged else NoAnnotations)(_NO_TIMES)
     sample = timed[:SAMPLE_ROWS]
     width = min(max(map(len, timed)), MAX_FIELDS)
     times = [
@@ -77,7 +79,9 @@ def _guess_columns(
     table: Table, sample: list[list[str]], times: list[int], context: Context
 ) -> None:
     """Audacity: start, end, label. DCASE: file, [scene], onset, offset, label. ELAN: tier, …"""
-    values = {column: _numbers(sample, column, context.options) for column in times}
+    # Columns are only compared here, so any rate that both PAL and NTSC fit will do.
+    options = replace(context.options, fps=max(context.options.fps or 0, 30))
+    values = {column: _numbers(sample, column, options) for column in times}
 
     def share(test: list[bool]) -> float:
         return sum(test) / len(test)
@@ -85,7 +89,9 @@ def _guess_columns(
     def repeats(a: int, b: int) -> bool:
         """ELAN can write each time in several forms, side by side."""
         pairs = list(zip(values[a], values[b], strict=True))
-        close = [min(abs(x - y), abs(x - y / 1000)) < 0.002 for x, y in pairs]
+        slack = _FRAME_SLACK if is_timecode(cell_at(sample[0], b)) else 0.002
+        scales = (1, 0.001, 1000) if slack == _FRAME_SLACK else (1, 0.001)
+        close = [any(abs(x / k - y) < slack / min(k, 1) for k in scales) for x, y in pairs]
         return share(close) > 0.9 and any(cell_at(r, a) != cell_at(r, b) for r in sample)
 
     candidates = []
@@ -104,16 +110,19 @@ def _guess_columns(
                 and not all(is_whole(cell_at(row, end + 1)) for row in sample)
             )
             candidates.append((ordered > 0.5, not names_rows, -start, end, whole))
+    if not candidates and table.grid.separator == " ":
+        raise NoAnnotations(_NO_TIMES)  # a note that has numbers in its sentences
     if not candidates:
         raise unmapped(table.names, table.rows)
     *_, negated, end, whole = max(candidates)
     start, forms = -negated, end + negated
     after = end + forms
+    slack = _FRAME_SLACK if is_timecode(cell_at(sample[0], start)) else 0.0021
     has_length = (
         after in values
         and share(
             [
-                abs(y - x - length) < 0.0021
+                abs(y - x - length) < slack
                 for x, y, length in zip(values[start], values[end], values[after], strict=True)
             ]
         )

@@ -8,8 +8,10 @@ from typing import Any
 
 from laughviz.errors import LaughvizError
 from laughviz.formats.document import Context, Mark
+from laughviz.formats.json_events import EventForms
+from laughviz.formats.json_keys import Record, roster_in
 from laughviz.formats.json_names import IN_EVENT
-from laughviz.formats.json_walk import Field, Leaf, Record, Walker, is_roster
+from laughviz.formats.json_walk import Field, Leaf
 from laughviz.formats.jsontext import not_finite
 from laughviz.formats.options import TIME_UNITS, ReadOptions
 from laughviz.formats.times import is_blank, to_intervals
@@ -26,6 +28,7 @@ class Row:
     event: Record
     roles: dict[str, str]  # the event's key for each role
     index: int | None = None
+    is_shared: bool = False  # the event lists several people, and this row is one's
 
     def get(self, field: Field) -> Any:
         return self.event.get(field.name) if field.depth == IN_EVENT else self.leaf.said.get(field)
@@ -41,19 +44,20 @@ class Row:
         return self.roles.get("start", ""), self.roles.get("end", self.roles.get("length", ""))
 
 
-def rows_of(leaf: Leaf, walker: Walker) -> Iterator[Row]:
+def rows_of(leaf: Leaf, forms: EventForms) -> Iterator[Row]:
     """An event that lists the annotators who marked it is a row for each of them."""
     if not leaf.events:
         yield Row(leaf, {}, {})
     for index, event in enumerate(leaf.events or ()):
-        roles = walker.roles(event)
-        roster = next((key for key, value in event.items() if is_roster(key, value)), None)
+        roles = forms.roles(event)
+        roster = next((key for key in event if roster_in(key, event[key]) is not None), None)
         if roster is None or roles.get("annotator", roster) != roster:
             yield Row(leaf, event, roles, index)
             continue
         rest = {key: value for key, value in event.items() if key != roster}
-        for own in ({**rest, "annotator": person} for person in event[roster]):
-            yield Row(leaf, own, walker.roles(own), index)
+        for person in roster_in(roster, event[roster]) or ():
+            own = {**rest, "annotator": person}
+            yield Row(leaf, own, forms.roles(own), index, is_shared=True)
 
 
 def is_about_time(field: Field) -> bool:

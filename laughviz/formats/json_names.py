@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from laughviz.formats.json_walk import Field, is_holder
+from laughviz.formats.json_keys import is_holder
+from laughviz.formats.json_walk import STAND_IN, Field
 from laughviz.formats.vocabulary import (
     is_media,
     meaning,
@@ -20,6 +21,7 @@ IN_EVENT = 1_000  # the depth of an event's own fields
 _SPLITS = {"train", "training", "test", "dev", "val", "valid", "validation", "eval"}
 _OF_CLIPS = re.compile(r"\b(?:clips?|videos?|files|recordings|samples|database)$")
 _INDEX = re.compile(r"(?:[a-z]+[ _-]?)?\d+|[0-9a-f-]{32,}")
+_TURN = re.compile(rf"(?:(?:pass|round|attempt|repeat|rep)[ _-]?|{STAND_IN})\d+", re.IGNORECASE)
 _OF_PEOPLE = re.compile(r"(?:annotator|rater|coder|labell?er|worker)s?\b")
 
 
@@ -60,6 +62,9 @@ class Candidate:
         sample = self.names[:200]
         return sum(bool(test(name)) for name in sample) / max(len(sample), 1)
 
+    def meets(self, other: "Candidate") -> bool:
+        return any(a and b for a, b in zip(self.values, other.values, strict=True))
+
     def pairs_off_with(self, other: "Candidate") -> bool:
         pairs = set(zip(self.values, other.values, strict=True))
         return len(pairs) == len(self.names) == len(other.names)
@@ -68,7 +73,7 @@ class Candidate:
 def assign(
     candidates: list[Candidate], mapping: Mapping[str, str], *, predicting: bool
 ) -> dict[str, Candidate]:
-    """The candidates for "clip", "annotator", "tier" and "split", where there are any."""
+    """The candidates for "clip", "annotator", "pass", "tier" and "split", where there are any."""
     roles: dict[str, Candidate] = {}
     for role in ("clip", "annotator"):
         wanted = plain(mapping.get(role, ""))
@@ -84,6 +89,7 @@ def assign(
     for role, choose in (
         ("clip", partial(_clip, predicting)),
         ("annotator", _annotator),
+        ("pass", _pass),
         ("tier", _tier),
     ):
         free = [c for c in free if c not in roles.values()]
@@ -106,7 +112,10 @@ def _plain_annotator(free: list[Candidate]) -> Candidate | None:
         return not said.role, said.rank, candidate.is_key, candidate.is_id, -candidate.field.depth
 
     if said := [c for c in free if c.says == "annotator"]:
-        return min(said, key=doubt)
+        best = min(said, key=doubt)
+        # Events that name people only where no record does are the same marks, sorted by event.
+        others = (c for c in said if c.field.depth != IN_EVENT and not c.meets(best))
+        return next(others, best) if best.field.depth == IN_EVENT else best
     if len(free) == 1 and not free[0].is_key and not free[0].under:
         return None  # the only name that records have is their clip's, however it sounds
     people = [c for c in free if not c.says and c.share(sounds_like_person) > 0.5]
@@ -122,7 +131,7 @@ def _clip(
         depths = {c.field.depth for c in said} - {IN_EVENT}
         names = [c for c in free if c.is_name and c.field.depth in depths]
         said += [c for c in names if c.share(_has_digit) == 1]
-        return max(said, key=lambda c: (len(c.names), -meaning(c.title).rank))
+        return max(said, key=lambda c: (len(c.names), c.share(is_media), -meaning(c.title).rank))
     if of_media := [c for c in free if not c.is_key and c.share(is_media) == 1]:
         return max(of_media, key=lambda c: c.is_name)
 
@@ -181,6 +190,13 @@ def _annotator(free: list[Candidate], roles: Mapping[str, Candidate]) -> Candida
         and not (c.is_id and clip and c.field.depth == clip.field.depth)
     ]
     return min(options, key=lambda c: len(c.names) == 1, default=None)
+
+
+def _pass(free: list[Candidate], roles: Mapping[str, Candidate]) -> Candidate | None:
+    """Keys such as pass_1, or several lists, under an annotator's name."""
+    below = roles["annotator"].field.depth if "annotator" in roles else IN_EVENT
+    options = (c for c in free if c.is_key and c.field.depth > below)
+    return next((c for c in options if c.share(_TURN.fullmatch) == 1), None)
 
 
 def _tier(free: list[Candidate], roles: Mapping[str, Candidate]) -> Candidate | None:

@@ -1,42 +1,46 @@
 """Sort the events of one JSON layout into tracks, and what is said of clips into their details."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from laughviz.corpus.build import refuse_many_fields
 from laughviz.errors import LaughvizError
-from laughviz.formats.document import Context, Document, Mark, Track, pass_order
+from laughviz.formats.document import Context, Document, Mark, Track
+from laughviz.formats.json_events import EventForms
+from laughviz.formats.json_keys import Record, is_head_count, is_holder, name_in, without_holder
 from laughviz.formats.json_marks import Row, is_about_time, options_at, read_marks, rows_of
 from laughviz.formats.json_names import IN_EVENT, Candidate, assign
-from laughviz.formats.json_walk import (
-    Field,
-    Leaf,
-    Record,
-    Walker,
-    is_holder,
-    name_in,
-    without_holder,
+from laughviz.formats.json_passes import is_stamp, pass_orders, turns_of
+from laughviz.formats.json_rosters import (
+    is_skipped,
+    listed_clips,
+    tells_of_skipping,
+    unnamed_lookers,
 )
+from laughviz.formats.json_walk import Field, Leaf
 from laughviz.formats.options import Question
 from laughviz.formats.times import is_blank, is_time, to_duration
-from laughviz.formats.vocabulary import CLIP_DETAILS, as_name, meaning, plain, sounds_like_person
+from laughviz.formats.vocabulary import (
+    CLIP_DETAILS,
+    as_name,
+    is_media,
+    meaning,
+    plain,
+    sounds_like_person,
+)
 
-UNOWNED = "Events that name no annotator, or pool several, left out beside the annotators' own"
+UNOWNED = "Events left out beside the annotators' own, as a consensus, a summary or a repeat"
 
-_STAMP = re.compile(r"(?:created|updated|submitted|annotated|saved)(?: at| on)?|timestamp|date")
 _METADATA = ("name", "simulated", "credit", "licence", "license", "note")
-_SKIPPED = ("skipped", "was cancelled", "cancelled")
-_POOLED = re.compile(r"(?:consensus|majority|merged|aggregated?|median)\b.*")
 
 
 class Layout:
     """Lists of events that all stand in the same kind of place."""
 
-    def __init__(self, leaves: list[Leaf], walker: Walker, context: Context) -> None:
+    def __init__(self, leaves: list[Leaf], forms: EventForms, context: Context) -> None:
         self._context = context
-        self.rows = [row for leaf in leaves for row in rows_of(leaf, walker)] or [
+        self.rows = [row for leaf in leaves for row in rows_of(leaf, forms)] or [
             Row(leaves[0], {}, {})
         ]
         self._holders: dict[Field, set[str | None]] = {}
@@ -51,10 +55,23 @@ class Layout:
         }
         self._metadata: Record = {}
         self._clips = self._values("clip")
+        self.looks = list(zip(self._clips, self._values("annotator"), strict=True))
+        self._turns = self.roles.get("pass") or turns_of(self._candidates, self.looks)
         self._details: dict[Field, str] = {}  # what describes the clip, with the name that it gets
         self._inherited: list[Field] = []  # what describes all the marks below it
         for candidate in self._candidates:
             self._sort(candidate)
+
+    @property
+    def remoteness(self) -> tuple[bool, bool, int]:
+        """Of two layouts that give the same annotators' marks, the lower is the original."""
+        leaf = self.rows[0].leaf
+        return any(row.is_shared for row in self.rows), self._is_by_event, len(leaf.steps)
+
+    @property
+    def _is_by_event(self) -> bool:
+        """Whether marks say whose they are, which leaves no place for "found nothing"."""
+        return max(self._depth.values()) >= IN_EVENT or self.rows[0].leaf.alone
 
     def read_into(self, document: Document, others: Sequence[Leaf]) -> None:
         """`others` are the records with no events, which may still name clips and annotators."""
@@ -68,13 +85,14 @@ class Layout:
         rosters = [
             (c, self._roster(row.leaf)) for c, row in zip(self._clips, self.rows, strict=True)
         ]
-        has_rosters = any(people for _, people in rosters)
         rosters += self._unmarked(others, clips)
+        has_rosters = any(any(people) for _, people in rosters)
         looks = {(track.clip, track.annotator) for track in tracks}
         listed = dict.fromkeys((clip, as_name(who)) for clip, people in rosters for who in people)
         tracks += [Track(*look) for look in listed if look not in looks]
-        by_event = max(self._depth.values()) >= IN_EVENT or self.rows[0].leaf.alone
-        document.marks_only = by_event and not has_rosters and all(t.marks for t in tracks)
+        if self._is_by_event and not has_rosters and "annotator" in self.roles:
+            tracks += list(unnamed_lookers(tracks, _head_counts(clips), self._context))
+        document.marks_only = self._is_by_event and not has_rosters and all(t.marks for t in tracks)
         document.tracks += tracks
         document.clips |= clips
         document.metadata |= self._metadata
@@ -135,7 +153,7 @@ class Layout:
             role = "duration"
         if candidate is self.roles.get("split"):
             self._details[field] = "split"
-        if candidate.is_key or candidate in self.roles.values() or role == "pass":
+        if candidate.is_key or candidate in (*self.roles.values(), self._turns):
             return
         pairs = {pair for pair in zip(self._clips, candidate.values, strict=True) if pair[1]}
         is_steady = len(pairs) == len({clip for clip, _ in pairs})
@@ -154,7 +172,7 @@ class Layout:
                 self._metadata[word.replace("license", "licence")] = value
         elif role in ("duration", "length"):
             self._details[field] = "duration"
-        elif word in (*_SKIPPED, "id", "uid") or role == "annotator" or _STAMP.fullmatch(word):
+        elif candidate.is_id or role == "annotator" or is_stamp(word) or tells_of_skipping(word):
             return
         elif is_steady and not is_annotators:
             self._details[field] = "title" if word == "name" else field.name
@@ -190,35 +208,33 @@ class Layout:
         named = [*(candidate.field for candidate in self.roles.values()), *self._details]
         spent = {field.name for field in named if field.depth == IN_EVENT}
         marks = read_marks(self.rows, spent, self._inherited, self._context)
-        # A pass is a record: the innermost of the clip's and the annotator's.
-        pass_depth = max((depth for depth in self._depth.values() if depth < IN_EVENT), default=0)
-        blank = [None] * len(self.rows)
-        turns = next((c.values for c in self._candidates if meaning(c.title).role == "pass"), blank)
-        dated = [c.values for c in self._candidates if _STAMP.fullmatch(plain(c.title))]
-        columns = self._clips, self._values("annotator"), self._values("tier"), turns
+        # A pass is a record: the innermost of the clip's, the annotator's and those of "passes".
+        steps = self.rows[0].leaf.steps
+        depths = [*self._depth.values(), *(n + 2 for n, s in enumerate(steps) if s == "passes")]
+        pass_depth = max((depth for depth in depths if depth < IN_EVENT), default=0)
+        turns = self._turns.values if self._turns else [None] * len(self.rows)
+        orders = pass_orders(self._candidates, self._turns) or [0] * len(self.rows)
+        columns = self.looks, self._values("tier"), turns, orders
         tracks: dict[tuple[Any, ...], Track] = {}
-        for row, mark, stamp, *names in zip(
-            self.rows, marks, (dated or [blank])[-1], *columns, strict=True
-        ):
-            clip, person, tier, turn = names
-            if self._counts(row, person, mark):
-                key = *names, () if row.leaf.alone else row.leaf.steps[:pass_depth]
+        for row, mark, look, tier, turn, order in zip(self.rows, marks, *columns, strict=True):
+            if self._counts(row, look[1], mark):
+                key = look, tier, turn, () if row.leaf.alone else row.leaf.steps[:pass_depth]
                 if key not in tracks:
-                    tracks[key] = Track(clip, person, tier=tier, order=pass_order(turn or stamp))
+                    tracks[key] = Track(look[0], look[1], tier=tier, order=order)
                 tracks[key].marks += [mark] if mark else []
         return list(tracks.values())
 
     def _counts(self, row: Row, person: str | None, mark: Mark | None) -> bool:
         """Whether the row is an annotator's look at its clip."""
-        if _is_skipped(row.leaf):
+        if is_skipped(row.leaf):
             self._context.note("Skipped clips, counted as never looked at", row.place)
             return False
         if "annotator" not in self.roles:
             return True
         # Beside the annotators' own, a record may hold their consensus under a key of its own.
         keys = [key for _, key in row.leaf.keys_in_records]
-        is_pooled = any(_POOLED.fullmatch(plain(key)) for key in keys)
-        if is_pooled or (person in keys and is_holder(person or "")):
+        is_sorted_by_event = person is None and "annotator" in row.roles
+        if is_sorted_by_event or (person in keys and is_holder(person or "")):
             self._context.note(UNOWNED, row.place, count=bool(mark))
             return False
         if person is None and mark:
@@ -240,6 +256,7 @@ class Layout:
         """The clips and annotators of the records that lack a list of events."""
         clip, annotator = self.roles.get("clip"), self.roles.get("annotator")
         shape = self.rows[0].leaf.shape
+        apart = []
         for leaf in others:
             row = Row(leaf, {}, {})
             is_sibling = leaf.shape == shape[: len(leaf.shape)] and all(
@@ -249,32 +266,36 @@ class Layout:
             )
             name = as_name(row.get(clip.field)) if clip else None
             if not is_sibling or name is None:
-                self._take_listed_duration(row, clips)
+                apart.append(leaf)
                 continue
             self._describe(clips.setdefault(name, {}), row)
             yield name, self._roster(leaf)
             person = as_name(row.get(annotator.field)) if annotator else None
-            if leaf.events is None and (person or not annotator) and not _is_skipped(leaf):
+            if leaf.events is None and (person or not annotator) and not is_skipped(leaf):
                 self._context.note(
                     "Records with no list of events, read as “found nothing”", row.place
                 )
                 yield name, [person]
+        for name, leaf, own in listed_clips(apart, clips, clip.field.name) if clip else ():
+            people = leaf.roster[1] if leaf.roster and leaf.roster[0] == len(leaf.steps) else []
+            if name in clips or (people and annotator and leaf.events is None):
+                self._take_listed(clips.setdefault(name, {}), own, Row(leaf, {}, {}))
+                yield name, people if annotator else []
 
-    def _take_listed_duration(self, row: Row, clips: dict[str | None, Record]) -> None:
-        """A separate list of clips may give the durations of those that the events name."""
-        steps = row.leaf.steps
-        own = {f.name: value for f, value in row.leaf.said.items() if f.depth == len(steps)}
-        given = [value for key, value in own.items() if meaning(key).role in (None, "clip")]
-        names = [name for name in map(as_name, [*given, *steps[-1:]]) if name in clips]
+    def _take_listed(self, about: Record, own: Record, row: Row) -> None:
+        """What a separate list of clips says of one."""
         for key, value in own.items():
-            if names and meaning(key).role in ("duration", "length") and is_time(value):
-                clips[names[0]].setdefault("duration", self._duration(value, key, row))
+            if meaning(key).role in ("duration", "length") and is_time(value):
+                about.setdefault("duration", self._duration(value, key, row))
+            elif is_head_count(key):
+                about.setdefault(key, value)
+            elif meaning(key).role == "clip" and is_media(str(value)):
+                about.setdefault("media", value)
 
     def _refuse_repeats(self, tracks: list[Track]) -> None:
         """Where most records repeat another, a missed name is likelier than a second pass."""
         role = next((role for role in ("clip", "annotator") if role not in self.roles), None)
-        has_turns = any(meaning(c.title).role == "pass" for c in self._candidates)
-        if role is None or has_turns or self._context.options.annotator_from != "auto":
+        if role is None or self._turns or self._context.options.annotator_from != "auto":
             return
         passes = Counter(track.strand for track in tracks)
         if sum(count > 1 for count in passes.values()) * 2 > len(passes):
@@ -290,7 +311,6 @@ class Layout:
             )
 
 
-def _is_skipped(leaf: Leaf) -> bool:
-    return any(
-        value is True and plain(field.name) in _SKIPPED for field, value in leaf.said.items()
-    )
+def _head_counts(clips: dict[str | None, Record]) -> dict[str | None, int]:
+    fields = ((clip, key, value) for clip, about in clips.items() for key, value in about.items())
+    return {clip: n for clip, key, n in fields if is_head_count(key) and isinstance(n, int)}

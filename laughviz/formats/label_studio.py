@@ -1,13 +1,16 @@
-"""Label Studio's JSON and JSON-MIN exports, of audio regions and of video timelines."""
+"""Label Studio's JSON, JSON-MIN and CSV exports, of audio regions and of video timelines."""
 
+import csv
+import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Any
 from urllib.parse import unquote
 
 from laughviz.errors import LaughvizError
 from laughviz.formats.document import Context, Document, Mark, Track, pass_order
+from laughviz.formats.jsontext import parse_json
 from laughviz.formats.times import frame_rate, is_time, to_duration, to_intervals
 from laughviz.formats.vocabulary import as_name, file_name, is_media
 
@@ -15,6 +18,8 @@ Record = dict[str, Any]
 
 _UPLOAD = re.compile(r"(?<=/upload/)(\d+/)?[0-9a-f]{8}-")
 _LABEL_KEYS = ("labels", "timelinelabels", "timeserieslabels", "paragraphlabels")
+_REGION_KEYS = {*_LABEL_KEYS, "start", "end", "ranges", "channel", "original_length", "instant"}
+_MINIMAL = {"annotation_id", "annotator", "lead_time"}
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 
 
@@ -30,10 +35,39 @@ def is_label_studio(content: Any) -> bool:
         and bool({"annotations", "completions", "predictions"} & first.keys())
     )
     is_annotation = "result" in first and isinstance(first.get("task"), dict)
-    is_minimal = {"annotation_id", "annotator", "lead_time"} <= first.keys() and not (
-        {"start", "end"} & first.keys()
+    return is_task or is_annotation or (_is_minimal(first.keys()) and not _is_reshaped(content))
+
+
+def csv_tasks(text: str) -> list[Record] | None:
+    """A CSV export, which is JSON-MIN with its regions as JSON in a cell, as that."""
+    rows = csv.DictReader(io.StringIO(text, newline=""))
+    if "lead_time" not in text[:2000] or "[{" not in text:
+        return None
+    try:
+        return list(map(_from_cells, rows)) if _is_minimal(set(rows.fieldnames or ())) else None
+    except csv.Error:
+        raise LaughvizError("a cell is too long. Export the project as JSON.") from None
+
+
+def _from_cells(row: Record) -> Record:
+    filled = {key: cell for key, cell in row.items() if key and cell}
+    return {"annotation_id": None} | {
+        key: parse_json(cell) if cell.startswith("[{") else cell for key, cell in filled.items()
+    }
+
+
+def _is_minimal(keys: Set[str]) -> bool:
+    return keys >= _MINIMAL and not {"start", "end"} & keys
+
+
+def _is_reshaped(content: Any) -> bool:
+    """Whether someone has turned the regions into events of their own, with attributes."""
+    tasks = (
+        (item for item in content if isinstance(item, dict)) if isinstance(content, list) else ()
     )
-    return is_task or is_annotation or is_minimal
+    regions = [region for task in tasks for region in _records(task, *task) if "start" in region]
+    is_labelled = any(region.keys() & _LABEL_KEYS for region in regions)
+    return not is_labelled and any(region.keys() - _REGION_KEYS for region in regions)
 
 
 def read_label_studio(content: Any, context: Context) -> Document:

@@ -19,6 +19,7 @@ from laughviz.formats.jsontext import collector_paused
 from laughviz.formats.merge import clip_records, settle_missing
 from laughviz.formats.naming import common_home, name_tracks
 from laughviz.formats.options import Question, ReadOptions
+from laughviz.formats.people import join_repeats, leave_out_pooled, split_clip_names
 from laughviz.formats.readers import INDEX, blaming, read_file, read_files, to_documents
 from laughviz.formats.sources import Source, gather
 from laughviz.formats.times import is_blank
@@ -179,7 +180,11 @@ def _join(documents: list[Document], options: ReadOptions, report: ReportWriter)
         raise LaughvizError(
             f"{documents[0].source.name}: it has no annotations. Give the files of marks."
         )
+    for document in marked if options.annotator_from == "auto" else ():
+        split_clip_names(document, report)
     rules = name_tracks(marked, options.annotator_from, report)
+    leave_out_pooled(marked, report)
+    join_repeats(marked, report)
     joined = [d for d in documents if (d.tracks and not d.has_no_rows) or d.format == INDEX]
     clips = clip_records(joined, report)
     is_sure = {t.annotator for d in marked if not d.marks_only for t in d.tracks}

@@ -21,12 +21,13 @@ from laughviz.formats.document import (
 from laughviz.formats.eaf import read_eaf
 from laughviz.formats.json_layouts import read_layout
 from laughviz.formats.jsontext import parse_json
-from laughviz.formats.label_studio import is_label_studio, read_label_studio
+from laughviz.formats.label_studio import csv_tasks, is_label_studio, read_label_studio
 from laughviz.formats.options import Question, ReadOptions
 from laughviz.formats.rttm import is_rttm, read_rttm
 from laughviz.formats.sources import EXTENSIONS, Source
 from laughviz.formats.tables import read_text_table, read_workbook
 from laughviz.formats.textgrid import is_textgrid, read_textgrid
+from laughviz.formats.vocabulary import sounds_like_person
 
 INDEX = "index"  # the format of the document that stands for an export's index
 
@@ -84,6 +85,7 @@ def to_documents(
 ) -> list[Document]:
     documents = []
     has_corpus = any(isinstance(item, Corpus) and not source.chosen for source, item in found)
+    releases = {source.path.parent for source, item in found if _is_release(item)}
     for source, item in found:
         if isinstance(item, Corpus):
             documents.append(native.as_document(item, source))
@@ -99,6 +101,11 @@ def to_documents(
                 "Tables with no annotator beside a corpus file, left out as predictions",
                 source.brief,
             )
+        elif source.path.parent in releases and _is_single_reference(item):
+            report.note(
+                "JSON files with no annotator beside one that names several, left out",
+                source.brief,
+            )
         else:
             documents.append(item)
     for holder in (document for document in documents if document.format == INDEX):
@@ -109,6 +116,20 @@ def to_documents(
     )
     # The index comes first, so that clips keep the order that they had.
     return sorted(documents, key=lambda document: document.format != INDEX)
+
+
+def _is_release(item: Document | Corpus) -> bool:
+    if isinstance(item, Corpus) or item.format != "JSON" or not item.names_clips:
+        return False
+    return len({track.annotator for track in item.tracks}) > 2
+
+
+def _is_single_reference(document: Document) -> bool:
+    """Whether a file that was merely found lists clips, and nothing says that it is a person's."""
+    source = document.source
+    is_nobodys = not sounds_like_person(source.path.stem) and not source.path.stem.istitle()
+    is_nobodys &= not any(track.annotator for track in document.tracks)
+    return document.format == "JSON" and document.names_clips and not source.chosen and is_nobodys
 
 
 def _read_blanks(documents: list[Document], report: ReportWriter) -> None:
@@ -190,6 +211,8 @@ def _parse(context: Context) -> Document | Corpus:
         return read_rttm(text, context)
     if text[:2000].count("\0") > 10:
         raise NoAnnotations("it is not text, nor an XLSX workbook. Save it as CSV or XLSX.")
+    if tasks := csv_tasks(text):
+        return read_label_studio(tasks, context)
     return read_text_table(text, context)
 
 

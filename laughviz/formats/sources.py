@@ -3,6 +3,7 @@
 import codecs
 import io
 import lzma
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -15,7 +16,7 @@ from laughviz import limits
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.report import ReportWriter
 from laughviz.errors import LaughvizError
-from laughviz.formats.vocabulary import MEDIA_EXTENSIONS
+from laughviz.formats.vocabulary import MEDIA_EXTENSIONS, is_media
 
 EXTENSIONS = (
     *("json", "jsonl", "ndjson", "csv", "tsv", "tab", "txt", "xlsx", "xlsm"),
@@ -26,6 +27,7 @@ ZIP_ERRORS = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
     *(EOFError, OSError, RuntimeError, ValueError, OverflowError),
 )
+_NAMES_IN_UTF8 = 0x800  # a zip member's flag
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,12 @@ def _on_disk(file: Path, absolute: Path, *, chosen: bool) -> Source:
 
 
 def _in_zip(
-    name: str, path: PurePosixPath, file: Path | io.BytesIO, report: ReportWriter
+    name: str,
+    path: PurePosixPath,
+    file: Path | io.BytesIO,
+    report: ReportWriter,
+    *,
+    is_inner: bool = False,
 ) -> Iterator[Source]:
     archive = open_zip(file, name)
 
@@ -164,15 +171,39 @@ def _in_zip(
         except ZIP_ERRORS:
             raise LaughvizError("it is damaged or has a password. Make the zip again.") from None
 
-    for member in sorted(archive.infolist(), key=lambda member: natural_key(member.filename)):
-        inner, shown = _member_path(member.filename), f"{name}/{member.filename}"
-        if not member.filename.endswith("/") and _wanted(inner, shown, report):
-            place = _member_path(str(path.with_suffix(""))) / inner
+    members = sorted(archive.infolist(), key=lambda member: natural_key(member.filename))
+    zips = {member for member in members if member.filename.lower().endswith(".zip")}
+    refuse_size(f"The zips in {name}", sum(z.file_size for z in zips), limits.MAX_FILE_BYTES)
+    for member in members:
+        own_name = _member_name(member)
+        inner, shown = _member_path(own_name), f"{name}/{own_name}"
+        place = _member_path(str(path.with_suffix(""))) / inner
+        if member in zips and not is_inner and not any(map(_is_hidden, inner.parts)):
+            try:
+                data = read(member)
+            except LaughvizError as error:
+                raise LaughvizError(f"{shown}: {error}") from None
+            yield from _in_zip(shown, place, io.BytesIO(data), report, is_inner=True)
+        elif is_media(own_name) and not any(map(_is_hidden, inner.parts)):
+            report.note("Recordings in a zip left out (unpack it to use them)", _tail(shown))
+        elif not member.filename.endswith("/") and _wanted(inner, shown, report):
             yield Source(shown, place, member.file_size, partial(read, member), chosen=False)
 
 
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and zipfile then takes them for cp437."""
+    if member.flag_bits & _NAMES_IN_UTF8 or member.filename.isascii():
+        return member.filename
+    from bs4 import UnicodeDammit
+
+    raw = member.orig_filename.encode("cp437")
+    return UnicodeDammit(raw, ["utf-8", "cp437"]).unicode_markup or member.filename
+
+
 def _member_path(name: str) -> PurePosixPath:
-    parts = name.encode(errors="replace").decode().replace("\\", "/").split("/")
+    # macOS writes é as two characters, which no typed name would match.
+    text = unicodedata.normalize("NFC", name.encode(errors="replace").decode())
+    parts = text.replace("\\", "/").split("/")
     return PurePosixPath(*(part[-255:] for part in parts if part not in ("", ".", "..")))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from laughviz.errors import LaughvizError
 from laughviz.formats.columns import Span, Table, cell_at
@@ -33,12 +34,48 @@ def data_rows(table: Table, context: Context, *, tidy: bool) -> Iterator[Row]:
         yield line, cells if len(cells) == width else (cells + [""] * width)[:width]
 
 
+def refuse_unsaved(table: Table) -> None:
+    """A time or a name that a formula should give must not pass for a blank."""
+    needed = {table.roles.get(role) for role in ("clip", "annotator", "label", "duration")}
+    needed |= {column for span in table.spans for column in (span.start, span.second)}
+    above = table.grid.rows[: max(len(table.grid.rows) - len(table.rows), 0)]
+    header_line = above[-1][0] if above else 0
+    totals = {line for line, cells in table.rows[-1:] if _is_total(cells)}
+    for line, column in table.grid.unsaved:
+        if column in needed and line > header_line and line not in totals:
+            raise LaughvizError(
+                f"{table.grid.place(line)}: its {table.names[column]!r} is a formula with no saved "
+                "result. Open the workbook in a spreadsheet program, and save it."
+            )
+
+
+def fill_down(table: Table, context: Context) -> None:
+    """Names that are written only where they change, as in merged cells, go on every row."""
+    changes: set[int] = set()
+    for role in (role for role in ("clip", "annotator") if role in table.roles):
+        column, start = table.roles[role], table.spans[0].start
+        named = [(line, cells[column]) for line, cells in table.rows if cells[column]]
+        gaps = sum(not cells[column] and is_time(cells[start]) for _, cells in table.rows)
+        pairs = list(pairwise(named))
+        is_habit = gaps > 1 and all(a != b or line in changes for (_, a), (line, b) in pairs)
+        for (_, above), (line, cells) in pairwise(table.rows) if is_habit else ():
+            if not cells[column] and line not in changes:
+                cells[column] = above[column]
+                context.note(f"Rows with no {role}, given the one above", table.grid.place(line))
+        changes = {line for (_, a), (line, b) in pairs if a != b}
+
+
+def _is_total(cells: list[str]) -> bool:
+    first = next(filter(None, cells), "")
+    return len(first) < 13 and bool(_TOTAL.fullmatch(first.lower().strip(" :")))
+
+
 def _not_data(table: Table, line: int, cells: list[str]) -> str | None:
     start = table.spans[0].start if table.spans else 0
     first, time = next(filter(None, cells), ""), cell_at(cells, start)
     if time == table.names[start] or (_REMARK.match(first) and not is_time(time)):
         return "Comments and repeated headers left out"
-    if len(first) < 13 and _TOTAL.fullmatch(first.lower().strip(" :")):
+    if _is_total(cells):
         names_no_more = sum(bool(cell) and not is_time(cell) for cell in cells) == 1
         if names_no_more and (line == table.rows[-1][0] or not all(cells)):
             return "Rows of totals left out"
@@ -84,7 +121,8 @@ def column_seconds(table: Table, column: int, context: Context) -> list[float]:
 def clip_durations(table: Table, intervals: Intervals, context: Context) -> list[float]:
     """Row by row, or 0. A column called "duration" may be the clip's or the mark's."""
     column = table.roles.get("length")
-    if column is not None and all(is_blank(c[column]) or is_time(c[column]) for _, c in table.rows):
+    given = set() if column is None else {cells[column] for _, cells in table.rows}
+    if column is not None and all(is_blank(cell) or is_time(cell) for cell in given):
         lengths = column_seconds(table, column, context)
         rows = zip(table.rows, lengths, strict=True)
         timed = [(n, *intervals[line]) for (line, _), n in rows if n and line in intervals]

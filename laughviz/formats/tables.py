@@ -27,13 +27,16 @@ from laughviz.formats.table_times import (
     clip_durations,
     column_seconds,
     data_rows,
+    fill_down,
     raven_intervals,
+    refuse_unsaved,
     same_within_clips,
     span_intervals,
 )
 from laughviz.formats.vocabulary import (
     CLIP_DETAILS,
     file_name,
+    find_roles,
     meaning,
     plain,
     sounds_like_clip,
@@ -59,18 +62,13 @@ def read_workbook(data: bytes, context: Context) -> Document:
             count=not any(grid is own for own in used),
         )
     sheets = {grid.sheet: _read_grid(grid, context) for grid in used}
-    marked = [sheet for sheet in sheets.values() if sheet.tracks]
-    only_durations = all(sheet.format == DURATIONS for sheet in sheets.values())
-    document = Document(context.source, DURATIONS if only_durations else "XLSX")
+    of_marks = [sheet for sheet in sheets.values() if sheet.format != DURATIONS]
+    marked = [sheet for sheet in of_marks if sheet.tracks]
+    document = Document(context.source, "XLSX" if of_marks else DURATIONS)
     document.marks_only = all(sheet.marks_only for sheet in marked)
     for name, sheet in sheets.items():
-        for track in sheet.tracks if len(marked) > 1 else ():
-            track.strand += (name,)
-            if track.clip is None and (track.annotator or sounds_like_clip(name)):
-                track.clip = name
-            elif track.annotator is None and track.tier is None:
-                track.tier = name
-                track.tier_owner = None if sounds_like_layer(name) else name
+        if len(of_marks) > 1 and sheet in of_marks:
+            _name_after_sheet(sheet, name, among_marked=len(marked) > 1)
         document.tracks += sheet.tracks
         document.lists_clips |= sheet.lists_clips
         document.metadata |= sheet.metadata
@@ -80,13 +78,31 @@ def read_workbook(data: bytes, context: Context) -> Document:
     return document
 
 
+def _name_after_sheet(sheet: Document, name: str, *, among_marked: bool) -> None:
+    if sounds_like_clip(name) and not sheet.lists_clips:
+        # A clip's sheet with a header alone is "found nothing", if it needs no names of people.
+        if not sheet.tracks and "annotator" not in find_roles(sheet.fields, {}):
+            sheet.tracks.append(Track())
+        sheet.name_clip(name)
+    elif among_marked and not sheet.names_clips and any(t.annotator for t in sheet.tracks):
+        sheet.name_clip(name)
+    elif among_marked:
+        for track in (t for t in sheet.tracks if t.annotator is None and t.tier is None):
+            track.tier = name
+            track.tier_owner = None if sounds_like_layer(name) else name
+    for track in sheet.tracks:
+        track.strand += (name,)
+
+
 def _read_grid(grid: Grid, context: Context) -> Document:
     table = table_with_header(grid, context) or table_without_header(grid, context)
     document = Document(context.source, table.format, fields=tuple(table.names))
     document.lists_clips = "clip" in table.roles
     _take_own_columns(table, document)
+    refuse_unsaved(table)
     table.rows = list(data_rows(table, context, tidy=not document.is_ours))
     if table.spans:
+        fill_down(table, context)
         _read_marks(table, document, context)
         return document
     # With no times of marks, it can still be a table of clips and their durations.

@@ -17,8 +17,10 @@ from laughviz.formats.options import Question, ReadOptions
 Place = Callable[[int], str]
 
 _BLANKS = {"", "na", "n/a", "nan", "none", "null", "<na>", "-", "–", "—"}
+_NOTHING = re.compile(r"no[ _]?(?:laugh(?:ter|s)?|events?)|none|nothing", re.IGNORECASE)
 _TIME = re.compile(
-    r"(?P<sign>[+-]?)(?:(?P<clock>\d{1,6}(?::\d{1,2}){1,3})(?:[.,](?P<fraction>\d+))?"
+    r"(?P<sign>[+-]?)(?:(?P<clock>\d{1,6}(?::\d\d:\d\d;\d\d|(?::\d{1,2}){1,3}))"
+    r"(?:[.,](?P<fraction>\d+))?"
     r"|(?P<number>(?:\d[\d.,' ]{0,40}|[.,]\d{1,40})(?:e[+-]?\d{1,3})?)(?P<unit>ms|s|secs?)?)"
 )
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
@@ -29,8 +31,18 @@ _SUSPECT_LENGTH = 100
 
 def is_blank(cell: Any) -> bool:
     if isinstance(cell, str):
-        return len(cell) < 9 and cell.strip().lower() in _BLANKS
+        return len(cell) < 13 and (cell.strip().lower() in _BLANKS or says_nothing(cell))
     return cell is None or cell != cell
+
+
+def says_nothing(cell: Any) -> bool:
+    """Whether someone has written out that they found nothing."""
+    return isinstance(cell, str) and bool(_NOTHING.fullmatch(cell.strip()))
+
+
+def is_timecode(cell: str) -> bool:
+    """Whether a time ends in a count of video frames, as ELAN's PAL and NTSC forms do."""
+    return cell.count(":") + cell.count(";") == 3 and is_time(cell)
 
 
 def is_time(cell: Any) -> bool:
@@ -136,15 +148,17 @@ def _tidy(text: str) -> str:
 def _seconds(cell: Any, decimal: str, per_second: float, options: ReadOptions) -> float:
     if not isinstance(cell, str):
         return math.nan if isinstance(cell, bool) else cell / per_second
+    if decimal == "." and cell.replace(".", "", 1).isdecimal():  # nearly every cell
+        return float(cell) / per_second
     found = _TIME.fullmatch(_tidy(cell))
     if not found:
         return math.nan
     sign = -1 if found["sign"] == "-" else 1
     if found["clock"]:
-        parts = [int(part) for part in found["clock"].split(":")]
+        parts = [int(part) for part in re.split("[:;]", found["clock"])]
         frames = parts.pop() / frame_rate(options) if len(parts) == 4 else 0
         whole = sum(part * 60**power for power, part in enumerate(reversed(parts)))
-        in_range = all(part < 60 for part in parts[1:])
+        in_range = all(part < 60 for part in parts[1:]) and frames <= 1
         return (
             sign * (float(f"{whole}.{found['fraction'] or 0}") + frames) if in_range else math.nan
         )
@@ -154,8 +168,6 @@ def _seconds(cell: Any, decimal: str, per_second: float, options: ReadOptions) -
 
 
 def _number(text: str, decimal: str) -> float:
-    if decimal == "." and text.replace(".", "", 1).isdecimal():
-        return float(text)
     whole, _, fraction = text.partition(decimal)
     if re.fullmatch(r"[1-9]\d{0,2}(?:[.,' ]\d{3})+", whole):
         return float(f"{re.sub(r'[^0-9]', '', whole)}.{fraction}")

@@ -23,6 +23,7 @@ CLIP_DETAILS = _words("split subset set fold partition language lang scene scene
 _PERSON = "annotator|rater|coder|labell?er|worker|observer|judge|reviewer|transcriber|user|listener"
 _RECORDING = "clip|video|audio|file|recording|media|sound|wav|movie|episode|utterance|sample|item"
 _NAMED = "(?: ?(?:file|filename))?(?: ?(?:name|id|uid|path|url|key|no|number))?"
+_NUMBER = "(?:no|num|number|index|idx)"
 # Earlier patterns win where a file has several fields for one role.
 _ROLES = (
     ("clip", "clip(?: ?(?:name|id))?"),
@@ -42,7 +43,8 @@ _ROLES = (
     ("duration", f"(?:{_RECORDING}|total) ?(?:duration|length|len|dur)"),
     ("length", "(?:event |segment |laugh(?:ter)? )?(?:duration|dur|length|len)|delta"),
     ("score", "score|confidence|conf|prob|probability|likelihood"),
-    ("pass", "(?:annotation )?(?:pass|attempt|revision)(?: (?:no|number|index))?"),
+    ("pass", f"(?:annotation )?(?:pass|attempt|revision)(?: {_NUMBER})?|annotation round"),
+    ("pass", f"(?:repeat|rep) {_NUMBER}"),
     ("fps", "fps"),
 )
 _EDGES = {
@@ -51,11 +53,14 @@ _EDGES = {
 }
 _EDGES_ALONE = {"from": "start", "t0": "start", "in": "start", "to": "end", "out": "end"}
 _FILLERS = _words("time times timestamp timecode t ts at")
-_NOT_A_TIME = set(_words("file path comment date image freq frequency hz clock hour char index"))
+_NOT_A_TIME = {
+    *_words("file path comment date image freq frequency hz clock hour char index"),
+    *_words("bias std sd spread variance iqr mad error band tolerance disagreement"),
+}
 _UNITS = (
     ("s", "(?:hh? )?mm ss(?: (?:ms|msec|mmm|sss|fff?))?|ss msec|s|secs?|seconds?"),
     ("ms", "ms|msecs?|millis|millisecs?|milliseconds?"),
-    ("frames", "frames?(?: (?:no|number|idx|index))?"),
+    ("frames", f"frames?(?: {_NUMBER})?|pal|ntsc|smpte"),
     ("min", "mins?|minutes?"),
     ("samples", "samples?|samp"),
 )
@@ -72,6 +77,10 @@ _LAYER_NAME = re.compile(
     r"laugh|chuckl|giggl|applau|smil|speech|spch|speak|spk|music|noise|silen|word|phon|syll|utter"
     r"|transcri|translat|gloss|gesture|gaze|comment|sentence|chunk|marker|ortho|event|default",
     re.IGNORECASE,
+)
+_POOLED = re.compile(
+    r"(?:consensus|majority|merged|matched|clustered|aggregated?|adjudicated|reconciled)\b.*"
+    r"|median|mean|average|union|intersection|clusters|ground truth|gold standard"
 )
 # What people and tools add to a recording's name when they save its annotations.
 _FILE_TAIL = re.compile(
@@ -117,7 +126,7 @@ def meaning(name: str) -> Meaning:
     bare, unit = _without_unit(text)
     for rank, (role, pattern) in enumerate(_ROLES):
         if re.fullmatch(pattern, bare if role in ("duration", "length") else text):
-            return Meaning(role, rank, unit)
+            return Meaning(role, rank + (unit == "frames"), unit)
     words = re.sub(r"\b(start|end|onset|offset)(?=\d)", r"\1 ", bare).split()
     rank = (None, "s", "ms", "min", "frames", "samples").index(unit) // 2
     if bare in _EDGES_ALONE:
@@ -185,6 +194,11 @@ def sounds_like_clip(name: str) -> bool:
 def sounds_like_layer(name: str) -> bool:
     """Whether the name is that of a kind of event, or of a layer of a transcript."""
     return bool(_LAYER_NAME.search(name)) and not sounds_like_person(name)
+
+
+def is_pooled(name: str) -> bool:
+    """Whether the name says that its marks were made from several annotators'."""
+    return bool(_POOLED.fullmatch(plain(name)))
 
 
 def layer_kinds(names: Iterable[str]) -> set[str]:

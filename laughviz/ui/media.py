@@ -1,6 +1,6 @@
 """The Data page's section on media: where it is, and which clips have none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
@@ -25,11 +25,7 @@ def media_section() -> None:
         library = workspace.media.checked()
     blocks.section("Media", _summary(corpus, library))
     _controls(corpus, workspace.media)
-    problems = st.session_state.pop(_PROBLEMS, [])
-    for problem in problems[:_NAMED]:
-        blocks.problem(problem)
-    if len(problems) > _NAMED:
-        blocks.note(f"{wording.count(len(problems) - _NAMED, 'more file')} could not be used.")
+    list_refusals(st.session_state.pop(_PROBLEMS, []))
     if library.missing and (library.files or not corpus.simulated):
         import pandas as pd
 
@@ -43,6 +39,14 @@ def media_section() -> None:
         names = ", ".join(path.name for path in library.unused[:_NAMED])
         more = ", …" if len(library.unused) > _NAMED else ""
         blocks.note(f"No clip takes {wording.count(len(library.unused), 'file')}: {names}{more}")
+
+
+def list_refusals(problems: Sequence[str]) -> None:
+    """Say why recordings were not kept."""
+    for problem in problems[:_NAMED]:
+        blocks.problem(problem)
+    if len(problems) > _NAMED:
+        blocks.note(f"{wording.count(len(problems) - _NAMED, 'more file')} could not be used.")
 
 
 def _summary(corpus: Corpus, library: MediaLibrary) -> str:

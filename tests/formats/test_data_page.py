@@ -135,3 +135,11 @@ def test_a_public_corpus_opens_in_one_click_or_says_why_not(mirror):
     app = rerun(open_page("data", OPEN).button(key="public.lead").click())
     assert "error 503" in text(app)
     assert workspace(app).corpus is OPEN
+
+
+def test_a_recording_that_is_not_kept_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("LAUGHVIZ_CACHE", str(tmp_path))
+    app = staged(study_zip=FOLDERS, other_wav=b"RIFF")
+    app = rerun(app.button(key="data.open").click())
+    assert workspace(app).corpus.annotators == ("ana", "ben")
+    assert "was not kept: name it after one clip" in text(app)

@@ -25,6 +25,7 @@ from laughviz.opening import Opened
 from laughviz.ui import address, blocks, server, session
 from laughviz.ui.data.choices import Choices
 from laughviz.ui.data.contents import report_list
+from laughviz.ui.media import list_refusals
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,6 +44,7 @@ class _Staged:
     options: ReadOptions | None = None
     reading: Reading | None = None
     error: LaughvizError | None = None
+    refusals: list[str] = field(default_factory=list)  # of recordings, once the corpus is open
 
     @property
     def identity(self) -> tuple[list[str], Path | None]:
@@ -63,6 +65,7 @@ class _Staged:
             except LaughvizError as refusal:
                 error = refusal.with_traceback(None)
             self.options, self.reading, self.error = options, reading, error
+            self.refusals = []
 
 
 def own_files_section() -> None:
@@ -122,6 +125,10 @@ def _preview(staged: _Staged) -> None:
         _heading(staged, reading.corpus, is_asking=question is not None)
     elif not question or question.option not in staged.choices.asked:
         blocks.problem(question.problem if question else error or "")
+    if staged.refusals:
+        blocks.note("The corpus is open, but without these recordings. Add them under Media below.")
+        list_refusals(staged.refusals)
+        st.page_link(address.page("overview"), label="Go on to the Overview")
     staged.choices.draw(question)
     if reading is None:
         blocks.note("The corpus that was open stays open.")
@@ -135,12 +142,12 @@ def _preview(staged: _Staged) -> None:
     )
     with people:
         blocks.table(
-            _annotators(reading.corpus), key="annotators-found", simulated=reading.corpus.simulated
+            _annotators(reading.corpus), key="found-annotators", simulated=reading.corpus.simulated
         )
         if reading.corpus.annotators_per_clip.max() < 2:
             blocks.note("No clip has two annotators, so there will be no agreement to measure.")
     with files:
-        blocks.table(_files(reading), key="files-found", simulated=reading.corpus.simulated)
+        blocks.table(_files(reading), key="found-files", simulated=reading.corpus.simulated)
     with notes:
         report_list(reading.corpus.report)
 
@@ -161,18 +168,23 @@ def _heading(staged: _Staged, corpus: Corpus, *, is_asking: bool) -> None:
 
 def _open(staged: _Staged, corpus: Corpus) -> None:
     with st.spinner("Looking for the recordings"):
-        if staged.path:
-            media = Opened(corpus, [staged.path]).media
-        else:
-            recordings = [(file.name, file) for file in staged.uploads if is_media(file.name)]
-            media = (
-                with_uploads(MediaLibrary(), corpus, recordings)[0]
-                if recordings
-                else MediaLibrary()
-            )
+        media, staged.refusals = _recordings(staged, corpus)
         session.open_corpus(media.fill_durations(corpus), media=media)
+    if staged.refusals:
+        st.rerun()
     del st.session_state[_STAGED]
     st.switch_page(address.page("overview"))
+
+
+def _recordings(staged: _Staged, corpus: Corpus) -> tuple[MediaLibrary, list[str]]:
+    """The media that came with the annotations, and why any of it was not kept."""
+    files = [(file.name, file) for file in staged.uploads if is_media(file.name)]
+    try:
+        if files:
+            return with_uploads(MediaLibrary(), corpus, files)
+        return Opened(corpus, [staged.path] if staged.path else []).media, []
+    except LaughvizError as error:
+        return MediaLibrary(), [str(error)]
 
 
 def _annotators(corpus: Corpus) -> "pd.DataFrame":
