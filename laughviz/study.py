@@ -61,6 +61,10 @@ class Study:
     seed: int = 0
 
     def __post_init__(self) -> None:
+        if not isinstance(self.corpus, Corpus):
+            raise LaughvizError(
+                "A Study needs a Corpus. Read files with laughviz.load_corpus(path)."
+            )
         if not limits.MIN_FRAME_SECONDS <= self.frame <= MAX_FRAME_SECONDS:
             raise LaughvizError(
                 f"The frame length is {self.frame:g} s. Give one from "
@@ -203,7 +207,9 @@ class Study:
 
 
 def as_names(given: str | Iterable[str]) -> tuple[str, ...]:
-    return (given,) if isinstance(given, str) else tuple(sorted(given))
+    """One name or several. Names are text, so a fold of 1 means "1"."""
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return tuple(sorted(map(str, given if several else [given])))
 
 
 def as_filters(where: Where) -> Filters:

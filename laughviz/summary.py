@@ -28,8 +28,7 @@ def stats_summary(study: Study) -> Json:
     contested = {name: study.contested_rate_by(name) for name in selection.attributes}
     return _provenance(study) | {
         "events": len(study.events),
-        "krippendorff_alpha": study.krippendorff_alpha.value,
-        "krippendorff_alpha_ci": _listed(study.krippendorff_alpha.interval),
+        **study.krippendorff_alpha.as_json("krippendorff_alpha"),
         "presence_unanimous": presence_unanimous(selection).value,
         "contested_rate": study.contested_rate.value,
         "contested_rate_by": {name: _values(rates) for name, rates in contested.items()},
@@ -39,8 +38,7 @@ def stats_summary(study: Study) -> Json:
             "n": spread.n,
             "onset": spread.onset,
             "offset": spread.offset,
-            "ratio": spread.ratio.value,
-            "ratio_ci": _listed(spread.ratio.interval),
+            **spread.ratio.as_json("ratio"),
             "wilcoxon_p": spread.wilcoxon_p,
         },
         "contested_gap": gap_json(Findings(study)),
@@ -60,6 +58,8 @@ def score_summary(study: Study, scorer: Scorer) -> Json:
                 "simulated": system.simulated,
                 "omitted_clips": system.omitted,
                 "unmatched_clips": system.unmatched,
+                "predictions_outside_clips": system.outside,
+                "tuning": asdict(system.tuning),
                 **_scorecard(scorer.scorecard(name)),
                 **miss_gaps_json(scorer, name, study.scorable.focus),
                 "marked_clips": _scorecard(scorer.scorecard(name, marked_only=True)),
@@ -71,7 +71,7 @@ def score_summary(study: Study, scorer: Scorer) -> Json:
     }
 
 
-def settings_summary(study: Study) -> Json:
+def _settings(study: Study) -> Json:
     return {
         "label": study.selection.label or "all",
         "min_annotators": study.min_annotators,
@@ -92,7 +92,7 @@ def _provenance(study: Study) -> Json:
         "name": study.corpus.name,
         "simulated": study.corpus.simulated,
         "note": study.corpus.metadata.get("note"),
-        "settings": settings_summary(study),
+        "settings": _settings(study),
         "clips": len(selection.clips),
         "guessed_durations": int(selection.guessed.sum()),
         "annotators": len(selection.annotators),
@@ -146,7 +146,3 @@ def _values(rates: Mapping[str, Rate]) -> dict[str, float | None]:
 
 def _counts(rates: Mapping[str, Rate]) -> dict[str, list[int]]:
     return {name: [rate.count, rate.total] for name, rate in rates.items()}
-
-
-def _listed(interval: tuple[float, float] | None) -> list[float] | None:
-    return list(interval) if interval else None

@@ -31,9 +31,12 @@ def ceiling_sentence(study: Study) -> str:
         return (
             f"{sentence} Its swing with the choice of reference needs three annotators on a clip."
         )
+    some = f" (over the {ceiling.swing_n:,} with two references or more)" * (
+        ceiling.swing_n < ceiling.n
+    )
     return (
         f"{sentence} From the least to the most favourable reference, an annotator's score on a "
-        f"clip swings by {ceiling.swing:.3f} on average."
+        f"clip swings by {ceiling.swing:.3f} on average{some}."
     )
 
 

@@ -238,7 +238,7 @@ def fragments_note(system: System) -> str | None:
 
 
 def coverage_notes(system: System) -> list[str]:
-    """What must be said beside a score about the clips that the system did not cover."""
+    """What must be said beside a score about clips and predictions that it leaves out."""
     notes = []
     if system.omitted:
         omitted = wording.count(system.omitted, "clip")
@@ -246,6 +246,15 @@ def coverage_notes(system: System) -> list[str]:
     if system.unmatched:
         unmatched = wording.count(system.unmatched, "clip")
         notes.append(f"The predictions name {unmatched} that the corpus lacks, left out.")
+    if system.outside:
+        outside = wording.count(system.outside, "prediction")
+        notes.append(
+            f"Left out: {outside} beyond the ends of the clip. Times must be in seconds from its "
+            "start."
+        )
+    if system.unscored:
+        unscored = wording.count(system.unscored, "prediction")
+        notes.append(f"The threshold does not apply to {unscored} without a score.")
     if not system.covered.all():
         notes.append(
             f"It is scored on the {system.covered.sum():,} of "

@@ -13,6 +13,7 @@ from laughviz.files import atomic_path
 from laughviz.headlines import headlines, verdict
 from laughviz.report.methods import methods_paragraph, tuning_words, what_to_quote
 from laughviz.report.sections import sections
+from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import UNTUNED, Tuning
 from laughviz.study import Study, as_filters
 from laughviz.version import __version__
@@ -35,8 +36,7 @@ def report_html(
     from plotly.offline import get_plotlyjs
 
     systems = systems or {}
-    tuned = dict.fromkeys(systems, tuning) if isinstance(tuning, Tuning) else tuning
-    scorer, parts = study.scorer(systems, tuned), []
+    scorer, parts = study.scorer(systems, tuning), []
     for section in sections(study, scorer):
         parts.append(section)
         progress(section.title)
@@ -50,7 +50,7 @@ def report_html(
         simulated=wording.SIMULATED if study.corpus.simulated else None,
         verdict=verdict(study),
         quotes=list(what_to_quote(study, scorer)),
-        methods=methods_paragraph(study, scorer, tuned),
+        methods=methods_paragraph(study, scorer),
         headlines=headlines(study) if measured else [],
         paper=paper,
         thumbnails=thumbnail.most_disputed_clips(study),
@@ -58,7 +58,7 @@ def report_html(
         thumbnail_style=thumbnail.STYLE,
         sections=parts,
         max_rows=MAX_ROWS,
-        provenance=_provenance(study, systems, tuned),
+        provenance=_provenance(study, systems, scorer),
         changes=[*study.corpus.report, *study.selection.report],
         plotly_js=get_plotlyjs(),
     )
@@ -86,7 +86,7 @@ def _plain_figure(figure: "Figure") -> dict[str, Any]:
 
 
 def _provenance(
-    study: Study, systems: Mapping[str, Predictions], tuning: Mapping[str, Tuning]
+    study: Study, systems: Mapping[str, Predictions], scorer: Scorer
 ) -> list[tuple[str, str]]:
     def filters(where: Any) -> str:
         return "; ".join(f"{name}: {', '.join(values)}" for name, values in as_filters(where))
@@ -115,5 +115,5 @@ def _provenance(
     for name, predictions in systems.items():
         digest = hashlib.sha256(json.dumps(list(predictions.rows())).encode()).hexdigest()
         rows.append((f"SHA-256 of {name}", digest))
-        rows.append((f"Tuning of {name}", tuning_words(tuning.get(name, UNTUNED))))
+        rows.append((f"Tuning of {name}", tuning_words(scorer.systems[name].tuning)))
     return [(name, str(value)) for name, value in rows if value]

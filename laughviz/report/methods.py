@@ -1,13 +1,13 @@
 """A methods paragraph with the numbers filled in, and advice on which figure to quote."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from laughviz import paper, wording
 from laughviz.figures.scorecard import SCORE_NAMES, human_score, in_a_sentence
 from laughviz.figures.scoring_style import system_title
 from laughviz.scoring.leaderboard import default_score, standing
 from laughviz.scoring.scorer import Scorer
-from laughviz.scoring.systems import UNTUNED, Tuning
+from laughviz.scoring.systems import Tuning
 from laughviz.stats.agreement import compared_clips
 from laughviz.stats.bootstrap import RESAMPLES
 from laughviz.stats.ceiling import human_ceiling
@@ -21,13 +21,13 @@ _MATCHED = {
 }
 
 
-def methods_paragraph(study: Study, scorer: Scorer, tuning: Mapping[str, Tuning]) -> str:
+def methods_paragraph(study: Study, scorer: Scorer) -> str:
     """A figure that is undefined gets no sentence."""
     return " ".join(
         [
             *_data(study if len(study.selection.clips) else study.browsable),
             *_agreement(study),
-            *_scoring(scorer, tuning),
+            *_scoring(scorer),
             f"Confidence intervals are percentiles of {RESAMPLES:,} resamples of whole clips. All "
             f"figures were computed with laughviz {__version__}, following “{paper.TITLE}”.",
         ]
@@ -149,7 +149,7 @@ def _agreement(study: Study) -> Iterator[str]:
         )
 
 
-def _scoring(scorer: Scorer, tuning: Mapping[str, Tuning]) -> Iterator[str]:
+def _scoring(scorer: Scorer) -> Iterator[str]:
     if scorer.systems:
         yield "Localizers were scored against all annotators by soft IoU" + (
             " and by the share of their boundaries within the bands; the full score is the mean "
@@ -158,7 +158,7 @@ def _scoring(scorer: Scorer, tuning: Mapping[str, Tuning]) -> Iterator[str]:
             else "."
         )
     for name, score in _scored(scorer):
-        tuned = tuning_words(tuning.get(name, UNTUNED))
+        tuned = tuning_words(scorer.systems[name].tuning)
         yield (
             f"Averaged over {wording.count(scorer.clips_of(name).sum(), 'clip')}, "
             f"{system_title(scorer, name)}{f' ({tuned})' if tuned else ''} had a "

@@ -29,13 +29,12 @@ from laughviz.figures.table import Table
 from laughviz.figures.verdicts import HOLLOW
 from laughviz.findings import Findings
 from laughviz.scoring.leaderboard import leaderboard as standings_of
+from laughviz.scoring.ranking import SAMPLED_CLIPS
 from laughviz.scoring.scorer import Scorer
 from laughviz.study import Study
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
-
-RANKED_CLIPS = 5000
 
 
 @dataclass(frozen=True)
@@ -151,7 +150,7 @@ def _tolerance(study: Study) -> Section:
 
 
 def _ranking(study: Study) -> Section:
-    result = study.ranking(max_clips=RANKED_CLIPS)
+    result = study.ranking(max_clips=SAMPLED_CLIPS)
     sentences = (ceiling.ceiling_sentence(study), ranking.ranking_sentence(result))
     if not result.clips:
         return Section("Ranking", sentences)

@@ -43,8 +43,8 @@ def miss_gaps_json(scorer: Scorer, name: str, attribute: str | None) -> Json:
     by = {}
     if attribute is not None:
         gaps = attribute_miss_gaps(scorer, name, attribute)
-        by[attribute] = {value: _estimates({"gap": found.gap}) for value, found in gaps.items()}
-    return _estimates({"miss_gap": contested_miss_gap(scorer, name).gap}) | {"miss_gap_by": by}
+        by[attribute] = {value: found.gap.as_json("gap") for value, found in gaps.items()}
+    return contested_miss_gap(scorer, name).gap.as_json("miss_gap") | {"miss_gap_by": by}
 
 
 def breakdown_json(scorer: Scorer, field: str | None) -> Json:
@@ -86,7 +86,9 @@ def ranking_json(ranking: Ranking) -> Json:
         "band_ties": ranking.band_ties,
         "accuracy_when_decided": by_rule(lambda rule: rule.when_decided.value),
         "gain_over_single": by_rule(lambda rule: rule.gain.value),
-        "gain_over_single_ci": by_rule(lambda rule: _listed(rule.gain)),
+        "gain_over_single_ci": by_rule(
+            lambda rule: rule.gain.interval and list(rule.gain.interval)
+        ),
         "accuracy_by_pair": by_rule(lambda rule: dict(zip(pairs, rule.by_pair, strict=True))),
         "score_by_tier": by_rule(lambda rule: list(rule.mean_scores)),
         "accuracy_by_weight": {f"{w:g}": found.value for w, found in ranking.by_weight.items()},
@@ -104,11 +106,6 @@ def ranking_json(ranking: Ranking) -> Json:
 
 
 def _estimates(figures: Mapping[str, Estimate]) -> Json:
-    flat: Json = {}
-    for name, figure in figures.items():
-        flat |= {name: figure.value, f"{name}_ci": _listed(figure)}
-    return flat
-
-
-def _listed(figure: Estimate) -> list[float] | None:
-    return list(figure.interval) if figure.interval else None
+    return {
+        key: part for name, figure in figures.items() for key, part in figure.as_json(name).items()
+    }

@@ -68,6 +68,8 @@ class Design:
 
 
 PAPERS_DESIGN = Design()
+# For pages and reports: more clips would move no figure by a point, and only make people wait.
+SAMPLED_CLIPS = 5000
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """A system: a localizer's predictions, tuned, cleaned and laid on a selection's clips."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -31,6 +32,8 @@ class Tuning:
     def __post_init__(self) -> None:
         if not all(0 <= span <= limits.MAX_SECONDS for span in (self.close_gaps, self.min_length)):
             raise LaughvizError("Give the gap to close and the minimum length in seconds, from 0.")
+        if self.threshold is not None and not math.isfinite(self.threshold):
+            raise LaughvizError(f"The threshold is {self.threshold}. Give a number, such as 0.5.")
 
 
 UNTUNED = Tuning()
@@ -45,6 +48,9 @@ class System:
     omitted: int = 0  # selected clips that the file lacks, scored as nothing predicted
     unmatched: int = 0  # names in the file that are no clip of the corpus
     simulated: bool = False
+    tuning: Tuning = UNTUNED
+    unscored: int = 0  # predictions that passed a threshold for want of a score
+    outside: int = 0  # predictions of which no part lies within their clip
 
     @property
     def track(self) -> Track:
@@ -109,19 +115,20 @@ def _tuned(placed: _Placed, tuning: Tuning) -> System:
     ran = np.zeros(len(selection.clips), dtype=bool)
     ran[row[row >= 0]] = True
     kept = row[predictions.clip] >= 0
+    unscored = 0
     if tuning.threshold is not None:
         kept &= ~(predictions.score < tuning.threshold - SLACK)
-    track = clean_track(
-        row[predictions.clip[kept]],
-        predictions.start[kept],
-        predictions.end[kept],
-        cut_limits(selection),
-        gap=tuning.close_gaps,
-    )
+        unscored = int(np.isnan(predictions.score[kept]).sum())
+    clip, start, end = row[predictions.clip[kept]], predictions.start[kept], predictions.end[kept]
+    limit = cut_limits(selection)
+    track = clean_track(clip, start, end, limit, gap=tuning.close_gaps)
     return System(
         Comparison(
             full_panel(selection), track.take(track.spans.length >= micros(tuning.min_length))
         ),
+        tuning=tuning,
+        unscored=unscored,
+        outside=int(((start >= limit[clip]) | (end <= 0)).sum()),
         covered=ran if predictions.partial else np.ones_like(ran),
         omitted=0 if predictions.partial else int((~ran).sum()),
         unmatched=placed.unmatched,

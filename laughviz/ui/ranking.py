@@ -11,7 +11,7 @@ from laughviz.figures import ranking as words
 from laughviz.figures import ranking_charts as charts
 from laughviz.figures.scoring_style import localizer_title
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
-from laughviz.scoring.ranking import PAPERS_DESIGN, Ranking
+from laughviz.scoring.ranking import PAPERS_DESIGN, SAMPLED_CLIPS, Ranking
 from laughviz.scoring.swing import human_swings
 from laughviz.study import Study
 from laughviz.ui import address, blocks, tables
@@ -19,8 +19,6 @@ from laughviz.ui.session import View
 
 TIERS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4)
 MAX_SEEDS = 40
-# Beyond this, more clips would move no figure by a point, and would only make the page wait.
-MAX_CLIPS = 5000
 
 _PUBLISHED = (
     f"The paper's figures are those published for {paper.CORPUS}; they are not computed here."
@@ -81,7 +79,7 @@ def experiment(view: View) -> Ranking | None:
         else:
             source = sources[chosen]
         return view.study.ranking(
-            source, tiers=tiers, seeds=seeds, weight=weight, max_clips=MAX_CLIPS
+            source, tiers=tiers, seeds=seeds, weight=weight, max_clips=SAMPLED_CLIPS
         )
 
 

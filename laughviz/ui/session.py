@@ -10,6 +10,7 @@ import streamlit as st
 from laughviz.audio.library import MediaLibrary
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
+from laughviz.errors import LaughvizError
 from laughviz.scoring.systems import UNTUNED, Tuning
 from laughviz.study import Study
 from laughviz.ui import address, server, sidebar
@@ -97,5 +98,5 @@ def _tuning() -> dict[str, Tuning]:
             )
             for name, (threshold, gap, least) in json.loads(address.get("tuning")).items()
         }
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError, LaughvizError):
         return {}  # none, or an address that was edited by hand

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from laughviz import wording
+from laughviz import Study, load_corpus, wording
+from laughviz.figures.bands import band_sentence
 from laughviz.stats.bootstrap import Estimate
 from tests.support import ROOT, run, shared
 
@@ -13,7 +14,7 @@ LOCALIZERS = ("omine", "resnet", "resnet-synth")
 
 def documented(heading):
     """The first table under a heading: each row's cells, by its first."""
-    section = (ROOT / "docs" / "real-corpora.md").read_text().split(f"## {heading}\n")[1]
+    section = (ROOT / "docs" / "real-corpora.md").read_text().split(f"## {heading}\n\n")[1]
     table = next(block for block in section.split("\n\n") if block.startswith("|"))
     rows = ([cell.strip(" `") for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:])
     return {name: cells for name, *cells in rows}
@@ -113,3 +114,12 @@ def test_the_scores_of_the_real_localizers():
         ]
 
     assert documented("Real localizers on gillick") == {name: cells(name) for name in cards}
+
+
+@pytest.mark.parametrize(("column", "name"), [(0, "lared"), (1, "gillick"), (2, "lead")])
+def test_the_verdict_on_the_bands_is_the_tolerance_pages(column, name):
+    study = Study(
+        load_corpus(shared(f"corpora/{name}.json")), label="car" if name == "lead" else None
+    )
+    verdict = documented("What holds")["The offset band is the wider one"][column]
+    assert {"Yes": "The offset band is", "Unclear": "not clearly"}[verdict] in band_sentence(study)

@@ -2,12 +2,13 @@
 
 import pytest
 
-from laughviz import Findings, Predictions, Study
+from laughviz import Findings, LaughvizError, Predictions, Study, Tuning, score_summary
 from laughviz.figures.annotators import annotators_sentence, bias_sentence, profile_figure
 from laughviz.figures.breakdown import breakdown_sentence, breakdown_table
+from laughviz.figures.ceiling import ceiling_sentence
 from laughviz.figures.mistakes import mistakes_sentence
 from laughviz.figures.pairs import pairs_sentence
-from laughviz.figures.scorecard import localizer_sentence, score_table
+from laughviz.figures.scorecard import coverage_notes, localizer_sentence, score_table
 from laughviz.figures.table import SCORE, Field, Table
 from laughviz.headlines import alpha_headline, verdict
 from laughviz.report.methods import methods_paragraph, what_to_quote
@@ -42,13 +43,13 @@ def test_agreement_counts_only_the_clips_that_two_people_saw(mostly_seen_once):
 def test_a_human_score_on_fewer_clips_says_so(mostly_seen_once):
     scorer, humans = scorer_of(mostly_seen_once, (1, 2)), "0.500 on the 3 that two people saw"
     assert humans in localizer_sentence(scorer, "x")
-    assert humans in methods_paragraph(mostly_seen_once, scorer, {})
+    assert humans in methods_paragraph(mostly_seen_once, scorer)
 
 
 def test_the_methods_say_when_clips_were_left_out(mostly_seen_once):
     study, left_out = mostly_seen_once.but(min_annotators=2), "fewer than 2 annotators were left"
-    assert left_out in methods_paragraph(study, study.scorer({}), {})
-    assert "left out" not in methods_paragraph(mostly_seen_once, mostly_seen_once.scorer({}), {})
+    assert left_out in methods_paragraph(study, study.scorer({}))
+    assert "left out" not in methods_paragraph(mostly_seen_once, mostly_seen_once.scorer({}))
 
 
 def test_the_overview_names_its_label_and_counts_one_event():
@@ -132,3 +133,38 @@ def test_tables_write_minus_zero_and_undefined_alike():
     table = Table("", [Field("Who"), Field("α", SCORE)], [(UNDEFINED, -0.0001), ("a-b", -0.5)])
     assert table.texts() == [["–", "0.000"], ["a-b", "−0.500"]]
     assert table.to_frame()["Who"].isna().tolist() == [True, False]
+
+
+def test_predictions_beyond_their_clip_are_not_dropped_in_silence():
+    study = Study(corpus(*clips(2, A=[(1, 2)], B=[]), clip("endless", A=[(1, 2)], B=[])))
+    scorer = scorer_of(study, (19, 21), (1000, 2000))
+    (note,) = coverage_notes(scorer.systems["x"])
+    assert note.startswith("Left out: 2 predictions beyond the ends of the clip.")
+    assert score_summary(study, scorer)["systems"]["x"]["predictions_outside_clips"] == 2
+
+
+def test_a_threshold_says_what_it_could_not_judge():
+    study = Study(corpus(*clips(1, A=[(1, 2)], B=[])))
+    guesses = {"x": Predictions.from_rows([("c0", 1, 2), ("c0", 3, 4, 0.1)])}
+    scorer = study.scorer(guesses, Tuning(0.5))
+    assert coverage_notes(scorer.systems["x"]) == [
+        "The threshold does not apply to 1 prediction without a score."
+    ]
+    assert score_summary(study, scorer)["systems"]["x"]["tuning"]["threshold"] == 0.5
+    assert not coverage_notes(study.scorer(guesses).systems["x"])
+    with pytest.raises(LaughvizError, match="threshold is nan"):
+        Tuning(float("nan"))
+
+
+def test_a_swing_on_fewer_annotations_gives_its_own_count():
+    study = Study(corpus(*clips(2, A=[(1, 2)], B=[]), clip("three", 9, A=[(1, 2)], B=[], C=[])))
+    assert "over 7 annotations" in ceiling_sentence(study)
+    assert "over the 3 with two references" in ceiling_sentence(study)
+
+
+def test_a_study_takes_numbers_as_names_and_refuses_a_path():
+    folds = corpus(*(clip(str(n), 9, A=[], B=[]) | {"fold": n % 2} for n in range(5)))
+    assert len(Study(folds, clips_where={"fold": 1}).selection.clips) == 2
+    assert len(Study(folds, clips_where={"fold": [0, 1]}).selection.clips) == 5
+    with pytest.raises(LaughvizError, match="load_corpus"):
+        Study("corpus.json")

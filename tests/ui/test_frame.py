@@ -23,7 +23,7 @@ def test_overview_shows_live_figures_beside_the_papers(lared):
     app = open_page("overview", lared)
     assert lead(app) == (
         "Annotators agree at Krippendorff's α = 0.52, 52% of events are contested, and offsets "
-        "are 1.4× as spread out as onsets."
+        "are 1.36× as spread out as onsets."
     )
     assert metrics(app)["Tolerance, onset / offset"] == "±1.12 / ±1.54 s"
     assert "The paper's:  0.757" in text(app)

@@ -51,7 +51,7 @@ def test_one_tier_is_not_an_error():
 
 
 def test_a_sample_of_the_clips_says_so(monkeypatch):
-    monkeypatch.setattr(ranking, "MAX_CLIPS", 50)
+    monkeypatch.setattr(ranking, "SAMPLED_CLIPS", 50)
     assert f"a random 50 of the {STUDY.ranking().clips} clips" in text(open_page("ranking"))
 
 
