@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from laughviz.formats.vocabulary import is_pooled, plain, sounds_like_person
+from laughviz.formats.vocabulary import is_pooled, meaning, plain, sounds_like_person
 
 Record = dict[str, Any]
 
@@ -28,6 +28,9 @@ _NOTHING = "(?:no|without|with no) (?:laugh(?:ter|s)?|events?)"
 _ROSTER = re.compile(
     rf"(?:(?:all|assigned|{_NOTHING}) )?{_PERSON}(?:s| ids| names|s? list)(?: {_NOTHING})?"
     rf"|(?:seen|annotated|labell?ed) by|(?:(?:n|num) )?(?:events|marks) (?:per|by) {_PERSON}"
+)
+_ASSIGNMENTS = re.compile(
+    rf"assignments?|{_PERSON}s (?:per|by) \w+|(?:clips|videos) (?:per|by) {_PERSON}"
 )
 _HEAD_COUNT = re.compile(rf"(?:n|num|number of)(?: distinct)? {_PERSON}s|{_PERSON}s? count")
 
@@ -83,6 +86,30 @@ def roster_in(key: str, value: Any) -> list[Any] | None:
         return None  # these hold the annotators' events
     names = [name_in(item) for item in value]
     return names if all(isinstance(name, str | int) for name in names) else None
+
+
+def as_clip_records(key: str, value: Any) -> Any:
+    """A mapping that gives each clip's duration or annotators, as a record for each clip.
+
+    >>> as_clip_records("assignments", {"A1": ["x", "y"]})
+    {'x': {'id': 'x', 'annotators': ['A1']}, 'y': {'id': 'y', 'annotators': ['A1']}}
+    """
+    if not isinstance(value, dict):
+        return value
+    cells = value.values()
+    name = key.replace("durations", "duration")
+    if meaning(name).role in ("duration", "length"):
+        is_times = all(isinstance(cell, int | float) for cell in cells)
+        return {clip: {name: cell} for clip, cell in value.items()} if is_times else value
+    is_names = all(isinstance(c, list) and all(isinstance(n, str) for n in c) for c in cells)
+    if not (_ASSIGNMENTS.fullmatch(plain(key)) and is_names):
+        return value
+    by_person = all(map(sounds_like_person, value))
+    records: dict[str, Record] = {}
+    for outer, inner in ((outer, inner) for outer, names in value.items() for inner in names):
+        clip, person = (inner, outer) if by_person else (outer, inner)
+        records.setdefault(clip, {"id": clip, "annotators": []})["annotators"].append(person)
+    return records
 
 
 def name_in(value: Any) -> Any:

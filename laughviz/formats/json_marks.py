@@ -77,6 +77,17 @@ def options_at(leaf: Leaf, options: ReadOptions) -> ReadOptions:
     return options
 
 
+def outlasts_marks(rows: Sequence[Row], field: Field) -> bool:
+    """Whether events' "duration" is their clip's: they have an end, and it is no length."""
+    timed = (row for row in rows if "end" in row.roles)
+    spans = [[*map(row.event.get, row.time_keys), row.get(field)] for row in timed]
+    numbers: list[Any] = [
+        s for s in spans if all(isinstance(t, int | float) and abs(t) < 1e12 for t in s)
+    ]
+    is_length = all(abs(end - start - length) <= 0.05 for start, end, length in numbers)
+    return not is_length and all(end <= length + 0.5 for _, end, length in numbers)
+
+
 def read_marks(
     rows: Sequence[Row], spent: Collection[str], inherited: Sequence[Field], context: Context
 ) -> list[Mark | None]:

@@ -84,7 +84,7 @@ def assign(
     if "annotator" not in roles and (plain_one := _plain_annotator(free)):
         roles["annotator"] = plain_one
     for candidate in free:
-        if candidate.is_key and set(map(str.lower, candidate.names)) <= _SPLITS:
+        if candidate.is_key and _are_splits(candidate.names):
             roles["split"] = candidate
     for role, choose in (
         ("clip", partial(_clip, predicting)),
@@ -96,6 +96,11 @@ def assign(
         if role not in roles and (chosen := choose(free, roles)):
             roles[role] = chosen
     return roles
+
+
+def _are_splits(names: list[str]) -> bool:
+    words = set(map(plain, names))
+    return words <= _SPLITS or ("benchmark" in words and len(words) < 5)
 
 
 def _may_name(candidate: Candidate) -> bool:

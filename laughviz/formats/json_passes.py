@@ -10,7 +10,8 @@ from laughviz.formats.vocabulary import meaning, plain
 
 _STAMP = re.compile(r"(?:created|updated|submitted|annotated|saved)(?: at| on)?|timestamp|date")
 # These order passes but, unlike "pass", may mean something else.
-_SERIAL = re.compile(r"(?:round|repeat|rep|repetition|take|session|version)(?: id)?|annotation id")
+_SERIAL = re.compile(r"(?:round|repeat|rep|repetition)(?: id)?|annotation id")
+_SERIAL_OF_RECORDS = re.compile(r"(?:take|session|version)(?: id)?")
 _WINS = re.compile(r"(?:is )?(?:latest|last|primary|canonical|kept|used|repeat)|in benchmark")
 _LOSES = re.compile(r"(?:is )?(?:superseded|duplicate|excluded)")
 
@@ -47,7 +48,8 @@ def _precedence(candidate: Candidate) -> int:
     word = plain(candidate.title)
     if (_WINS.fullmatch(word) or _LOSES.fullmatch(word)) and len(candidate.names) == 2:
         return 3
-    if _SERIAL.fullmatch(word) and len(candidate.names) > 1:
+    of_records = candidate.field.depth != IN_EVENT and _SERIAL_OF_RECORDS.fullmatch(word)
+    if (_SERIAL.fullmatch(word) or of_records) and len(candidate.names) > 1:
         return 2
     return int(is_stamp(word))
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from laughviz.formats.document import Context, Track
-from laughviz.formats.json_keys import Record
+from laughviz.formats.json_keys import Record, is_head_count
 from laughviz.formats.json_walk import Leaf
 from laughviz.formats.vocabulary import as_name, meaning, plain
 
@@ -39,17 +39,20 @@ def listed_clips(
     )
     key = max(matches, key=matches.__getitem__, default=clip_key)
     for leaf, own in records:
-        if name := as_name(own.get(key)):
+        if (name := as_name(own.get(key))) and (matches or key):
             yield name, leaf, own
 
 
 def unnamed_lookers(
-    tracks: Sequence[Track], head_counts: Mapping[str | None, int], context: Context
+    tracks: Sequence[Track], clips: Mapping[str | None, Record], context: Context
 ) -> Iterator[Track]:
     """A clip with more annotators than its marks name was seen by others, who found nothing."""
     named = Counter(clip for clip, _ in {(track.clip, track.annotator) for track in tracks})
     everyone = len({track.annotator for track in tracks})
-    for clip, count in head_counts.items():
+    for clip, about in clips.items():
+        counts = (n for key, n in about.items() if is_head_count(key) and isinstance(n, int))
+        count = next(counts, 0)
+        # A count far above the number of people in the file is no head count to trust.
         absent = max(min(count, 2 * everyone) - named[clip], 0)
         what = "Annotators whom a clip counts but does not name, read as “unnamed” finding nothing"
         context.note(what, f"clip {clip!r}", absent)
@@ -58,5 +61,4 @@ def unnamed_lookers(
 
 def _own_fields(leaf: Leaf) -> Record:
     """With the key that the record stands under, which has no name."""
-    own = {f.name: value for f, value in leaf.said.items() if f.depth == len(leaf.steps)}
-    return own | ({"": leaf.steps[-1]} if isinstance(leaf.steps[-1], str) else {})
+    return leaf.own | ({"": leaf.under} if isinstance(leaf.steps[-1], str) else {})

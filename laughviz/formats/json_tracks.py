@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from laughviz.corpus.build import refuse_many_fields
@@ -9,7 +10,14 @@ from laughviz.errors import LaughvizError
 from laughviz.formats.document import Context, Document, Mark, Track
 from laughviz.formats.json_events import EventForms
 from laughviz.formats.json_keys import Record, is_head_count, is_holder, name_in, without_holder
-from laughviz.formats.json_marks import Row, is_about_time, options_at, read_marks, rows_of
+from laughviz.formats.json_marks import (
+    Row,
+    is_about_time,
+    options_at,
+    outlasts_marks,
+    read_marks,
+    rows_of,
+)
 from laughviz.formats.json_names import IN_EVENT, Candidate, assign
 from laughviz.formats.json_passes import is_stamp, pass_orders, turns_of
 from laughviz.formats.json_rosters import (
@@ -73,6 +81,12 @@ class Layout:
         """Whether marks say whose they are, which leaves no place for "found nothing"."""
         return max(self._depth.values()) >= IN_EVENT or self.rows[0].leaf.alone
 
+    @cached_property
+    def _owned_paths(self) -> set[tuple[str, ...]]:
+        """The keys that lead to events with an annotator."""
+        owned = (row for row, (_, person) in zip(self.rows, self.looks, strict=True) if person)
+        return {tuple(key for _, key in row.leaf.keys_in_records) for row in owned}
+
     def read_into(self, document: Document, others: Sequence[Leaf]) -> None:
         """`others` are the records with no events, which may still name clips and annotators."""
         clips: dict[str | None, Record] = {}
@@ -90,9 +104,15 @@ class Layout:
         looks = {(track.clip, track.annotator) for track in tracks}
         listed = dict.fromkeys((clip, as_name(who)) for clip, people in rosters for who in people)
         tracks += [Track(*look) for look in listed if look not in looks]
-        if self._is_by_event and not has_rosters and "annotator" in self.roles:
-            tracks += list(unnamed_lookers(tracks, _head_counts(clips), self._context))
-        document.marks_only = self._is_by_event and not has_rosters and all(t.marks for t in tracks)
+        # With no sign of anyone who found nothing, the file may have no way to say it.
+        is_silent = not has_rosters and all(
+            any(m["end"] > m["start"] for m in t.marks) for t in tracks
+        )
+        is_of_several = self._is_by_event or len({person for _, person in looks}) > 1
+        can_count = is_silent and is_of_several and "annotator" in self.roles
+        unnamed = list(unnamed_lookers(tracks, clips, self._context)) if can_count else []
+        tracks += unnamed
+        document.marks_only = self._is_by_event and is_silent and not unnamed
         document.tracks += tracks
         document.clips |= clips
         document.metadata |= self._metadata
@@ -160,7 +180,7 @@ class Layout:
         is_annotators = self._depth["clip"] < self._depth["annotator"] <= field.depth
         if field.depth == IN_EVENT:
             if role == "duration" or (
-                role == "length" and is_steady and self._outlasts_marks(field)
+                role == "length" and is_steady and outlasts_marks(self.rows, field)
             ):
                 self._details[field] = "duration"
             elif is_steady and word in CLIP_DETAILS:
@@ -180,16 +200,6 @@ class Layout:
             self.roles.setdefault("tier", candidate)
         elif role not in ("start", "end"):
             self._inherited.append(field)
-
-    def _outlasts_marks(self, field: Field) -> bool:
-        """Whether events' "duration" is their clip's: they have an end, and it is no length."""
-        timed = (row for row in self.rows if "end" in row.roles)
-        spans = [[*map(row.event.get, row.time_keys), row.get(field)] for row in timed]
-        numbers: list[Any] = [
-            s for s in spans if all(isinstance(t, int | float) and abs(t) < 1e12 for t in s)
-        ]
-        is_length = all(abs(end - start - length) <= 0.05 for start, end, length in numbers)
-        return not is_length and all(end <= length + 0.5 for _, end, length in numbers)
 
     def _describe(self, about: Record, row: Row) -> None:
         for field, name in self._details.items():
@@ -233,8 +243,8 @@ class Layout:
             return True
         # Beside the annotators' own, a record may hold their consensus under a key of its own.
         keys = [key for _, key in row.leaf.keys_in_records]
-        is_sorted_by_event = person is None and "annotator" in row.roles
-        if is_sorted_by_event or (person in keys and is_holder(person or "")):
+        is_elsewhere = person is None and tuple(keys) not in self._owned_paths
+        if is_elsewhere or (person in keys and is_holder(person or "")):
             self._context.note(UNOWNED, row.place, count=bool(mark))
             return False
         if person is None and mark:
@@ -258,14 +268,15 @@ class Layout:
         shape = self.rows[0].leaf.shape
         apart = []
         for leaf in others:
-            row = Row(leaf, {}, {})
-            is_sibling = leaf.shape == shape[: len(leaf.shape)] and all(
+            # In a list of events, a record with no times still names who found nothing.
+            row = Row(leaf, leaf.own if len(leaf.shape) > len(shape) else {}, {})
+            is_sibling = leaf.shape == (*shape, False)[: len(leaf.shape)] and all(
                 leaf.said[field] in keys
                 for field, keys in self._holders.items()
                 if field in leaf.said
             )
             name = as_name(row.get(clip.field)) if clip else None
-            if not is_sibling or name is None:
+            if not is_sibling or name is None or (row.event and not self._is_by_event):
                 apart.append(leaf)
                 continue
             self._describe(clips.setdefault(name, {}), row)
@@ -309,8 +320,3 @@ class Layout:
                 f"{'column' if annotator else 'single'}.",
                 found,
             )
-
-
-def _head_counts(clips: dict[str | None, Record]) -> dict[str | None, int]:
-    fields = ((clip, key, value) for clip, about in clips.items() for key, value in about.items())
-    return {clip: n for clip, key, n in fields if is_head_count(key) and isinstance(n, int)}

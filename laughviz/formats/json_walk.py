@@ -10,7 +10,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from laughviz.formats.json_events import EventForms
-from laughviz.formats.json_keys import Record, is_about, is_holder, name_in, roster_in
+from laughviz.formats.json_keys import (
+    Record,
+    as_clip_records,
+    is_about,
+    is_holder,
+    name_in,
+    roster_in,
+)
 from laughviz.formats.jsontext import not_finite
 from laughviz.formats.times import says_nothing
 from laughviz.formats.vocabulary import meaning, plain, sounds_like_person
@@ -47,6 +54,11 @@ class Leaf:
     def keys_in_records(self) -> list[tuple[int, str]]:
         steps = enumerate(self.steps)
         return [(depth, str(step)) for depth, step in steps if depth in self.in_records]
+
+    @property
+    def own(self) -> Record:
+        """The fields of the record itself."""
+        return {f.name: value for f, value in self.said.items() if f.depth == len(self.steps)}
 
     @property
     def under(self) -> str:
@@ -103,7 +115,9 @@ def _in_dict(record: Record, at: Leaf, forms: EventForms) -> Iterator[Leaf]:
     depth = len(at.steps)
     own = dict(_plain_fields(record))
     said = {**at.said, **{Field(depth, key): value for key, value in own.items()}}
-    listed = dict.fromkeys(name for item in record.items() for name in roster_in(*item) or ())
+    parts = [record, *(v for key, v in record.items() if isinstance(v, dict) and is_about(key))]
+    items = (item for part in parts for item in part.items())
+    listed = dict.fromkeys(name for item in items for name in roster_in(*item) or ())
     is_column = columns is not None and "annotator" not in forms.roles(record)
     roster = (depth, list(listed)) if listed and not is_column else at.roster
     is_record = bool(own) or any(map(is_holder, record))
@@ -117,7 +131,7 @@ def _in_dict(record: Record, at: Leaf, forms: EventForms) -> Iterator[Leaf]:
         if not isinstance(value, list | dict) or (is_record and is_about(key)):
             continue
         below = Leaf((*at.steps, key), {**said, Field(depth): key}, in_records, roster)
-        leaves = list(find_leaves(value, below, forms))
+        leaves = list(find_leaves(value if depth else as_clip_records(key, value), below, forms))
         # Among names that are keys, "info" is a clip's or a person's only if it has events.
         if is_about(key) and not any(leaf.events and not leaf.alone for leaf in leaves):
             continue

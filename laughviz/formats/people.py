@@ -10,7 +10,7 @@ from laughviz.formats.document import Document, Track
 from laughviz.formats.vocabulary import is_pooled, plain, sounds_like_person
 
 # Among names such as A1 and A2 these are nobody; among Ana and Ben they may be a surname.
-_REFERENCE = re.compile(r"(?:single )?gt|gold|reference|ref|original|final")
+_REFERENCE = re.compile(r"(?:\w+ )?gt|(?:gold|reference|ref|original|final)(?: \w+)?")
 _REPEAT = re.compile(
     r"(?P<person>.+?)(?:[ _.(-]+(?:repeat|rep|redo|retest|pass|round)[ _-]?(?P<turn>\d?)"
     r"|(?<=\d)[ _#(-]+(?P<number>[2-9]))\)?",

@@ -66,6 +66,7 @@ def with_a1(change):
     return content
 
 
+MARKS = [{"video": clip, **e} for clip, d in CLIPS.items() for e in flat(d)]
 RELEASES = {
     "a consensus among the annotators": with_a1(lambda _: {"consensus": [OLD]}),
     "a reference among the annotators": with_a1(lambda _: {"GT": [OLD]}),
@@ -113,10 +114,36 @@ RELEASES = {
             }
         }
     ),
+    "a roster in the clip's metadata": each(
+        lambda d: {"metadata": {"annotators": list(d)}, "events": flat(d)}
+    ),
+    "assignments by clip": {"assignments": {c: list(d) for c, d in CLIPS.items()}, "marks": MARKS},
+    "assignments by annotator": {
+        "assignments": {w: [c for c in CLIPS if w in CLIPS[c]] for w in ABOUT["annotators"]},
+        "marks": MARKS,
+    },
+    "nothing, as an event with no times": each(
+        lambda d: {"events": flat({w: own or [{"no_laughter": True}] for w, own in d.items()})}
+    ),
+    "nothing, as an event of no length": each(
+        lambda d: {"events": flat({w: own or [{"start": 0, "end": 0}] for w, own in d.items()})}
+    ),
+    "a reference among the clip's keys": each(lambda d: {**d, "original_gt": [OLD]}),
+    "a list of pooled events": {
+        "annotations": RECORDS,
+        "events": each(lambda _: {"laughter_events": [OLD]}),
+    },
+    "the benchmark beside all": {"benchmark": RECORDS[:3], "all_annotations": RECORDS},
+    "a version on each event": each(
+        lambda d: {
+            "annotators": list(d),
+            "events": [e | {"version": 1 + (e == flat(CLIPS["408.mp4"])[1])} for e in flat(d)],
+        }
+    ),
     "nothing, in words": mapped(lambda own: own or "no_laughter"),
     "a list of clips and a list of marks": {
         "videos": each(lambda d: {"annotators": list(d)}),
-        "marks": [{"video": clip, **e} for clip, d in CLIPS.items() for e in flat(d)],
+        "marks": MARKS,
     },
     "clips with no laughter apart": {
         "videos": [clip for clip in mapped(list) if clip["name"] != "411.mp4"],
@@ -215,8 +242,22 @@ def test_attributes_are_kept(content, tmp_path):
     assert corpus.marks.attributes["intensity"].values == ("Chuckle",)
 
 
-def test_a_head_count_gives_those_who_found_nothing(tmp_path):
-    corpus = load(tmp_path, {"a.json": each(lambda d: {"num_annotators": 3, "events": flat(d)})})
+def test_durations_in_a_mapping_of_their_own(tmp_path):
+    content = {"durations": dict.fromkeys(CLIPS, 12.5), "annotations": CLIPS}
+    assert load(tmp_path, {"a.json": content}).clips.duration.tolist() == [12.5] * 3
+
+
+def test_a_head_count_adds_nobody_to_one_persons_file(tmp_path):
+    files = {
+        f"{who}.json": [{"name": "x", "annotator": who, "num_annotators": 2, "events": [ONE]}]
+        for who in ("A1", "A2")
+    }
+    assert load(tmp_path, files).annotators == ("A1", "A2")
+
+
+@pytest.mark.parametrize("form", [flat, lambda d: {who: own for who, own in d.items() if own}])
+def test_a_head_count_gives_those_who_found_nothing(form, tmp_path):
+    corpus = load(tmp_path, {"a.json": each(lambda d: {"num_annotators": 3, "events": form(d)})})
     assert marks(corpus)["408.mp4"] == {"A1": [(1, 2), (5, 6)], "A2": [(1, 2)], "unnamed 1": []}
     assert corpus.annotators_per_clip.tolist() == [3, 3, 3]
     assert counted(corpus, "does not name") == 5
