@@ -43,7 +43,13 @@ def value_colours(column: Column) -> dict[str, str]:
 
 
 def shortened(label: str, most: int = 32) -> str:
-    return label if len(label) <= most else f"{label[: most - 1]}…"
+    """Cut in the middle, since long names tend to differ at their ends.
+
+    >>> shortened("perceived intensity: low", 13)
+    'percei…y: low'
+    """
+    half = (most - 1) // 2
+    return label if len(label) <= most else f"{label[:half]}…{label[-half:]}"
 
 
 def rows_axis(labels: Sequence[str]) -> dict[str, Any]:
