@@ -8,14 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 from statistics import fmean
 
-import numpy as np
-
-from laughviz.arrays import Floats
 from laughviz.corpus.column import comparable
 from laughviz.formats.document import OVERLAP_TIER, Document, Track
+from laughviz.formats.likeness import boundaries_coincide, evidence_of_marks
 from laughviz.formats.vocabulary import (
     file_name,
     sounds_like_clip,
@@ -33,8 +31,7 @@ Pairs = list[tuple[Document, Document]]
 
 _HEAD_START = {"folder": 1.0, "suffix": 0.5, "file": 0.0, "prefix": -0.5}
 _PAIRS_COMPARED = 60
-_NEAR_SECONDS = 0.4
-_CHANCE_SHIFT = 2.3  # marks moved by this much coincide only by chance
+_LAUGH = re.compile("laugh(?:ter|s)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -65,7 +62,9 @@ def by_path(
     """
     namings = []
     for name, pairs in _splits(documents, paths, home):
-        if rule in ("auto", name):
+        # The one folder of files that list clips holds the study, and is no person's.
+        is_home = name == "folder" and documents[0].names_clips and max(map(len, paths)) == 1
+        if rule == name or (rule == "auto" and not is_home):
             naming = _naming(name, pairs)
             merit = _merit(naming, documents, other_clips)
             namings.append(Naming(name, naming.annotators, naming.clips, merit))
@@ -87,9 +86,23 @@ def tiers_merit(documents: Sequence[Document]) -> float:
         return 1.3
     if sum(map(sounds_like_person, names)) > 1:
         return 1.3
-    if max(map(len, tiers), default=0) < 2 or any(map(sounds_like_layer, names)):
-        return 0.0
-    return 0.8 if share_vocabulary(tracks) else 0.0
+    if any(map(sounds_like_layer, names)):
+        return 0.8 if coinciding_tiers(documents) else 0.0
+    return 0.8 if max(map(len, tiers), default=0) > 1 and share_vocabulary(tracks) else 0.0
+
+
+def coinciding_tiers(documents: Sequence[Document]) -> set[str | None]:
+    """Tiers such as "Ana" or "laughs_Ben", if they mark the same events, unlike speakers'."""
+    named = [[t for t in document.tracks if _may_be_persons(t.tier)] for document in documents]
+    tracks = [track for own in named for track in own]
+    pairs = (([a], [b]) for own in named for a, b in pairwise(own) if a.clip == b.clip)
+    are_people = share_vocabulary(tracks) and boundaries_coincide(islice(pairs, _PAIRS_COMPARED))
+    return {track.tier for track in tracks} if are_people else set()
+
+
+def _may_be_persons(tier: str | None) -> bool:
+    rest = _LAUGH.sub("", tier or "")
+    return any(map(str.isalnum, rest)) and not sounds_like_layer(rest)
 
 
 def share_vocabulary(tracks: Sequence[Track]) -> bool:
@@ -194,7 +207,8 @@ def _merit(naming: Naming, documents: Sequence[Document], other_clips: set[str])
         merit -= 1.25
         if min(map(_person_likeness, people)) <= 0:
             return merit
-    merit += _evidence_of_marks(together, _pairs(list(of_person.values())))
+    apart = _pairs(list(of_person.values()))
+    merit += evidence_of_marks(*([(a.tracks, b.tracks) for a, b in p] for p in (together, apart)))
     # Of two rules that convince, the better puts more of the files beside another's.
     return merit * (shared / distinct) ** 2
 
@@ -244,39 +258,3 @@ def _evidence_of_details(pairs: Pairs) -> float:
         exact = all(a["duration"] % 0.5 for a, _ in details if a.get("duration"))
         evidence += fmean(-1 if gap > 0.5 else exact * (gap < 0.001) * 1.5 for gap in lengths)
     return evidence
-
-
-def _evidence_of_marks(together: Pairs, apart: Pairs) -> float:
-    """How much more alike the files of one clip are than those of different clips, or chance."""
-    same, different = _marked(together), _marked(apart)
-    if not same:
-        return 0.0
-    chance = np.mean([_likeness(a + _CHANCE_SHIFT, b) for a, b in same], axis=0)
-    if different:
-        chance = np.maximum(chance, np.mean([_likeness(a, b) for a, b in different], axis=0))
-    margin = (np.mean([_likeness(a, b) for a, b in same], axis=0) - chance).max()
-    # A few marks may coincide, or fail to, by accident; hundreds do not.
-    weight = min(sum(len(a) for a, _ in same) / 150, 1)
-    slope, needed = 5 + 20 * weight, 0.12 - 0.08 * weight
-    return float(np.clip(slope * (margin - needed), -0.6 - weight, 2))
-
-
-def _marked(pairs: Pairs) -> list[tuple[Floats, Floats]]:
-    spans = ((_spans(a), _spans(b)) for a, b in pairs)
-    # A long file that is the very same as another is a copy, and says nothing either way.
-    return [
-        (a, b) for a, b in spans if len(a) and len(b) and (len(a) < 6 or a.tolist() != b.tolist())
-    ]
-
-
-def _spans(document: Document) -> Floats:
-    marks = (mark for track in document.tracks for mark in track.marks)
-    return np.array([(mark["start"], mark["end"]) for mark in islice(marks, 300)]).reshape(-1, 2)
-
-
-def _likeness(a: Floats, b: Floats) -> Floats:
-    """The share of a's boundaries that lie near one of b's, and of its midpoints in b's marks."""
-    edges, middles = a[a > 0], a.mean(axis=1)[:, None]  # every recording starts at zero
-    near = (np.abs(edges[:, None] - b.ravel()) <= _NEAR_SECONDS).any(axis=1)
-    within = ((b[:, 0] <= middles) & (middles <= b[:, 1])).any(axis=1)
-    return np.array([near.sum() / a.size, within.mean()])

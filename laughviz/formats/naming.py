@@ -1,5 +1,6 @@
 """Give every track its annotator and its clip, and turn tiers that are not people into labels."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -19,6 +20,7 @@ _NAMED_AFTER = {
     "suffix": "the ends of the file names",
     "prefix": "the starts of the file names",
 }
+_ROUND = re.compile(r"(?:round|pass) ?\d+")
 _CURE = "Choose another with --annotator-from."
 
 
@@ -45,7 +47,8 @@ def name_tracks(
         groups[is_named, document.names_clips].append(document)
     home = common_home(documents)
     rules: dict[Document, str] = {}
-    for (is_named, _), group in groups.items():
+    # Files that list clips come last, when the clips of the other files have their names.
+    for (is_named, _), group in sorted(groups.items(), key=lambda item: item[0][1]):
         paths = [_parts(document, home) for document in group]
         if is_named:
             naming = annotators.by_no_path("column", paths)
@@ -58,7 +61,10 @@ def name_tracks(
 
 
 def _parts(document: Document, home: PurePosixPath) -> Parts:
-    return document.source.path.relative_to(home).with_suffix("").parts
+    """A file's folders and stem. Beside other folders, one such as round2 only tells the pass."""
+    *folders, stem = document.source.path.relative_to(home).with_suffix("").parts
+    others = [folder for folder in folders if not _ROUND.fullmatch(plain(folder))]
+    return (*(others or folders), stem)
 
 
 def _forget_local_accounts(documents: Sequence[Document], report: ReportWriter) -> None:
@@ -134,6 +140,8 @@ def _name_after_tiers(group: list[Document], report: ReportWriter) -> None:
     by_owner = None not in owners and len(owners | {t.tier_owner for t in tracks} - {None}) > 1
     # Beside tiers such as "rater 1" and "rater 2", a tier of speech is nobody's opinion.
     titled = {t.tier for t in tracks if sounds_like_person(t.tier or "") and len(t.tier or "") > 4}
+    if len(titled) < 2 and not annotators.share_vocabulary(tracks):
+        titled = annotators.coinciding_tiers(group)
     for document in group:
         kept = []
         for track in document.tracks:

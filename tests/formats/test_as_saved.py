@@ -8,7 +8,7 @@ import pytest
 
 from laughviz import LaughvizError
 from laughviz.formats.options import Question
-from tests.formats.support import counted, load, marks, zipped
+from tests.formats.support import counted, load, marks, random_clips, textgrid, zipped
 from tests.formats.test_tables import workbook
 
 HEADER = ["Clip", "Annotator", "Start", "End"]
@@ -78,6 +78,40 @@ SAVED = {
 @pytest.mark.parametrize("saved", SAVED)
 def test_it_reads_as_the_clean_table(saved, tmp_path):
     assert marks(load(tmp_path, SAVED[saved])) == EXPECTED
+
+
+def test_a_later_round_of_folders_counts(tmp_path):
+    files = {f"round{n}/{name}": text for n in (1, 2) for name, text in LABELS.items()}
+    assert marks(load(tmp_path, files | {"round1/Ana/clip1.txt": "8\t9\tha\n"})) == EXPECTED
+
+
+def test_a_persons_table_beside_others_files_keeps_their_name(tmp_path):
+    files = {
+        f"{clip}_{who}.txt": LABELS[f"{who}/{clip}.txt"]
+        for clip in EXPECTED
+        for who in ("Ana", "Ben")
+    }
+    corpus = load(tmp_path, files | {"Zoé.csv": "file,start,end\nclip1,1,2\nclip2,,\n"})
+    assert set(corpus.annotators) == {"Ana", "Ben", "Zoé"}
+
+
+@pytest.mark.parametrize(
+    ("prefix", "more", "apart", "people"),
+    [
+        ("laughs_", {}, 0, ("laughs_Ana", "laughs_Ben")),
+        ("", {"words": [(0, 1, "hello"), (1, 2, "there")]}, 0, ("Ana", "Ben")),
+        ("laughs_", {}, 1.5, ("annotator",)),
+    ],
+)
+def test_tiers_that_mark_the_same_events_are_annotators(prefix, more, apart, people, tmp_path):
+    files = {}
+    for clip in random_clips(0, [f"clip{n}" for n in range(8)], ["Ana", "Ben"], complete=True):
+        tiers = {
+            prefix + who: [(e["start"] + n * apart, e["end"] + n * apart, "ha") for e in own]
+            for n, (who, own) in enumerate(clip["annotations"].items())
+        }
+        files[f"{clip['name']}.TextGrid"] = textgrid(more | tiers, 40)
+    assert load(tmp_path, files).annotators == people
 
 
 def with_results(data, result):
