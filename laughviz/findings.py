@@ -1,4 +1,4 @@
-"""Every analysis of the disagreement paper's section 4 and Table 4, for one Study."""
+"""Every analysis of the disagreement paper's section 4, Table 4 and bands, for one Study."""
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
@@ -11,9 +11,19 @@ from laughviz.stats.agreement import (
     krippendorff_alpha,
 )
 from laughviz.stats.annotators import AlphaWithout, Profile, alpha_without, profiles
+from laughviz.stats.band_widths import (
+    BOUNDARIES,
+    GroupBands,
+    adaptive_width,
+    bands_by_attribute,
+    bands_by_comarkers,
+    global_width,
+)
+from laughviz.stats.bands import residuals
 from laughviz.stats.bias import Bias, biases
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.boundaries import Spread, SpreadGap
+from laughviz.stats.clip_coverage import clip_out_coverage
 from laughviz.stats.contrast import Contrast, choose_contrast
 from laughviz.stats.controls import (
     Control,
@@ -127,6 +137,44 @@ class Findings:
         """Over all co-marked events, then within each duration quartile."""
         study, contrast = self.study, self.contrast
         return spread_gaps(study.events, contrast, seed=study.seed) if contrast else ()
+
+    @property
+    def band_widths(self) -> dict[str, dict[str, Estimate]]:
+        """For onsets and offsets: the global and the median adaptive half-width in seconds."""
+        study, pool = self.study, residuals(self.study.selection)
+        return {
+            boundary: {
+                "half_width": global_width(pool, boundary, study.miscoverage, seed=study.seed),
+                "adaptive_median_half_width": adaptive_width(
+                    pool, boundary, study.miscoverage, seed=study.seed
+                ),
+            }
+            for boundary in BOUNDARIES
+        }
+
+    @property
+    def clip_out_coverage(self) -> dict[str, Estimate]:
+        """The global bands' coverage of a clip's boundaries, when calibrated on the other clips."""
+        study, pool = self.study, residuals(self.study.selection)
+        checks = {
+            boundary: clip_out_coverage(pool, boundary, study.miscoverage, seed=study.seed)
+            for boundary in BOUNDARIES
+        }
+        return {name: check.pooled if check else Estimate(None) for name, check in checks.items()}
+
+    @property
+    def bands_by_comarkers(self) -> GroupBands:
+        study = self.study
+        return bands_by_comarkers(residuals(study.selection), study.miscoverage, seed=study.seed)
+
+    @property
+    def bands_by_attribute(self) -> GroupBands:
+        """For each value of `study.focus`."""
+        study, pool = self.study, residuals(self.study.selection)
+        if study.focus is None:
+            return {}
+        events = study.all_events
+        return bands_by_attribute(pool, events, study.focus, study.miscoverage, seed=study.seed)
 
     @property
     def profiles(self) -> dict[str, Profile]:

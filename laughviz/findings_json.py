@@ -37,7 +37,7 @@ def gap_json(findings: Findings) -> Json | None:
 
 
 def findings_summary(findings: Findings) -> Json:
-    """Every result of the Agreement, Annotators and Findings pages beyond the headline ones."""
+    """Every result of the Agreement, Annotators, Findings and Tolerance pages but the headlines."""
     study, pairs = findings.study, findings.pairs
     onset, offset = mean_spreads(study.events, seed=study.seed)
     profiles, biases, without = findings.profiles, findings.biases, findings.alpha_without
@@ -58,6 +58,10 @@ def findings_summary(findings: Findings) -> Json:
             "gap_controls": findings.gap_controls,
             "model": findings.model,
             "spread_gaps": findings.spread_gaps,
+            "band_widths": findings.band_widths,
+            "clip_out_coverage": findings.clip_out_coverage,
+            "bands_by_comarkers": findings.bands_by_comarkers,
+            "bands_by_attribute": findings.bands_by_attribute,
             "annotators": {
                 name: vars(profile) | {"bias": biases[name], "without": without[name]}
                 for name, profile in profiles.items()

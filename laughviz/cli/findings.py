@@ -1,7 +1,16 @@
-"""`laughviz stats --findings`: the Agreement, Annotators and Findings pages as text."""
+"""`laughviz stats --findings`: the Agreement, Annotators, Findings and Tolerance pages as text."""
 
 from laughviz.cli.output import print_notes, print_result
-from laughviz.figures import agreement, annotators, asymmetry, contested, odds, pairs, spread_gap
+from laughviz.figures import (
+    agreement,
+    annotators,
+    asymmetry,
+    band_checks,
+    contested,
+    odds,
+    pairs,
+    spread_gap,
+)
 from laughviz.figures.findings import findings_sentence, summary_table
 from laughviz.findings import Findings
 
@@ -39,3 +48,12 @@ def print_findings(findings: Findings) -> None:
     )
     print_result(annotators.bias_table(findings), annotators.bias_sentence(findings))
     print_notes(pairs.pairs_sentence(findings), pairs.teams_sentence(study.selection))
+    if study.bands.finite:
+        checks = (
+            band_checks.annotator_check,
+            band_checks.comarker_check,
+            band_checks.attribute_check,
+        )
+        for check in (measure(study) for measure in checks):
+            print_result(check.table, check.sentence)
+        print_notes(band_checks.clip_check(study).sentence)

@@ -58,9 +58,9 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     console.print(table)
 
 
-def print_result(table: Table, *notes: object) -> None:
+def print_result(table: Table | None, *notes: object) -> None:
     """A table, unless it is empty, and then what is said of it."""
-    if table.rows:
+    if table and table.rows:
         print_table(table.title, table.header, table.texts())
     print_notes(*notes)
 

@@ -34,7 +34,7 @@ from laughviz.summary import stats_summary
 @click.option(
     "--findings",
     is_flag=True,
-    help="Add the paper's controls and model, annotators' profiles, and each label's figures.",
+    help="Add the paper's controls and model, annotators' profiles, band checks, each label.",
 )
 @acoustics_option
 @json_option

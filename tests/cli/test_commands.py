@@ -74,3 +74,14 @@ def test_guessed_durations_are_counted_and_names_stay_text(tmp_path):
     assert "unknown for 1 of 2 clips" in printed
     assert "[red]kind" in printed
     assert " [2J:smile:" in printed
+
+
+def test_the_checks_of_the_bands_come_with_the_findings():
+    summary = json.loads(run("stats", shared("corpora/lared.json"), "--findings", "--json").stdout)
+    findings, width = summary["findings"], summary["bands"]["offset"]["half_width"]
+    low, high = findings["band_widths"]["offset"]["half_width_ci"]
+    assert low < findings["band_widths"]["offset"]["half_width"] == width < high
+    assert findings["clip_out_coverage"]["offset"] == pytest.approx(0.9, abs=0.01)
+    groups = findings["bands_by_attribute"]
+    assert sum(groups[value]["offset"]["covered_counts"][1] for value in groups) == 1658
+    assert "2" in findings["bands_by_comarkers"]
