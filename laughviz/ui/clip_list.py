@@ -23,11 +23,7 @@ def _from_the_top() -> None:
     address.choose_clip("")
 
 
-_LISTING: dict[str, Any] = {
-    "bind": "query-params",
-    "persist_state": "session",
-    "on_change": _from_the_top,
-}
+_LISTING: dict[str, Any] = address.IN_URL | {"on_change": _from_the_top}
 
 
 def query_controls(study: Study) -> ClipQuery:

@@ -27,10 +27,9 @@ def band_choice(study: Study) -> bool:
         default="Global bands",
         required=True,
         key="bands",
-        bind="query-params",
-        persist_state="session",
         label_visibility="collapsed",
         disabled=not possible,
+        **address.IN_URL,
     )
     return possible and chosen == "Adaptive"
 

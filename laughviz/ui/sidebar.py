@@ -19,7 +19,7 @@ MAX_LABELS = 500
 MAX_FILTERS = 8
 
 _POOLED = "All labels, pooled"
-_FILTER_PREFIXES = ("annotators", "clips.", "events.")
+_FILTER_KEYS = "sidebar.filter_keys"
 
 
 def draw(corpus: Corpus) -> Study:
@@ -75,9 +75,12 @@ def draw(corpus: Corpus) -> Study:
 
 def fresh_choices(corpus: Corpus) -> dict[str, Any]:
     """The values that undo the choices which only made sense for the corpus that was open."""
-    filters = {str(key): [] for key in st.session_state if str(key).startswith(_FILTER_PREFIXES)}
     label = default_label(corpus)
-    return filters | {"min_annotators": 2, "label": _POOLED if label == ALL_LABELS else label}
+    return _no_filters() | {"min_annotators": 2, "label": _POOLED if label == ALL_LABELS else label}
+
+
+def _no_filters() -> dict[str, Any]:
+    return {key: [] for key in st.session_state.get(_FILTER_KEYS, ())}
 
 
 def _about(study: Study) -> None:
@@ -123,6 +126,7 @@ def _attribute(study: Study) -> str | None:
 
 def _filtered(study: Study) -> Study:
     corpus, fold = study.corpus, st.expander("Filters", icon=":material/filter_list:")
+    st.session_state[_FILTER_KEYS] = ["annotators"]
     with fold:
         annotators = st.multiselect(
             "Annotators",
@@ -146,13 +150,13 @@ def _filtered(study: Study) -> Study:
     chosen = [("annotators", annotators), *study.clips_where.items(), *study.events_where.items()]
     if active := [f"{name}: {', '.join(values)}" for name, values in chosen if values]:
         st.caption(f"**Filtered** by {escape('; '.join(active))}")
-        cleared = {key: [] for key in fresh_choices(corpus) if key.startswith(_FILTER_PREFIXES)}
-        st.button("Clear filters", on_click=address.change, kwargs=cleared, type="tertiary")
+        st.button("Clear filters", on_click=address.change, kwargs=_no_filters(), type="tertiary")
     return study
 
 
 def _where(columns: Mapping[str, Column], kind: str, meaning: str) -> dict[str, list[str]]:
     offered = [name for name, column in columns.items() if 1 < len(column.values) <= MAX_GROUPS]
+    st.session_state[_FILTER_KEYS] += [f"{kind}.{name}" for name in offered[:MAX_FILTERS]]
     chosen = {
         name: st.multiselect(
             f"{kind.capitalize()} by {escape(name)}",

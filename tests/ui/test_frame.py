@@ -115,3 +115,10 @@ def test_only_the_folder_named_at_launch_opens(listening, tmp_path):
     for typed in ("../private.json", str(tmp_path / "private.json"), "link.json", "../absent"):
         with pytest.raises(LaughvizError, match="under the folder named at launch"):
             server.allowed_path(typed)
+
+
+def test_clearing_the_filters_brings_every_clip_back():
+    app = open_page("overview", **{"clips.split": "test", "annotators": ["A1", "A2"]})
+    assert "of 672 clips · 2 annotators" in text(app)
+    app = rerun(next(button for button in app.button if button.label == "Clear filters").click())
+    assert "672 clips · 6 annotators" in text(app)
