@@ -5,10 +5,9 @@ import streamlit as st
 from laughviz.errors import LaughvizError
 from laughviz.figures.segmenter import result_sentence
 from laughviz.segment.run import to_predictions
-from laughviz.ui import blocks, segmenter_batch, session
-from laughviz.ui import segmenter_controls as controls
-from laughviz.ui import segmenter_result as result
-from laughviz.ui.segmenter_runs import laughs_of
+from laughviz.ui import blocks, session
+from laughviz.ui.segmenter import batch, controls, result
+from laughviz.ui.segmenter.runs import laughs_of
 
 view, desk = session.current(), controls.desk()
 study = view.study
@@ -63,7 +62,7 @@ else:
 with sentence:
     blocks.lead(answer)
 
-segmenter_batch.section(view, choices, thresholds)
+batch.section(view, choices, thresholds)
 
 blocks.method(
     "**multilinguahah** removes the voice, cuts what is left into events where its energy passes "

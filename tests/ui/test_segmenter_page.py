@@ -9,8 +9,8 @@ from laughviz.audio.library import match_media
 from laughviz.errors import LaughvizError
 from laughviz.segment.base import quietly
 from laughviz.segment.hub import HubFile
-from laughviz.ui import segmenter_runs
-from laughviz.ui.segmenter_runs import desks
+from laughviz.ui.segmenter import runs
+from laughviz.ui.segmenter.runs import desks
 from laughviz.ui.workspace import Workspace, store
 from tests.segment.stand_ins import Loud, recording, register
 from tests.support import clip, corpus
@@ -43,7 +43,7 @@ def _stand_ins(monkeypatch):
     register(monkeypatch)
     register(monkeypatch, "gated", f"{__name__}:Gated")
     register(monkeypatch, "offline", f"{__name__}:Offline")
-    monkeypatch.setattr(segmenter_runs, "_loaded", {})
+    monkeypatch.setattr(runs, "_loaded", {})
     Gated.runs, Gated.gate, Gated.waiting = 0, threading.Event(), threading.Event()
     yield
     Gated.gate.set()

@@ -19,8 +19,8 @@ from laughviz.segment.base import Analysis, Laugh
 from laughviz.segment.curve import CurveAnalysis
 from laughviz.study import Study
 from laughviz.ui import address, blocks
-from laughviz.ui.segmenter_controls import Subject
-from laughviz.ui.segmenter_runs import Thresholds, without_voice
+from laughviz.ui.segmenter.controls import Subject
+from laughviz.ui.segmenter.runs import Thresholds, without_voice
 from laughviz.ui.timeline import Curve, CurveLane, SpanLane, timeline
 
 if TYPE_CHECKING:

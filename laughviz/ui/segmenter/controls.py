@@ -15,7 +15,7 @@ from laughviz.errors import LaughvizError
 from laughviz.segment.methods import DEFAULT_METHOD, METHODS
 from laughviz.ui import address, blocks, server
 from laughviz.ui.address import IN_URL
-from laughviz.ui.segmenter_runs import Choice, Desk, Task, desks, message
+from laughviz.ui.segmenter.runs import Choice, Desk, Task, desks, message
 from laughviz.ui.session import View
 from laughviz.ui.text import escape
 from laughviz.ui.workspace import IDLE_HOURS

@@ -9,9 +9,9 @@ from laughviz import wording
 from laughviz.audio.clips import clips_with_media
 from laughviz.segment.methods import METHODS
 from laughviz.ui import address, blocks, session
-from laughviz.ui import segmenter_controls as controls
-from laughviz.ui.segmenter_result import download
-from laughviz.ui.segmenter_runs import Batch, Choice, Task, Thresholds, free_name
+from laughviz.ui.segmenter import controls
+from laughviz.ui.segmenter.result import download
+from laughviz.ui.segmenter.runs import Batch, Choice, Task, Thresholds, free_name
 
 
 def section(view: session.View, choices: Sequence[Choice], thresholds: Thresholds) -> None:
