@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from laughviz.cli.output import progress_bar
-from laughviz.cli.segment import INTERRUPTED, check_output
+from laughviz.cli.segment import INTERRUPTED, check_output, measure_files
 from laughviz.errors import LaughvizError
 from laughviz.segment.base import DEVICES
 from laughviz.segment.run import find_clips
@@ -50,11 +50,18 @@ def command(
     files = list(find_clips(media).values())
     if not (0 < learning_rate < math.inf):
         raise LaughvizError(f"The learning rate is {learning_rate:g}. Give one such as 0.0001.")
-    check_output(out, [*files, *filter(None, [encoder])], "encoder.safetensors")
 
-    from laughviz.segment.adapt import Recipe, adapt, read_sounds, starting_encoder
+    from laughviz.segment.adapt import Recipe, adapt, read_sounds
+    from laughviz.segment.byola import load_byola
+    from laughviz.segment.encoders import SHIPPED
+    from laughviz.segment.weights_file import is_saved_weights
 
-    network, saved = starting_encoder(encoder), 0
+    inputs = [*files, encoder or SHIPPED]
+    check_output(out, inputs, "encoder.safetensors", is_result=is_saved_weights)
+    network, saved = load_byola(encoder or SHIPPED), 0
+    durations, failures = measure_files(files)
+    for failure in failures:
+        click.echo(f"Left out: {failure}", err=True)
 
     def after_epoch(epoch: int, loss: float) -> None:
         nonlocal saved
@@ -63,7 +70,7 @@ def command(
 
     try:
         with progress_bar("Reading") as progress:
-            sounds = read_sounds(files, progress)
+            sounds = read_sounds(list(durations), progress)
         with progress_bar("Training") as progress:
             recipe = Recipe(epochs, batch_size, learning_rate, seed, device)
             adapt(network, sounds, out, recipe, progress=progress, after_epoch=after_epoch)

@@ -1,7 +1,8 @@
 """`laughviz segment`: find the laughs in recordings."""
 
+import csv
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -95,8 +96,10 @@ def command(
     clips = find_clips(media)
     weights = Path(encoder).resolve() if encoder and Path(encoder).is_file() else None
     inputs = [*clips.values(), *filter(None, [weights, model])]
-    check_output(out, inputs, "laughs.csv")
-    durations, failures = _measure(list(clips.values()))
+    check_output(out, inputs, "laughs.csv", is_result=_is_laugh_table)
+    if out.suffix.lower() != ".csv":
+        raise LaughvizError(f"The result is a CSV table. Name it {out.with_suffix('.csv')}.")
+    durations, failures = measure_files(list(clips.values()))
     options = {"encoder": weights or encoder, "voice_removal": voice_removal, "model": model}
     job = Job(method, threshold, device, options, tuple(durations) if fit else ())
     journal = Journal(out, job)
@@ -121,11 +124,21 @@ def command(
     journal.path.unlink(missing_ok=True)
 
 
-def check_output(out: Path, inputs: Sequence[Path], example: str) -> None:
-    """Refuse before hours of work an output that could not, or must not, be written after them."""
+def check_output(
+    out: Path, inputs: Sequence[Path], example: str, *, is_result: Callable[[Path], bool]
+) -> None:
+    """Refuse before hours of work an output that could not, or must not, be written after them.
+
+    Only an earlier result is replaced: any other file may be somebody's annotations.
+    """
     refuse_input(out, inputs)
     if out.suffix.lower() in MEDIA_SUFFIXES:
         raise LaughvizError(f"{out} is the name of a recording. Give a name such as {example}.")
+    if out.exists() and out.stat().st_size and not is_result(out):
+        raise LaughvizError(
+            f"{out} exists, and is not an earlier result of this command. "
+            "Give another name, or delete it first."
+        )
     out.parent.mkdir(parents=True, exist_ok=True)
     try:
         TemporaryFile(dir=out.parent).close()
@@ -133,7 +146,16 @@ def check_output(out: Path, inputs: Sequence[Path], example: str) -> None:
         raise LaughvizError(f"{out} cannot be written: {error.strerror}.") from None
 
 
-def _measure(files: Sequence[Path]) -> tuple[dict[Path, float], list[str]]:
+def _is_laugh_table(path: Path) -> bool:
+    """Whether each laugh in it has a score, and nothing else: people's marks have none."""
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        header = file.readline(100).strip().removesuffix(",simulated")
+        if header == "clip,start,end":  # a run that found nothing has no scores either
+            return not any(any(row[1:3]) for row in csv.reader(file))
+    return header == "clip,start,end,score"
+
+
+def measure_files(files: Sequence[Path]) -> tuple[dict[Path, float], list[str]]:
     """The seconds in each file that opens, and what is wrong with each of the others."""
     durations, failures = {}, []
     with progress_bar("Opening the files") as progress:

@@ -11,8 +11,7 @@ from torch import Tensor
 from laughviz.audio.decode import probe, read_blocks
 from laughviz.errors import LaughvizError
 from laughviz.segment.base import RATE, Progress, choose_device, quietly
-from laughviz.segment.byola import HOP, MELS, ByolA, load_byola, log_mel
-from laughviz.segment.encoders import SHIPPED
+from laughviz.segment.byola import HOP, MELS, ByolA, log_mel
 from laughviz.segment.training.byol import steps_per_epoch, train_byol
 from laughviz.segment.weights_file import save_weights
 
@@ -51,10 +50,6 @@ def read_sounds(paths: Sequence[Path], progress: Progress = quietly) -> Tensor:
             f"{seconds:.1f} s. Give more audio; an hour or more is best."
         )
     return sounds
-
-
-def starting_encoder(path: Path | None) -> ByolA:
-    return load_byola(path or SHIPPED)
 
 
 def adapt(

@@ -19,7 +19,7 @@ def on_cluster(address: str, job: Job, files: Sequence[Path]) -> Iterator[Outcom
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
         raise LaughvizError(
-            "--scheduler needs Dask. Install it with: pip install 'laughviz[cluster]'"
+            "--scheduler needs Dask. In a clone of laughviz, run: pip install '.[cluster]'"
         ) from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
@@ -21,3 +22,12 @@ def save_weights(tensors: Mapping[str, Tensor], path: Path) -> None:
     }
     with atomic_path(path) as scratch:
         scratch.write_bytes(save(stored, metadata={"laughviz": VERSION}))
+
+
+def is_saved_weights(path: Path) -> bool:
+    """Whether `save_weights` wrote this file."""
+    try:
+        with safe_open(path, "pt") as file:
+            return "laughviz" in (file.metadata() or {})
+    except SafetensorError:
+        return False

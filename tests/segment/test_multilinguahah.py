@@ -24,6 +24,7 @@ from laughviz.segment.kmeans import KMeans
 from laughviz.segment.multilinguahah import MultiLinguahah
 from laughviz.segment.run import to_predictions
 from laughviz.segment.voice_removal import write_without_voice
+from laughviz.segment.weights_file import save_weights
 from tests.segment.stand_ins import whisper_file
 from tests.support import shared
 
@@ -171,9 +172,12 @@ def run_adapt(*arguments):
 
 def test_adapt_is_seeded_and_its_result_segments(stereo, tmp_path):
     media = written(tmp_path, np.resize(stereo, (12 * RATE, 2)))
+    (bad := tmp_path / "notes.wav").write_text("some words")
+    save_weights({"earlier": torch.zeros(1)}, tmp_path / "second")
     for name in ("first", "second"):
-        done = run_adapt(media, "--out", tmp_path / name, "--epochs", 1)
+        done = run_adapt(media, bad, "--out", tmp_path / name, "--epochs", 1)
         assert done.exit_code == 0, done.output
+    assert f"Left out: {bad} is not an audio" in done.stderr
     assert "Epoch 1 of 1: loss" in done.stderr
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
     before, after = (

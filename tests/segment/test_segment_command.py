@@ -7,6 +7,7 @@ from tests.segment.stand_ins import Loud, recording, register, whisper_file
 from tests.support import run, shared
 
 ALL = [("a.wav", 1, 1.5, 0.75), ("b.wav", None, None, None), ("c.wav", 0, 2, 0.625)]
+EARLIER = "clip,start,end,score\nold.wav,1,2,0.5\n"
 
 
 @pytest.fixture
@@ -81,10 +82,10 @@ def test_bad_files_are_reported_left_out_and_alone_retried(media, out, spy):
 
 def test_an_interrupted_run_resumes_past_a_torn_line(media, out, spy):
     out.parent.mkdir()
-    out.write_text("an earlier result")
+    out.write_text(EARLIER)
     spy.troubles["c.wav"] = KeyboardInterrupt()
     assert "Stopped after 2 of 3" in segment(media, out, code=130).stderr
-    assert out.read_text() == "an earlier result"
+    assert out.read_text() == EARLIER
     journal = out.with_name("laughs.csv.resume")
     journal.write_bytes(journal.read_bytes()[:-5])
     assert "Resuming: 1 of 3" in segment(media, out).stderr
@@ -114,6 +115,33 @@ def test_a_recording_is_never_overwritten(media):
     assert "one of the inputs" in segment(media, media / "b.wav", code=2).stderr
     assert "name of a recording" in segment(media / "a.wav", media / "b.wav", code=2).stderr
     assert (media / "b.wav").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("marks.csv", b"clip,annotator,start,end\na.wav,Ada,1,2\n"),
+        ("marks.csv", b"clip,start,end\nb.wav,,\na.wav,1,2\n"),
+        ("marks.csv", b"clip,start,end,score,checked by\na.wav,1,2,0.5,Ada\n"),
+        ("marks.csv", "clip;start;end".encode("utf-16")),
+        ("corpus.json", b'{"clips": []}'),
+    ],
+)
+@pytest.mark.parametrize("command", ["segment", "adapt"])
+def test_only_an_earlier_result_is_replaced(media, tmp_path, command, name, content):
+    (tmp_path / name).write_bytes(content)
+    assert "not an earlier result" in run(command, media, "--out", tmp_path / name, code=2).stderr
+    assert (tmp_path / name).read_bytes() == content
+
+
+def test_a_result_with_no_laughs_is_replaced_too(media, out):
+    segment(media / "b.wav", out)
+    segment(media, out)
+    assert rows(out) == ALL
+
+
+def test_the_table_is_never_named_as_another_format(media, out):
+    assert "laughs.csv" in segment(media, out.with_suffix(".json"), code=2).stderr
 
 
 def test_an_empty_folder_is_named(tmp_path, out):
