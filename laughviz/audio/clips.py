@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from laughviz.audio.cache import cached_file, digest
-from laughviz.audio.decode import probe
+from laughviz.audio.container import probe_playable
 from laughviz.audio.library import MediaLibrary
 from laughviz.audio.scene import Scene, scene_of
 from laughviz.corpus.model import Corpus
@@ -30,9 +30,9 @@ def clips_with_media(corpus: Corpus, library: MediaLibrary | None = None) -> lis
 
 
 def clip_media(corpus: Corpus, clip: str, library: MediaLibrary | None = None) -> ClipMedia | None:
-    """The file of the clip with this name, or None. Raises LaughvizError if it cannot be heard."""
+    """The file of the clip with this name, or None. Raises LaughvizError if it cannot be played."""
     if library and (path := library.files.get(clip)):
-        return ClipMedia(path, probe(path).synthetic)
+        return ClipMedia(path, probe_playable(path).synthetic)
     if (scene := scene_of(corpus, clip)) is None:
         return None
     from laughviz.audio.synthesis import VERSION

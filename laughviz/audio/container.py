@@ -46,7 +46,6 @@ class MediaError(LaughvizError):
 
     @property
     def brief(self) -> str:
-        """The message without the file's folder, which a visitor has no need to learn."""
         return f"{self.path.name} {self.reason}"
 
 
@@ -56,7 +55,7 @@ class MediaInfo:
     channels: int
     rate: int
     container: str  # FFmpeg's first name for it: "mov" covers MP4 and M4A, "matroska" WebM
-    audio_codec: str
+    audio_codec: str | None  # None for a video with no sound, which has no channels and no rate
     video_codec: str | None
     pixel_format: str | None
     origin: float  # the timestamp that counts as time zero
@@ -66,6 +65,10 @@ class MediaInfo:
     @property
     def has_video(self) -> bool:
         return self.video_codec is not None
+
+    @property
+    def has_sound(self) -> bool:
+        return self.audio_codec is not None
 
 
 class _File(io.BufferedReader):
@@ -128,24 +131,30 @@ def stamp(path: Path) -> tuple[str, int, int]:
 
 
 def probe(path: str | Path) -> MediaInfo:
-    """What the file holds. Raises MediaError if it is not media, has no sound or is cut short."""
+    """What a file that can be heard holds. Raises MediaError for any other."""
+    info = probe_playable(path)
+    if not info.has_sound:
+        raise MediaError(Path(path), "has no audio track. Export it again with its sound.")
+    return info
+
+
+def probe_playable(path: str | Path) -> MediaInfo:
+    """As `probe`, but a picture alone will do. Raises MediaError if it is no media or cut short."""
     return _probe(Path(path), stamp(Path(path)))
 
 
 @lru_cache(maxsize=8192)
 def _probe(path: Path, _stamp: object) -> MediaInfo:
     with open_media(path) as container:
-        if not container.streams.audio:
-            raise MediaError(path, "has no audio track. Export it again with its sound.")
-        sound, picture = container.streams.audio[0], picture_of(container)
-        if not sound.codec_context:
+        sound, picture = next(iter(container.streams.audio), None), picture_of(container)
+        if sound and not sound.codec_context:
             raise MediaError(path, "holds audio in an unknown codec. Export it as WAV or MP4.")
         kind = container.format.name.partition(",")[0]
         first = (container.start_time or 0) / 1e6
         origin = 0.0 if kind in _ABSOLUTE_CLOCKS and first <= _LONGEST_LEAD_IN else first
         stated = (container.duration or 0) / 1e6
         found = _last_timestamp(container, first + stated) - origin
-        if not sound.rate or not sound.channels:
+        if not (sound.rate and sound.channels if sound else picture):
             raise MediaError(path, _NOT_MEDIA)
         if found <= 0:
             raise damaged(path, "it holds no sound")
@@ -158,13 +167,13 @@ def _probe(path: Path, _stamp: object) -> MediaInfo:
         if found > limits.MAX_MEDIA_SECONDS:
             hours = limits.MAX_MEDIA_SECONDS / 3600
             raise MediaError(path, f"is longer than the limit of {hours:g} hours. Split it.")
-        begins = float((sound.start_time or 0) * (sound.time_base or 0))
+        begins = float((sound.start_time or 0) * (sound.time_base or 0)) if sound else origin
         return MediaInfo(
             duration=stated if abs(stated - found) < 0.1 else found,
-            channels=sound.channels,
-            rate=sound.rate,
+            channels=sound.channels if sound else 0,
+            rate=sound.rate if sound else 0,
             container=kind,
-            audio_codec=sound.codec_context.codec.canonical_name,
+            audio_codec=sound.codec_context.codec.canonical_name if sound else None,
             video_codec=picture.codec_context.codec.canonical_name if picture else None,
             pixel_format=picture.pix_fmt if picture else None,
             origin=origin,

@@ -39,6 +39,7 @@ _VIDEO = "mp4 m4v mov webm mkv ogv avi wmv flv mpg mpeg ts mts 3gp mxf"
 MEDIA_SUFFIXES = tuple(f".{suffix}" for suffix in f"{_AUDIO} {_VIDEO}".split())
 
 _RUN_UP = 1.0  # seconds decoded before `start`: a codec's first frames after a seek are not exact
+_CANCELLED = 0.01  # the channels' sum against their difference, in power; wide stereo is near 1
 _GAP = 0.02  # timestamps are rounded, so only a jump beyond this and a frame's length is a gap
 
 
@@ -164,8 +165,17 @@ class _Run:
         for done in self._resampler.resample(frame):
             interleaved = np.asarray(done.to_ndarray(), np.float32).reshape(done.samples, -1)
             clean = np.nan_to_num(interleaved, posinf=0.0, neginf=0.0)
-            yield self._position, self._mix @ clean.T
+            yield self._position, self._mix @ _in_phase(clean.T)
             self._position += done.samples
+
+
+def _in_phase(samples: Samples) -> Samples:
+    """Undo a channel that was wired the wrong way round, which would leave the mean silent."""
+    if len(samples) == 2:
+        left, right = samples
+        if np.sum((left + right) ** 2) < _CANCELLED * np.sum((left - right) ** 2):
+            return np.stack([left, -right])
+    return samples
 
 
 def _mix(layout: "AudioLayout", channels: int) -> Samples:

@@ -17,7 +17,8 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from laughviz.audio.decode import MEDIA_SUFFIXES, MediaError, media_files, probe
+from laughviz.audio.container import MediaError, probe_playable
+from laughviz.audio.decode import MEDIA_SUFFIXES, media_files
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import LoadReport, ReportWriter
 from laughviz.errors import LaughvizError
@@ -54,7 +55,7 @@ class MediaLibrary:
         return len(self.files)
 
     def checked(self) -> "MediaLibrary":
-        """A copy in which the files that cannot be heard count as missing, with the reason."""
+        """A copy in which the files that cannot be played count as missing, with the reason."""
         faults = _faults(self)
         files = {name: path for name, path in self.files.items() if name not in faults}
         return replace(self, files=files, missing={**faults, **self.missing})
@@ -66,7 +67,7 @@ class MediaLibrary:
             name = corpus.clips.names[row]
             if path := self.files.get(name):
                 try:
-                    seconds[name] = probe(path).duration
+                    seconds[name] = probe_playable(path).duration
                     report.note(_TIMED, f"clip {name!r}")
                 except MediaError as error:
                     report.note(_NOT_TIMED, error.brief)
@@ -92,7 +93,7 @@ def _faults(library: MediaLibrary) -> dict[str, str]:
     faults = {}
     for name, path in library.files.items():
         try:
-            probe(path)
+            probe_playable(path)
         except MediaError as error:
             faults[name] = error.brief
     return faults

@@ -7,7 +7,6 @@ import numpy as np
 
 from laughviz.arrays import Bools, Floats, Numbers
 from laughviz.audio.clips import clip_media, clips_with_media
-from laughviz.audio.container import MediaError
 from laughviz.audio.envelope import HOP, envelope, loudness, shape_of
 from laughviz.audio.library import MediaLibrary
 from laughviz.corpus.model import ReadOnlyArrays
@@ -74,7 +73,7 @@ def measure_events(
             assert media
             levels = np.asarray(envelope(media.path))
         except LaughvizError as error:
-            failures[name] = error.brief if isinstance(error, MediaError) else str(error)
+            failures[name] = error.brief
             continue
         synthetic |= media.synthetic
         for event in events.in_clip(clip):

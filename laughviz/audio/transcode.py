@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from laughviz.audio.cache import derived_file
-from laughviz.audio.container import MediaInfo, open_media, picture_of, probe
+from laughviz.audio.container import MediaInfo, open_media, picture_of, probe_playable
 from laughviz.audio.decode import read_blocks
 
 if TYPE_CHECKING:
@@ -36,15 +36,16 @@ _workers = threading.BoundedSemaphore(2)
 
 
 def plays_as_is(path: Path) -> bool:
-    info = probe(path)
+    info = probe_playable(path)
     _, sounds, pictures = _PLAYABLE.get(info.container, ("", set(), set()))
     if info.has_video:
         fits = info.video_codec in pictures and info.pixel_format in _PLAIN_PIXELS
     else:
         fits = info.audio_start < 0.03  # or the browser's clock would begin where the sound does
-    ordinary = info.channels <= 2 and 8000 <= info.rate <= 96_000 and abs(info.origin) < 0.03
+    if info.has_sound:
+        fits &= info.audio_codec in sounds and info.channels <= 2 and 8000 <= info.rate <= 96_000
     is_webm = info.container != "matroska" or path.suffix.lower() == ".webm"
-    return fits and ordinary and is_webm and info.audio_codec in sounds
+    return fits and is_webm and abs(info.origin) < 0.03
 
 
 def browser_file(path: Path, *, progress: Progress | None = None) -> tuple[Path, str]:
@@ -52,7 +53,7 @@ def browser_file(path: Path, *, progress: Progress | None = None) -> tuple[Path,
 
     While a copy is being made, `progress` is called with the share done.
     """
-    info = probe(path)
+    info = probe_playable(path)
     family = "video" if info.has_video else "audio"
     if plays_as_is(path):
         return path, f"{family}/{_PLAYABLE[info.container][0]}"
@@ -77,7 +78,7 @@ def _transcode(path: Path, target: Path, info: MediaInfo, progress: Progress | N
         if _sound_copies(info):
             tracks = [_copied(source, source.streams.audio[0].index, output, info)]
         else:
-            tracks = [_sound(path, output, info)]
+            tracks = [_sound(path, output, info)] if info.has_sound else []
         if info.has_video:
             tracks.append(_picture(source, output, info))
         reported = 0.0

@@ -13,6 +13,7 @@ import numpy as np
 
 from laughviz.arrays import Numbers
 from laughviz.audio.cache import derived_array
+from laughviz.audio.container import probe_playable
 from laughviz.audio.decode import Samples, read_audio, read_blocks
 
 RATE = 16_000
@@ -84,12 +85,15 @@ def spectrogram_png(path: Path, start: float, end: float, columns: int) -> bytes
 
 def _decode(path: Path, start: float, end: float) -> tuple[Samples, float]:
     origin = max(0.0, start)
+    if not probe_playable(path).has_sound:
+        return np.zeros(0, np.float32), origin
     return read_audio(path, rate=RATE, start=origin, end=end)[0], origin
 
 
 def _overview(path: Path, kind: str, summarise: Callable[[Samples], Numbers]) -> Numbers:
     def compute() -> Numbers:
-        parts = [summarise(block[0]) for block in read_blocks(path, rate=RATE)]
+        blocks = read_blocks(path, rate=RATE) if probe_playable(path).has_sound else ()
+        parts = [summarise(block[0]) for block in blocks]
         return np.hstack(parts or [summarise(np.zeros(1, np.float32))])
 
     return derived_array(path, kind, compute)

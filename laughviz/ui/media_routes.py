@@ -39,7 +39,7 @@ from starlette.routing import Route
 from laughviz import limits
 from laughviz.audio import views
 from laughviz.audio.clips import ClipMedia
-from laughviz.audio.container import MediaError, probe, stamp
+from laughviz.audio.container import MediaError, probe_playable, stamp
 from laughviz.audio.transcode import browser_file, plays_as_is
 
 MAX_COLUMNS = 4096
@@ -60,6 +60,7 @@ class MediaSource:
     spectrogram_url: str
     duration: float
     has_video: bool
+    has_sound: bool
     synthetic: bool
     needs_transcode: bool
 
@@ -81,7 +82,7 @@ class Addresses:
         self._held: LRUCache[object, _Grant] = LRUCache(ADDRESSES_PER_VISITOR)
 
     def source(self, media: ClipMedia) -> MediaSource:
-        info, version = probe(media.path), stamp(media.path)
+        info, version = probe_playable(media.path), stamp(media.path)
         grant = self._held.setdefault(
             version, _Grant(secrets.token_urlsafe(24), media.path, version)
         )
@@ -93,6 +94,7 @@ class Addresses:
             spectrogram_url=f"{address}/spectrogram",
             duration=info.duration,
             has_video=info.has_video,
+            has_sound=info.has_sound,
             synthetic=media.synthetic,
             needs_transcode=not plays_as_is(media.path),
         )

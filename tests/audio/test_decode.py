@@ -130,3 +130,11 @@ def test_the_folder_walk(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_MEDIA_FOLDER_FILES", 2)
     with pytest.raises(LaughvizError, match="holds over 2 files"):
         media_files(tmp_path)
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_a_channel_with_reversed_polarity_does_not_cancel_the_other(tmp_path, channels):
+    (sound,) = click(0.5, 1, RATE)
+    soundfile.write(tmp_path / "a.wav", np.column_stack([sound, -sound]), RATE, "FLOAT")
+    heard = read_audio(tmp_path / "a.wav", rate=RATE, channels=channels)
+    assert heard == pytest.approx(np.tile(sound, (channels, 1)), abs=1e-6)

@@ -100,8 +100,9 @@ def _sources(sounds: Sounds) -> tuple[list[dict[str, Any]], list[str]]:
         try:
             if isinstance(media, LaughvizError):
                 raise media
-            sources.append({"name": name, **asdict(media_source(media))})
+            sources.append({"name": name, **asdict(source := media_source(media))})
+            if not source.has_sound:
+                problems.append(f"{media.path.name} has no audio track.")
         except LaughvizError as error:
-            # A media error's full message names a path on the server.
-            problems.append(getattr(error, "brief", str(error)))
+            problems.append(error.brief)
     return sources, problems
