@@ -34,7 +34,7 @@ with toolbar:
         st.rerun()
 
 with status:
-    controls.status_of_one(desk)
+    controls.status_of_one(desk, subject, choices)
 
 analyses = desk.analyses(subject.media.path, choices) if subject else {}
 with sliders:
@@ -58,7 +58,7 @@ if subject and analyses:
 elif subject:
     answer = f"Press Run to find the laughs in {subject.name}."
 else:
-    answer = "Upload any audio or video, and press Run to find its laughs."
+    answer = "Choose or upload a recording with sound, and press Run to find its laughs."
 with sentence:
     blocks.lead(answer)
 

@@ -12,6 +12,7 @@ from laughviz.segment.hub import HubFile
 from laughviz.ui.segmenter import runs
 from laughviz.ui.segmenter.runs import desks
 from laughviz.ui.workspace import Workspace, store
+from tests.audio.media import write_media
 from tests.segment.stand_ins import Loud, recording, register
 from tests.support import clip, corpus
 from tests.ui.support import MARKUP, lead, open_page, rerun, text
@@ -114,6 +115,14 @@ def test_a_download_is_shown_and_so_is_its_failure(workspace):
     assert "Downloading someone/model" in rerun(app).get("progress")[0].proto.text
     Gated.gate.set()
     assert "Choose the method multilinguahah" in finish(app).error[0].value
+    assert not rerun(app.selectbox(key="method").set_value("loud")).error
+
+
+def test_a_video_with_no_sound_is_refused_before_any_run(workspace, tmp_path):
+    mute = match_media(workspace.corpus, [write_media(tmp_path / "a.mp4", None)])
+    app = open_page("segmenter", Workspace(workspace.corpus, media=mute))
+    assert app.error[0].value.startswith("a.mp4 has no audio track")
+    assert app.button(key="segmenter.run").disabled
 
 
 def test_a_reload_finds_the_run_and_its_result(workspace):
@@ -163,6 +172,15 @@ def test_a_run_over_the_filtered_clips_takes_the_thresholds_shown(workspace):
     assert (found.clip_names, len(found)) == (("a", "b"), 4)
 
 
+def test_a_run_over_many_outlasts_a_run_on_one_and_names_its_corpus_elsewhere(workspace):
+    app = finish(press(open_page("segmenter", workspace, method="loud"), "segmenter.many.0"))
+    app = finish(press(app, "segmenter.run"))
+    assert "“loud” found 3 laughs in 3 clips." in text(app)
+    assert "which you had open before" not in text(app)
+    elsewhere = open_page("segmenter", runs=address(app)["runs"])
+    assert "which you had open before" in text(elsewhere)
+
+
 def test_cancel_keeps_the_clips_that_are_done(workspace):
     app = press(open_page("segmenter", workspace, method="gated"), "segmenter.many.0")
     assert Gated.waiting.wait(60)
@@ -174,7 +192,7 @@ def test_cancel_keeps_the_clips_that_are_done(workspace):
 def test_a_run_on_the_default_corpus_is_simulated_and_reaches_no_other_visitor():
     app = press(open_page("segmenter", method="loud"), "segmenter.many.0")
     task = desks.get(address(app)["runs"]).task
-    while task.share < 1 / len(task.clips) and not task.finished.wait(0.01):
+    while task.share < 1 / len(task.request.clips) and not task.finished.wait(0.01):
         pass
     task.cancelled.set()
     assert systems(finish(app))["loud"].simulated

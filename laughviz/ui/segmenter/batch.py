@@ -24,10 +24,8 @@ def section(view: session.View, choices: Sequence[Choice], thresholds: Threshold
     elif choices:
         _form(view, choices, thresholds, everything, filtered)
     with st.container():
-        if desk.task and desk.task.clips and desk.busy:
-            controls.progress(desk.task)
-        elif desk.task and desk.task.clips:
-            _outcome(view, desk.task)
+        if task := desk.batch_task:
+            _status(view, task)
 
 
 def _form(
@@ -58,9 +56,8 @@ def _form(
     with explanation:
         blocks.say(
             f"The result will join Clips and Localizers as “{free_name(name, view.workspace)}”. "
-            "The run goes on if you leave this page. Cancel keeps the clips that are done."
-            + f" It leaves out {wording.count(silent, 'clip')} without media."
-            * bool(silent)
+            + f"It leaves out {wording.count(silent, 'clip')} without media. " * bool(silent)
+            + "The run goes on if you leave this page. Cancel keeps the clips that are done."
         )
     for clips in pressed:
         token = session.update_workspace()
@@ -84,16 +81,30 @@ def system_name(choices: Sequence[Choice], thresholds: Thresholds, *, fit: bool 
     return "+".join(names) + ", fitted" * fit
 
 
-def _outcome(view: session.View, task: Task) -> None:
+def _status(view: session.View, task: Task) -> None:
+    batch = task.request
+    assert isinstance(batch, Batch)
+    if batch.token != address.get("data"):
+        blocks.note(
+            f"This run belongs to “{batch.workspace.corpus.name}”, which you had open before. Its "
+            "result joins that corpus, not this one."
+        )
+    if task.finished.is_set():
+        _outcome(view, task, len(batch.clips))
+    else:
+        controls.progress(task)
+
+
+def _outcome(view: session.View, task: Task, wanted: int) -> None:
     if task.problem:
         blocks.problem(task.problem)
     if task.result is None:
-        blocks.note("The run ended before any clip was done.")
+        blocks.note("No clip was segmented.")
     else:
         name, predictions = task.result
         done = len(predictions.clip_names)
-        clips = wording.count(len(task.clips), "clip")
-        clips = clips if done == len(task.clips) else f"{done:,} of {clips}"
+        clips = wording.count(wanted, "clip")
+        clips = clips if done == wanted else f"{done:,} of {clips}"
         blocks.say(
             f"{'Cancelled. ' * task.cancelled.is_set()}“{name}” found "
             f"{wording.count(len(predictions), 'laugh')} in {clips}."

@@ -15,7 +15,7 @@ from laughviz.errors import LaughvizError
 from laughviz.segment.methods import DEFAULT_METHOD, METHODS
 from laughviz.ui import address, blocks, server
 from laughviz.ui.address import IN_URL
-from laughviz.ui.segmenter.runs import Choice, Desk, Task, desks, message
+from laughviz.ui.segmenter.runs import Choice, Desk, Single, Task, desks
 from laughviz.ui.session import View
 from laughviz.ui.text import escape
 from laughviz.ui.workspace import IDLE_HOURS
@@ -82,11 +82,11 @@ def choose_subject(view: View, clips: Sequence[str], below: Any) -> Subject | No
             return _upload(view)
     except LaughvizError as error:
         with below:
-            blocks.problem(message(error))
+            blocks.problem(error.brief)
         return None
 
 
-def _clip(view: View, clips: Sequence[str]) -> Subject | None:
+def _clip(view: View, clips: Sequence[str]) -> Subject:
     key, named = "segmenter.clip", address.get("clip")
     if named not in clips:
         # A clip with a laugh in it makes a better first impression than a silent one.
@@ -98,7 +98,9 @@ def _clip(view: View, clips: Sequence[str]) -> Subject | None:
         "Clip", clips, key=key, on_change=lambda: address.choose_clip(st.session_state[key])
     )
     media = clip_media(view.workspace.corpus, named, view.workspace.media)
-    return Subject(named, media, is_clip=True) if media else None
+    assert media
+    probe(media.path)  # a video with no sound plays on Clips, but has nothing to segment
+    return Subject(named, media, is_clip=True)
 
 
 def _upload(view: View) -> Subject | None:
@@ -114,7 +116,7 @@ def _upload(view: View) -> Subject | None:
             own_desk().upload = upload
             address.change(at="")
         except LaughvizError as error:
-            st.session_state[_PROBLEM] = message(error)
+            st.session_state[_PROBLEM] = error.brief
 
     st.file_uploader(
         "Upload audio or video",
@@ -201,13 +203,17 @@ def _options(taken: set[str]) -> tuple[dict[str, str | Path], dict[str, str]]:
     return {key: word for key, word in words.items() if word not in ("auto", "byola")}, paths
 
 
-def status_of_one(desk: Desk) -> None:
-    """How the run on one recording is going, or why it gave nothing."""
+def status_of_one(desk: Desk, subject: Subject | None, choices: Sequence[Choice]) -> None:
+    """How the run on one recording is going, or why the one now chosen gave nothing."""
     task = desk.task
-    if task is None or task.clips:
+    if task is None:
         return
-    if desk.busy:
+    if desk.busy and task is desk.batch_task:
+        blocks.note("Run is off until the run over many clips, below, has ended.")
+    elif desk.busy:
         progress(task)
+    elif subject is None or task.request != Single(subject.media.path, choices):
+        return
     elif task.problem:
         blocks.problem(task.problem)
     elif task.cancelled.is_set():

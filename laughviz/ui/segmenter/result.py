@@ -153,7 +153,7 @@ def notes(subject: Subject, analyses: Analyses) -> None:
         "This audio is synthetic: it shows how a method works, and is no evidence of its accuracy."
         if subject.media.synthetic
         else None,
-        None if subject.is_clip else "No annotator has marked this recording, so it has no score.",
+        None if subject.is_clip else "This recording matches no clip, so it has no score.",
     )
 
 
@@ -177,6 +177,8 @@ def embeddings(subject: Subject, analyses: Analyses, thresholds: Thresholds) -> 
         if not _is_staged(analysis):
             continue
         events, kept = analysis.judged(**thresholds[method])
+        if not len(kept):
+            continue  # the timeline says that nothing passes the energy threshold
         blocks.section(
             f"Which events does {method} keep?",
             f"It keeps {int(kept.sum()):,} of {wording.count(len(kept), 'energy event')}. The map "

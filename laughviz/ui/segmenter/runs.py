@@ -16,7 +16,7 @@ from cachetools import LRUCache, TTLCache
 
 from laughviz.audio.cache import derived_file, digest
 from laughviz.audio.clips import clip_media
-from laughviz.audio.container import MediaError, stamp
+from laughviz.audio.container import stamp
 from laughviz.audio.uploads import UploadedFile
 from laughviz.corpus.predictions import Predictions
 from laughviz.errors import LaughvizError
@@ -63,11 +63,19 @@ class Choice:
         return self, *(stamp(value) for _, value in self.options if isinstance(value, Path))
 
 
+@dataclass(frozen=True)
+class Single:
+    """A run on one recording."""
+
+    path: Path
+    choices: Sequence[Choice]
+
+
 @dataclass(eq=False)
 class Task:
-    """Written by its own thread and read by pages. `clips` is empty for a run on one recording."""
+    """Written by its own thread and read by pages."""
 
-    clips: Sequence[str] = ()
+    request: "Single | Batch"
     doing: str = "Starting"
     share: float = 0.0
     problem: str | None = None
@@ -88,11 +96,12 @@ class Task:
 
 
 class Desk:
-    """One visitor's upload, latest analyses and latest task."""
+    """One visitor's upload, latest analyses, latest task, and latest task over many clips."""
 
     def __init__(self) -> None:
         self.upload: UploadedFile | None = None
         self.task: Task | None = None
+        self.batch_task: Task | None = None
         self._analyses: LRUCache[Hashable, Analysis] = LRUCache(ANALYSES_KEPT)
 
     @property
@@ -121,16 +130,18 @@ class Desk:
                 with _lock:
                     self._analyses[key] = analysis
 
-        self._start(Task(), work)
+        self._start(Task(Single(path, choices)), work)
 
     def run_many(self, batch: "Batch") -> None:
-        self._start(Task(batch.clips), batch.run)
+        self._start(Task(batch), batch.run)
 
     def _start(self, task: Task, work: Callable[[Task], None]) -> None:
         with _lock:
             if self.busy:
                 return
             self.task = task
+            if isinstance(task.request, Batch):
+                self.batch_task = task
         threading.Thread(target=_carry_out, args=(task, work), daemon=True).start()
 
 
@@ -208,17 +219,12 @@ def without_voice(path: Path, way: str, progress: Progress = quietly) -> Path:
     return derived_file(path, kind, lambda out: write_without_voice(path, way, out, progress))
 
 
-def message(error: LaughvizError) -> str:
-    """What to tell a visitor, who has no need to learn the server's folders."""
-    return error.brief if isinstance(error, MediaError) else str(error)
-
-
 @contextmanager
 def _noting_failure(task: Task, clip: str) -> Iterator[None]:
     try:
         yield
     except LaughvizError as error:
-        task.failures[clip] = message(error)
+        task.failures[clip] = error.brief
 
 
 def _ready(choice: Choice, task: Task, *, private: bool = False) -> Segmenter:
@@ -247,7 +253,7 @@ def _carry_out(task: Task, work: Callable[[Task], None]) -> None:
     except Cancelled:
         pass
     except LaughvizError as error:
-        task.problem = message(error)
+        task.problem = error.brief
     except Exception as error:
         logging.getLogger(__name__).exception("A segmenter run failed")
         task.problem = f"The run failed ({type(error).__name__}). The server's log has the details."
