@@ -1,5 +1,6 @@
 """Uploaded media, kept in private folders that last only as long as a library that uses them."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -16,7 +17,9 @@ from laughviz.audio.library import MediaLibrary, match_media
 from laughviz.corpus.model import Corpus
 from laughviz.errors import LaughvizError
 
-_UNFIT = re.compile(r'[\x00-\x1f<>:"|?*\ud800-\udfff]')
+# No more is replaced than the system forbids, since the name has to match a clip's.
+_RESERVED = '<>:"|?*' if os.name == "nt" else ""
+_UNFIT = re.compile(rf"[\x00-\x1f{_RESERVED}\ud800-\udfff]")
 _NAME_BYTES = 255
 _lock = threading.Lock()
 _alive: "weakref.WeakSet[UploadedFile]" = weakref.WeakSet()

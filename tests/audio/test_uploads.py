@@ -1,4 +1,5 @@
 import gc
+import os
 from io import BytesIO
 
 import pytest
@@ -36,6 +37,15 @@ def test_a_name_cannot_choose_where_a_file_goes(sound, name):
     path = library.files["a"]
     [home] = [folder for folder in path.resolve().parents if "laughviz-upload-" in folder.name]
     assert home.stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.skipif(os.name == "nt", reason="no file on Windows has such a name")
+def test_an_upload_keeps_the_punctuation_of_its_clips_name(sound):
+    name = 'at 10:30 "who?" <A|B*>'
+    library, refused = with_uploads(
+        MediaLibrary(), corpus(clip(name, A=[])), [(f"{name}.wav", sound)]
+    )
+    assert (list(library.files), refused) == ([name], [])
 
 
 def test_an_upload_and_its_traces_go_with_the_library(sound, cache):
