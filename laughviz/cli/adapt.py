@@ -6,14 +6,19 @@ from pathlib import Path
 import click
 
 from laughviz.cli.output import progress_bar
-from laughviz.cli.segment import INTERRUPTED, check_output, measure_files
+from laughviz.cli.segment import (
+    INTERRUPTED,
+    check_output,
+    device_option,
+    measure_files,
+    media_argument,
+)
 from laughviz.errors import LaughvizError
-from laughviz.segment.base import DEVICES
 from laughviz.segment.run import find_clips
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("media", metavar="MEDIA...", nargs=-1, required=True, type=Path)
+@media_argument
 @click.option(
     "--out",
     metavar="FILE",
@@ -31,7 +36,7 @@ from laughviz.segment.run import find_clips
 @click.option("--batch-size", type=click.IntRange(2, 1024), default=128, help="Crops in a step.")
 @click.option("--learning-rate", type=float, default=1e-4)
 @click.option("--seed", type=click.IntRange(0, 2**32), default=42)
-@click.option("--device", type=click.Choice(DEVICES), default="auto")
+@device_option
 def command(
     media: tuple[Path, ...],
     out: Path,

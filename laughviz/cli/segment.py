@@ -22,15 +22,20 @@ from laughviz.wording import count
 
 INTERRUPTED = 130
 
-
-@click.command()
-@click.argument(
+media_argument = click.argument(
     "media",
     metavar="MEDIA...",
     nargs=-1,
     required=True,
     type=click.Path(readable=False, path_type=Path),
 )
+device_option = click.option(
+    "--device", type=click.Choice(DEVICES), default="auto", show_default=True
+)
+
+
+@click.command()
+@media_argument
 @click.option(
     "--out",
     metavar="FILE.csv",
@@ -73,7 +78,7 @@ INTERRUPTED = 130
     type=click.Path(exists=True, resolve_path=True, path_type=Path),
     help="For omine: its model.safetensors, or that file's folder.  [default: download it]",
 )
-@click.option("--device", type=click.Choice(DEVICES), default="auto", show_default=True)
+@device_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
 def command(
     media: tuple[Path, ...],

@@ -91,5 +91,5 @@ def embedding_map(judge: "Judge", events: "Events", kept: Bools) -> "Figure":
         height=300,
         showlegend=True,
         xaxis=axis | {"title": {"text": "First principal component"}},
-        yaxis=axis | {"title": {"text": "Second"}},
+        yaxis=axis | {"title": {"text": "Second component"}},
     )

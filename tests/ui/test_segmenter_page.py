@@ -157,7 +157,7 @@ def test_a_run_over_many_joins_the_workspace_past_a_bad_file(workspace, tmp_path
     mine = Predictions.from_rows([("a", 0, 1)])
     app = open_page("segmenter", Workspace(workspace.corpus, {"loud": mine}, workspace.media))
     app = finish(press(rerun(app.selectbox(key="method").set_value("loud")), "segmenter.many.0"))
-    assert "“loud 2” found 2 laughs in 2 of 3 clips." in text(app)
+    assert "“loud 2” ran on 2 of 3 clips, and found 2 laughs." in text(app)
     assert app.dataframe[0].value["Clip left out"].tolist() == ["b"]
     assert systems(app)["loud"] is mine
     assert systems(app)["loud 2"].partial
@@ -175,7 +175,7 @@ def test_a_run_over_the_filtered_clips_takes_the_thresholds_shown(workspace):
 def test_a_run_over_many_outlasts_a_run_on_one_and_names_its_corpus_elsewhere(workspace):
     app = finish(press(open_page("segmenter", workspace, method="loud"), "segmenter.many.0"))
     app = finish(press(app, "segmenter.run"))
-    assert "“loud” found 3 laughs in 3 clips." in text(app)
+    assert "“loud” ran on 3 clips, and found 3 laughs." in text(app)
     assert "which you had open before" not in text(app)
     elsewhere = open_page("segmenter", runs=address(app)["runs"])
     assert "which you had open before" in text(elsewhere)
@@ -185,7 +185,7 @@ def test_cancel_keeps_the_clips_that_are_done(workspace):
     app = press(open_page("segmenter", workspace, method="gated"), "segmenter.many.0")
     assert Gated.waiting.wait(60)
     app = finish(press(open_page("segmenter", **address(app)), "segmenter.cancel"))
-    assert "Cancelled. “gated” found 1 laugh in 1 of 3 clips." in text(app)
+    assert "Cancelled. “gated” ran on 1 of 3 clips, and found 1 laugh." in text(app)
     assert systems(app)["gated"].clip_names == ("a",)
 
 

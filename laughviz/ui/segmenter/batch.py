@@ -106,8 +106,8 @@ def _outcome(view: session.View, task: Task, wanted: int) -> None:
         clips = wording.count(wanted, "clip")
         clips = clips if done == wanted else f"{done:,} of {clips}"
         blocks.say(
-            f"{'Cancelled. ' * task.cancelled.is_set()}“{name}” found "
-            f"{wording.count(len(predictions), 'laugh')} in {clips}."
+            f"{'Cancelled. ' * task.cancelled.is_set()}“{name}” ran on {clips}, and found "
+            f"{wording.count(len(predictions), 'laugh')}."
             + " The audio is synthetic, so its scores are no evidence of accuracy."
             * predictions.simulated
         )

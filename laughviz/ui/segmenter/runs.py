@@ -15,7 +15,7 @@ from pathlib import Path
 from cachetools import LRUCache, TTLCache
 
 from laughviz.audio.cache import derived_file, digest
-from laughviz.audio.clips import clip_media
+from laughviz.audio.clips import ClipMedia, clip_media
 from laughviz.audio.container import stamp
 from laughviz.audio.uploads import UploadedFile
 from laughviz.corpus.predictions import Predictions
@@ -169,8 +169,7 @@ class Batch:
                 progress = step_of(task.report, place, len(self.clips))
                 progress(0.0)
                 with _noting_failure(task, clip):
-                    media = clip_media(self.workspace.corpus, clip, self.workspace.media)
-                    assert media is not None
+                    media = self._media(clip)
                     analyses = {
                         method: each.analyse(media.path, step_of(progress, step, len(segmenters)))
                         for step, (method, each) in enumerate(segmenters.items())
@@ -183,13 +182,17 @@ class Batch:
                 predictions = to_predictions(found, simulated=synthetic)
                 task.result = self._join(predictions), predictions
 
+    def _media(self, clip: str) -> ClipMedia:
+        media = clip_media(self.workspace.corpus, clip, self.workspace.media)
+        assert media
+        return media
+
     def _fit(self, segmenters: Sequence[Segmenter], task: Task) -> None:
         paths, progress = [], task.begin("Opening the clips")
         for place, clip in enumerate(self.clips):
             progress(place / len(self.clips))
             with _noting_failure(task, clip):
-                media = clip_media(self.workspace.corpus, clip, self.workspace.media)
-                paths += [media.path] if media else []
+                paths.append(self._media(clip).path)
         for segmenter in segmenters:
             Job(fit_on=tuple(paths)).fit(segmenter, task.begin("Fitting on these clips"))
 
