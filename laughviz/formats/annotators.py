@@ -16,6 +16,7 @@ from laughviz.formats.document import OVERLAP_TIER, Document, Track
 from laughviz.formats.likeness import boundaries_coincide, evidence_of_marks
 from laughviz.formats.vocabulary import (
     file_name,
+    is_persons_tier,
     sounds_like_clip,
     sounds_like_layer,
     sounds_like_person,
@@ -31,7 +32,7 @@ Pairs = list[tuple[Document, Document]]
 
 _HEAD_START = {"folder": 1.0, "suffix": 0.5, "file": 0.0, "prefix": -0.5}
 _PAIRS_COMPARED = 60
-_LAUGH = re.compile("laugh(?:ter|s)?", re.IGNORECASE)
+_ANYONES = re.compile("laugh(?:ter|s)?|listener|user", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def tiers_merit(documents: Sequence[Document]) -> float:
     all_owned = all(track.tier_owner for track in tracks if track.marks)
     if all_owned and any(len({track.tier_owner for track in own} - {None}) > 1 for own in tiers):
         return 1.3
-    if sum(map(sounds_like_person, names)) > 1:
+    if sum(map(is_persons_tier, names)) > 1:
         return 1.3
     if any(map(sounds_like_layer, names)):
         return 0.8 if coinciding_tiers(documents) else 0.0
@@ -101,7 +102,7 @@ def coinciding_tiers(documents: Sequence[Document]) -> set[str | None]:
 
 
 def _may_be_persons(tier: str | None) -> bool:
-    rest = _LAUGH.sub("", tier or "")
+    rest = _ANYONES.sub("", tier or "")
     return any(map(str.isalnum, rest)) and not sounds_like_layer(rest)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from laughviz.errors import LaughvizError
@@ -23,6 +23,7 @@ from laughviz.limits import MAX_FIELDS
 MAP_FIELDS = "Name them with --field, as in --field start=NAME --field end=NAME --field clip=NAME."
 ELAN_EXPORT = "ELAN tab export"
 
+_ELAN_TIME = re.compile(r"(.+)( - (?:hh:mm:ss\.ms|ss\.msec|msec|PAL|NTSC))")
 _NUMBERED = re.compile(r"(?:laugh(?:ter)?|event|segment|mark)? ?\d+")
 _ID_COLUMN = re.compile("id|(?:segment|task|utterance) id|session(?: id)?|observation")
 
@@ -56,8 +57,10 @@ class Table:
 
 
 def is_header(cells: Sequence[str], mapping: Mapping[str, str]) -> bool:
-    if not 2 <= len(cells) <= MAX_FIELDS:
+    # A tab inside a cell shows a row of another table, cut at a comma in its label.
+    if not 2 <= len(cells) <= MAX_FIELDS or any("\t" in cell for cell in cells):
         return False
+    cells = _elan_in_english(cells)
     roles = {role: name for role, name in find_roles(cells, mapping).items() if not is_time(name)}
     has_length = "length" in roles or "duration" in roles
     if "start" in roles:
@@ -80,7 +83,7 @@ def header_position(grid: Grid, context: Context) -> int | None:
 def table_with_header(grid: Grid, context: Context) -> Table | None:
     if (position := header_position(grid, context)) is None:
         return None
-    header, rows = grid.rows[position][1], grid.rows[position + 1 :]
+    header, rows = _elan_in_english(grid.rows[position][1]), grid.rows[position + 1 :]
     if position and (joined := _under_names(header, grid.rows[position - 1][1])):
         header, position = joined, position - 1
     context.note("Rows above the header left out", grid.place(grid.rows[0][0]), count=position)
@@ -95,31 +98,83 @@ def table_with_header(grid: Grid, context: Context) -> Table | None:
     for role in mapping.keys() - roles.keys():
         if mapping[role] and (own := find_roles(names, {}).get(role)):
             roles[role] = names.index(own)  # the mapping is meant for another of the files
-    table = Table(
-        grid, "Table", names, rows, roles, [], dict(enumerate(meaning(n).unit for n in names))
-    )
+    units = dict(enumerate(meaning(name).unit for name in names))
+    table = Table(grid, _tool(names, roles), names, rows, roles, [], units)
     _take_units_row(table)
     _take_name_column(table, context)
+    if table.format != "Table":
+        _free_own_columns(table, context)
     if "start" not in roles:
         return table
     take_annotator_column(table, [c for c in range(len(names)) if not sounds_like_layer(names[c])])
     table.spans = find_spans(table, mapping)
     edges = {column for span in table.spans for column in (span.start, span.second)}
-    table.spent = edges | {
+    table.spent |= edges | {
         column
         for column, name in enumerate(names)
         if meaning(name).role in ("start", "end", "length") and not meaning(name).rest
     } - {roles.get("length")}
     if not header[0] and all(is_whole(cells[0]) for _, cells in rows[:SAMPLE_ROWS]):
         table.spent.add(0)  # row numbers, as pandas and R write them
-    words = set(map(plain, names))
-    if {"selection", "begin time s"} <= words:
-        table.format = "Raven"
-    elif {"observation id", "behavior"} <= words:
-        table.format = "BORIS"
-    elif re.match("begin time - ", names[roles["start"]], re.IGNORECASE):
-        table.format = ELAN_EXPORT
     return table
+
+
+def _elan_in_english(header: Sequence[str]) -> list[str]:
+    """ELAN names its columns in the user's language, but keeps their order and their units."""
+    found = [_ELAN_TIME.fullmatch(name) for name in header]
+    words = list(dict.fromkeys(match[1] for match in found if match))
+    if len(words) not in (2, 3) or any(meaning(word).role == "start" for word in words):
+        return list(header)
+    english = dict(zip(words, ("Begin Time", "End Time", "Duration"), strict=False))
+    return [english[m[1]] + m[2] if m else name for m, name in zip(found, header, strict=True)]
+
+
+def _tool(names: list[str], roles: Mapping[str, int]) -> str:
+    words = set(map(plain, names))
+    if "start" not in roles:
+        return "Table"
+    if {"selection", "begin time s"} <= words:
+        return "Raven"
+    if {"observation id", "behavior"} <= words:
+        return "BORIS"
+    return ELAN_EXPORT if names[roles["start"]].lower().startswith("begin time - ") else "Table"
+
+
+def _free_own_columns(table: Table, context: Context) -> None:
+    """A tool's export has its user's own columns too, such as an ELAN tier called "Video"."""
+    rows = [cells for _, cells in table.rows if is_time(cell_at(cells, table.roles["start"]))]
+    is_elan = table.format == ELAN_EXPORT
+    fits: dict[str, Callable[[set[str]], bool]] = {
+        "clip": lambda cells: all(cells) or not is_elan,
+        "annotator": lambda cells: all(cells) or (len(cells) > 2 and not is_elan),
+        "duration": lambda cells: all(is_blank(c) or is_time(first_length(c)) for c in cells),
+        "pass": lambda cells: all(cells) and table.format != "Raven",  # there, a bat's or a ship's
+    }
+    for role in (r for r in fits if r in table.roles and r not in context.options.fields):
+        column = table.roles[role]
+        if not fits[role]({cell_at(cells, column) for cells in rows}):
+            del table.roles[role]
+            place = f"column {table.names[column]!r}"
+            context.note(f"Columns not read as the {role}, despite their name", place)
+    if is_elan:
+        take_eaf_columns(table, rows, context)
+
+
+def take_eaf_columns(table: Table, rows: Sequence[list[str]], context: Context) -> None:
+    """ELAN's export of several files ends with each row's file, and perhaps its path."""
+    for column in reversed(range(len(table.names))):
+        names = {cell_at(cells, column).lower() for cells in rows}
+        if all(names) and meaning(table.names[column]).role == "clip":
+            table.spent.add(column)
+        if names and all(name.endswith(".eaf") for name in names):
+            table.spent.add(column)
+            if "clip" not in context.options.fields:
+                table.roles["clip"] = column
+
+
+def first_length(cell: str) -> str:
+    """BORIS lists the length of each of an observation's media files, which play side by side."""
+    return re.split("[;|]", cell)[0]
 
 
 def _under_names(header: list[str], above: list[str]) -> list[str] | None:

@@ -41,7 +41,7 @@ def text_grid(text: str, is_header: Callable[[list[str]], bool]) -> Grid:
         raise _too_many_rows()
     head = text[: 2**16]
 
-    def merit(separator: str) -> tuple[bool, int, int]:
+    def merit(separator: str) -> tuple[int, int, int]:
         try:
             rows = [cells for _, cells in islice(_split(head, separator), SAMPLE_ROWS)]
         except csv.Error:
@@ -50,7 +50,7 @@ def text_grid(text: str, is_header: Callable[[list[str]], bool]) -> Grid:
         # Spaces also part the words of a title or a label, so they count only where times do.
         usable = separator != " " or timed * 2 >= len(rows)
         return (
-            usable and any(map(is_header, rows)),
+            (usable and any(map(is_header, rows))) * (1 if separator == " " else 2),
             timed * usable,
             0 if timed or separator == " " else sum(len(cells) > 1 for cells in rows),
         )

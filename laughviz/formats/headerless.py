@@ -11,6 +11,7 @@ from laughviz.formats.columns import (
     cell_at,
     find_spans,
     take_annotator_column,
+    take_eaf_columns,
     unmapped,
 )
 from laughviz.formats.document import Context, NoAnnotations
@@ -94,6 +95,14 @@ def _guess_columns(
         close = [any(abs(x / k - y) < slack / min(k, 1) for k in scales) for x, y in pairs]
         return share(close) > 0.9 and any(cell_at(r, a) != cell_at(r, b) for r in sample)
 
+    def gives_length(start: int, end: int) -> bool:
+        """Whether the next column is their difference, which leaves no doubt about the pair."""
+        column = 2 * end - start
+        slack = _FRAME_SLACK if is_timecode(cell_at(sample[0], start)) else 0.0021
+        rows = zip(values[start], values[end], _numbers(sample, column, options), strict=True)
+        fits = [abs(y - x - length) < slack for x, y, length in rows if length > 0]
+        return share(fits) > 0.9 if fits else False
+
     candidates = []
     for start in times:
         end = start + 1
@@ -109,39 +118,27 @@ def _guess_columns(
                 and all(is_whole(row[0]) for row in sample)
                 and not all(is_whole(cell_at(row, end + 1)) for row in sample)
             )
-            candidates.append((ordered > 0.5, not names_rows, -start, end, whole))
+            candidates.append(
+                (gives_length(start, end), ordered > 0.5, not names_rows, -start, end, whole)
+            )
     if not candidates and table.grid.separator == " ":
         raise NoAnnotations(_NO_TIMES)  # a note that has numbers in its sentences
     if not candidates:
         raise unmapped(table.names, table.rows)
-    *_, negated, end, whole = max(candidates)
+    has_length, *_, negated, end, whole = max(candidates)
     start, forms = -negated, end + negated
-    after = end + forms
-    slack = _FRAME_SLACK if is_timecode(cell_at(sample[0], start)) else 0.0021
-    has_length = (
-        after in values
-        and share(
-            [
-                abs(y - x - length) < slack
-                for x, y, length in zip(values[start], values[end], values[after], strict=True)
-            ]
-        )
-        > 0.9
-    )
-    after += forms * has_length
+    after = end + forms * (1 + has_length)
     table.spans, table.spent = [Span(start, end)], set(range(start, after))
     leading = [row[0] for row in sample]
     no_participant = start == 2 and not all(row[1] for row in sample)
-    in_ms = (
-        whole
-        and statistics.median(y - x for x, y in zip(values[start], values[end], strict=True)) >= 50
-    )
+    lengths = (y - x for x, y in zip(values[start], values[end], strict=True))
+    in_ms = whole and (statistics.median(lengths) >= 50 or (no_participant and has_length))
     has_elans_times = table.grid.separator == "\t" and (
         in_ms or (start == 2 and ":" in sample[0][start])
     )
     is_elan = (
         start in (1, 2)
-        and not any(is_media(name) or "/" in name for name in leading)
+        and not any(is_media(name) or ("/" in name and not no_participant) for name in leading)
         and (has_length or no_participant or forms > 1 or has_elans_times)
     )
     guessed = {"label": after} if after < len(table.names) else {}
@@ -150,10 +147,7 @@ def _guess_columns(
         table.names[1:start] = ["participant"] * (start - 1)
         if in_ms and not context.options.time_unit:
             table.units = {start: "ms", end: "ms"}
-        for column in range(len(table.names) - 1, after, -1):
-            if all(cell_at(row, column).lower().endswith(".eaf") for row in sample):
-                guessed["clip"] = column
-                table.spent.add(column)
+        take_eaf_columns(table, sample, context)
     elif start:
         take_annotator_column(table, range(start) if start > 1 else ())
         table.format, guessed["clip"] = "DCASE", int(table.roles.get("annotator") == 0)

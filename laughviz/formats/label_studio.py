@@ -4,38 +4,50 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
 from laughviz.errors import LaughvizError
 from laughviz.formats.document import Context, Document, Mark, Track, pass_order
 from laughviz.formats.jsontext import parse_json
-from laughviz.formats.times import frame_rate, is_time, to_duration, to_intervals
+from laughviz.formats.times import frame_rate, is_time, is_whole, to_duration, to_intervals
 from laughviz.formats.vocabulary import as_name, file_name, is_media
 
 Record = dict[str, Any]
 
 _UPLOAD = re.compile(r"(?<=/upload/)(\d+/)?[0-9a-f]{8}-")
-_LABEL_KEYS = ("labels", "timelinelabels", "timeserieslabels", "paragraphlabels")
-_REGION_KEYS = {*_LABEL_KEYS, "start", "end", "ranges", "channel", "original_length", "instant"}
+_LABEL_KEYS = ("labels", "timelinelabels", "timeserieslabels")
+_ANSWER_KEYS = (*_LABEL_KEYS, "choices", "text", "rating", "number", "taxonomy")
+_TIME_KEYS = ("start", "end", "ranges")
+_REGION_KEYS = {*_LABEL_KEYS, *_TIME_KEYS, "channel", "original_length", "instant"}
 _MINIMAL = {"annotation_id", "annotator", "lead_time"}
+_SAMPLE = 200  # an export may start with tasks that nobody annotated
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 
 
 def is_label_studio(content: Any) -> bool:
-    first = content[0] if isinstance(content, list) and content else content
-    if not isinstance(first, dict):
-        return False
-    is_task = (
-        isinstance(first.get("data"), dict)
-        and all(
-            "result" in annotation for annotation in _records(first, "annotations", "completions")
-        )
-        and bool({"annotations", "completions", "predictions"} & first.keys())
+    items = _items(content)
+    records = [item for item in items[:_SAMPLE] if isinstance(item, dict)]
+    return any(map(_is_full, records)) or (
+        any(map(_is_minimal, records)) and not _is_reshaped(items)
     )
-    is_annotation = "result" in first and isinstance(first.get("task"), dict)
-    return is_task or is_annotation or (_is_minimal(first.keys()) and not _is_reshaped(content))
+
+
+def _items(content: Any) -> list[Any]:
+    """An export is a list, a storage holds one task a file, and the API wraps its tasks."""
+    if isinstance(content, dict):
+        return _records(content, "tasks") or [content]
+    return content if isinstance(content, list) else []
+
+
+def _is_full(item: Record) -> bool:
+    is_task = (
+        isinstance(item.get("data"), dict)
+        and all("result" in made for made in _records(item, "annotations", "completions"))
+        and bool({"annotations", "completions", "predictions"} & item.keys())
+    )
+    return is_task or ("result" in item and isinstance(item.get("task"), dict))
 
 
 def csv_tasks(text: str) -> list[Record] | None:
@@ -44,7 +56,7 @@ def csv_tasks(text: str) -> list[Record] | None:
     if "lead_time" not in text[:2000] or "[{" not in text:
         return None
     try:
-        return list(map(_from_cells, rows)) if _is_minimal(set(rows.fieldnames or ())) else None
+        return list(map(_from_cells, rows)) if set(rows.fieldnames or ()) >= _MINIMAL else None
     except csv.Error:
         raise LaughvizError("a cell is too long. Export the project as JSON.") from None
 
@@ -56,25 +68,22 @@ def _from_cells(row: Record) -> Record:
     }
 
 
-def _is_minimal(keys: Set[str]) -> bool:
-    return keys >= _MINIMAL and not {"start", "end"} & keys
+def _is_minimal(item: Record) -> bool:
+    """With times of its own and no regions, the record is a mark in someone's own layout."""
+    has_regions = any(region.keys() & _LABEL_KEYS for region in _records(item, *item))
+    return item.keys() >= _MINIMAL and (has_regions or not item.keys() & _TIME_KEYS)
 
 
-def _is_reshaped(content: Any) -> bool:
+def _is_reshaped(items: list[Any]) -> bool:
     """Whether someone has turned the regions into events of their own, with attributes."""
-    tasks = (
-        (item for item in content if isinstance(item, dict)) if isinstance(content, list) else ()
-    )
+    tasks = (item for item in items if isinstance(item, dict))
     regions = [region for task in tasks for region in _records(task, *task) if "start" in region]
     is_labelled = any(region.keys() & _LABEL_KEYS for region in regions)
     return not is_labelled and any(region.keys() - _REGION_KEYS for region in regions)
 
 
 def read_label_studio(content: Any, context: Context) -> Document:
-    tasks = [
-        _as_task(item, number)
-        for number, item in enumerate(content if isinstance(content, list) else [content], 1)
-    ]
+    tasks = [_as_task(item, number) for number, item in enumerate(_items(content), 1)]
     paths = [_media_path(task, number) for number, task in enumerate(tasks, 1)]
     homes = Counter(file_name(path) for path in set(paths))
     use_predictions = context.predicting and any(_records(task, "predictions") for task in tasks)
@@ -122,7 +131,13 @@ def _as_task(item: Any, number: int) -> Record:
     if "annotation_id" not in item:
         return item
     data = {key: value for key, value in item.items() if key not in _BOOKKEEPING}
-    results = [{"from_name": key, "value": value} for key in data for value in _records(data, key)]
+    # The task's own data, such as a transcript's turns, stands among the answers.
+    results = [
+        {"from_name": key, "value": value}
+        for key in data
+        for value in _records(data, key)
+        if value.keys() & _LABEL_KEYS or value.keys() <= {*_REGION_KEYS, *_ANSWER_KEYS}
+    ]
     results += [
         {"from_name": key, "value": {"choices": value}}
         for key, value in data.items()
@@ -160,7 +175,11 @@ def _media_path(task: Record, number: int) -> str:
     urls = [v for v in texts.values() if _is_media_url(v)]
     urls += [v for key, v in texts.items() if re.search("audio|video|url", key)]
     path = _clean_url(urls[0]) if urls else ""
-    return path if file_name(path) else f"task {as_name(task.get('id')) or number}"
+    own = f"task {as_name(task.get('id')) or number}"
+    if not file_name(path):
+        return own
+    # In /get?id=7 only the query tells recordings apart, but a query may hold a signature.
+    return path if is_media(path) or "?" not in urls[0].replace("?d=", "") else f"{path} ({own})"
 
 
 def _person(account: Any) -> str | None:
@@ -170,15 +189,35 @@ def _person(account: Any) -> str | None:
     return f"user {name}" if name and name.isdecimal() else name
 
 
+def _when(value: Record) -> str:
+    """A region's times as text, or nothing where its start and end count characters."""
+    in_text = "startOffset" in value or (
+        isinstance(value.get("text"), str) and all(is_whole(value.get(k)) for k in ("start", "end"))
+    )
+    times = [value[key] for key in _TIME_KEYS if key in value]
+    return repr(times) if times and not in_text else ""
+
+
+def _regions(results: list[Record]) -> list[list[Record]]:
+    """A region's label and each of its choices are separate results, with its id and its times."""
+    results = [result for result in results if isinstance(result.get("value"), dict)]
+    times = {str(r.get("id")): when for r in results if (when := _when(r["value"]))}
+    regions: dict[tuple[object, str | None], list[Record]] = {}
+    seen: Counter[tuple[str, str]] = Counter()
+    for result in results:
+        when, control = _when(result["value"]), str(result.get("from_name"))
+        seen[control, when] += 1
+        key: tuple[object, str | None] = seen[control, when], when or control  # JSON-MIN has no ids
+        if result.get("id") is not None:
+            key = str(result["id"]), when or times.get(str(result["id"]))
+        regions.setdefault(key, []).append(result)
+    return list(regions.values())
+
+
 def _marks(results: list[Record], place: str, context: Context) -> list[Mark]:
-    """A region's label and each of its choices are separate results, with the region's id."""
-    regions: dict[str, list[Record]] = {}
-    for number, result in enumerate(results):
-        if isinstance(result.get("value"), dict):
-            regions.setdefault(str(result.get("id", f"#{number}")), []).append(result)
     marks = []
-    for parts in regions.values():
-        timed = [p["value"] for p in parts if {"start", "end", "ranges"} & p["value"].keys()]
+    for parts in _regions(results):
+        timed = [part["value"] for part in parts if _when(part["value"])]
         if not timed:
             what = "Label Studio answers that belong to no time range, left out"
             context.note(what, f"{place}, {parts[0].get('from_name')}")
@@ -189,7 +228,7 @@ def _marks(results: list[Record], place: str, context: Context) -> list[Mark]:
                 value = value[0] if isinstance(value, list) and len(value) == 1 else value
                 if key in _LABEL_KEYS and "label" not in about:
                     about["label"] = value
-                elif key in (*_LABEL_KEYS, "choices", "text", "rating", "number", "taxonomy"):
+                elif key in _ANSWER_KEYS:
                     name = str(part.get("from_name") or key)
                     about[f"{name} ({key})" if name in ("label", "start", "end") else name] = value
             if context.predicting and "score" in part:

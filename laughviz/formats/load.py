@@ -16,7 +16,7 @@ from laughviz.errors import LaughvizError
 from laughviz.formats import native
 from laughviz.formats.document import DURATIONS, Context, Document, NoAnnotations
 from laughviz.formats.jsontext import collector_paused
-from laughviz.formats.merge import clip_records, settle_missing
+from laughviz.formats.merge import clip_records, note_strays, settle_missing
 from laughviz.formats.naming import common_home, name_tracks
 from laughviz.formats.options import Question, ReadOptions
 from laughviz.formats.people import join_repeats, leave_out_pooled, split_clip_names
@@ -180,18 +180,20 @@ def _join(documents: list[Document], options: ReadOptions, report: ReportWriter)
         raise LaughvizError(
             f"{documents[0].source.name}: it has no annotations. Give the files of marks."
         )
-    for document in marked if options.annotator_from == "auto" else ():
-        split_clip_names(document, report)
-    rules = name_tracks(marked, options.annotator_from, report)
+    rule, is_lone = options.annotator_from, len(marked) == 1
+    for document in marked if rule == "auto" or (rule == "suffix" and is_lone) else ():
+        if split_clip_names(document, rule, report):
+            rule = "auto"
+    rules = name_tracks(marked, rule, report)
     leave_out_pooled(marked, report)
     join_repeats(marked, report)
     joined = [d for d in documents if (d.tracks and not d.has_no_rows) or d.format == INDEX]
     clips = clip_records(joined, report)
+    note_strays(clips, report)
     is_sure = {t.annotator for d in marked if not d.marks_only for t in d.tracks}
     unsure = {t.annotator or "" for d in marked for t in d.tracks if t.annotator not in is_sure}
     question = settle_missing(clips, unsure, options.missing, report)
     metadata = _metadata(documents)
-    is_lone = len(marked) == 1
     name = metadata.pop("name", None) or (
         marked[0].source.path.stem if is_lone else common_home(marked).name
     )

@@ -1,5 +1,6 @@
 """Join named tracks into clip records: one name a clip, and one pass an annotator."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -15,6 +16,7 @@ from laughviz.formats.vocabulary import file_name
 Record = dict[str, Any]
 
 _RESERVED = ("name", "annotations", "duration", "media")
+_COPY = re.compile(r"(?: ?\(\d+\)|[ _-]+copy(?: \(?\d+\)?)?)$|^copy of ")
 _EARLIER_PASS = "Earlier passes over a clip left out, as the annotator's later one counts"
 
 
@@ -51,6 +53,16 @@ def clip_records(documents: Sequence[Document], report: ReportWriter) -> list[Re
                 annotations[person] = marks
             orders[clip, person] = order
     return list(clips.values())
+
+
+def note_strays(clips: list[Record], report: ReportWriter) -> None:
+    """A second download or an unused template looks like a clip, and only the user can tell."""
+    names = {loose(clip["name"]): clip for clip in clips}
+    for name, clip in names.items():
+        original = _COPY.sub("", name)
+        is_template = "template" in name and not any(clip["annotations"].values())
+        if is_template or (original != name and original in names):
+            report.note("Clips kept, though named like a copy or a template", clip["name"])
 
 
 def settle_missing(

@@ -11,7 +11,7 @@ from laughviz.formats import annotators
 from laughviz.formats.annotators import Naming, Parts, loose
 from laughviz.formats.document import OVERLAP_TIER, Document, Track
 from laughviz.formats.options import Question
-from laughviz.formats.vocabulary import layer_kinds, plain, sounds_like_person, trimmed_stem
+from laughviz.formats.vocabulary import is_persons_tier, layer_kinds, plain, trimmed_stem
 
 _NAMED_AFTER = {
     "tier": "their tiers",
@@ -139,7 +139,7 @@ def _name_after_tiers(group: list[Document], report: ReportWriter) -> None:
     owners = {track.tier_owner for track in tracks if track.marks}
     by_owner = None not in owners and len(owners | {t.tier_owner for t in tracks} - {None}) > 1
     # Beside tiers such as "rater 1" and "rater 2", a tier of speech is nobody's opinion.
-    titled = {t.tier for t in tracks if sounds_like_person(t.tier or "") and len(t.tier or "") > 4}
+    titled = {t.tier for t in tracks if is_persons_tier(t.tier or "") and len(t.tier or "") > 4}
     if len(titled) < 2 and not annotators.share_vocabulary(tracks):
         titled = annotators.coinciding_tiers(group)
     for document in group:

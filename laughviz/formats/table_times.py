@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from laughviz.errors import LaughvizError
-from laughviz.formats.columns import Span, Table, cell_at
+from laughviz.formats.columns import Span, Table, cell_at, first_length
 from laughviz.formats.document import Context
 from laughviz.formats.grid import Row
 from laughviz.formats.times import is_blank, is_time, to_intervals, to_seconds
@@ -109,8 +109,7 @@ def column_seconds(table: Table, column: int, context: Context) -> list[float]:
     lines = {cells[column]: line for line, cells in reversed(table.rows)}
     given = [cell for cell in lines if not is_blank(cell)]
     unit = table.units.get(column) or table.units.get(table.roles.get("start", column))
-    # BORIS lists the length of each of an observation's media files, which play side by side.
-    cells = [cell.split(";")[0] for cell in given]
+    cells = list(map(first_length, given))
     seconds = to_seconds(
         cells, unit, lambda row: table.grid.place(lines[given[row]]), context.options
     )
@@ -120,6 +119,10 @@ def column_seconds(table: Table, column: int, context: Context) -> list[float]:
 
 def clip_durations(table: Table, intervals: Intervals, context: Context) -> list[float]:
     """Row by row, or 0. A column called "duration" may be the clip's or the mark's."""
+    for role in ("length", "duration"):  # Raven counts a selection's frames or samples
+        unit = table.units.get(table.roles.get(role, -1))
+        if unit in ("frames", "samples") and table.format == "Raven":
+            del table.roles[role]
     column = table.roles.get("length")
     given = set() if column is None else {cells[column] for _, cells in table.rows}
     if column is not None and all(is_blank(cell) or is_time(cell) for cell in given):

@@ -37,7 +37,6 @@ from laughviz.formats.vocabulary import (
     CLIP_DETAILS,
     file_name,
     find_roles,
-    meaning,
     plain,
     sounds_like_clip,
     sounds_like_layer,
@@ -208,9 +207,10 @@ def _other_columns(table: Table, context: Context) -> tuple[dict[int, str], dict
     used = table.spent | {table.roles.get(role) for role in roles}
     details, attributes = {}, {}
     for column, name in enumerate(table.names):
-        if column in used or (_has_tier_columns(table) and meaning(name).role == "clip"):
+        if column in used:
             continue
         is_known = name.startswith("clip.") or plain(name) in CLIP_DETAILS
+        is_known &= not _has_tier_columns(table)
         if is_known and same_within_clips(table, [cells[column] for _, cells in table.rows]):
             details[column] = name.removeprefix("clip.")
         elif column == table.roles.get("score") and context.predicting:

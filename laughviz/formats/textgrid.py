@@ -1,4 +1,4 @@
-"""Praat's TextGrid, long or short. Both are the same run of numbers and quoted texts."""
+"""Praat's TextGrid, long, short or chronological. Each is a run of numbers and quoted texts."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,10 +23,15 @@ _TOKEN = re.compile(
     r"|(?P<absent><absent>)|![^\n]*"
 )
 
+_CHRONOLOGICAL = "Praat chronological"
+
+Row = tuple[int, str, str, str]  # the position in the file, the start, the end and the text
+RawTier = tuple[bool, str, list[Row]]  # whether it has intervals, its name and its rows
+
 
 def is_textgrid(text: str) -> bool:
     head = text[:200]
-    return "ooTextFile" in head or head.startswith(("ooBinaryFile", '"Praat chronological'))
+    return "ooTextFile" in head or head.startswith(("ooBinaryFile", f'"{_CHRONOLOGICAL}'))
 
 
 class _Tokens:
@@ -55,46 +60,70 @@ class _Tokens:
 
 def read_textgrid(text: str, context: Context) -> Document:
     tokens = _Tokens(text)
-    if (
-        not tokens.has("text")
-        or not tokens.take("text").startswith("ooTextFile")
-        or tokens.take("text") != "TextGrid"
-    ):
+    form = tokens.take("text") if tokens.has("text") else ""
+    in_time_order = form.startswith(_CHRONOLOGICAL)
+    if not (in_time_order or (form.startswith("ooTextFile") and tokens.take("text") == "TextGrid")):
         raise LaughvizError("it is not a TextGrid in text form. In Praat, use “Save as text file”.")
     _, end = tokens.take("number"), tokens.take("number")
     duration = to_seconds([end], "s", lambda _: "xmax", context.options)[0]
     document = Document(
         context.source, "TextGrid", clips={None: {"duration": duration if duration > 0 else None}}
     )
-    tiers: list[tuple[str, list[Mark] | None]] = []
+    tiers = _tiers_in_time_order(tokens) if in_time_order else _tiers_in_turn(tokens)
+    names = numbered_apart([name for _, name, _ in tiers], context)
+    for name, (has_intervals, _, rows) in zip(names, tiers, strict=True):
+        if has_intervals:
+            document.tracks.append(Track(marks=_marks(rows, tokens, context), tier=name))
+        else:
+            context.note("Points left out, as they are not intervals", f"tier {name!r}", len(rows))
+    return document
+
+
+def _tiers_in_turn(tokens: _Tokens) -> list[RawTier]:
+    tiers: list[RawTier] = []
     # Counts are checked only from below: a file that was edited by hand often has more.
     promised = 0 if tokens.has("absent") else _count(tokens)
     while tokens.has("text") or len(tiers) < promised:
-        tiers.append(_read_tier(tokens, context))
-    names = numbered_apart([name for name, _ in tiers], context)
-    for name, (_, marks) in zip(names, tiers, strict=True):
-        if marks is not None:
-            document.tracks.append(Track(marks=marks, tier=name))
-    return document
+        tiers.append(tier := _tier_head(tokens))
+        size = _count(tokens)
+        while tokens.has("number") or len(tier[2]) < size:
+            _add_row(tier, tokens)
+    return tiers
+
+
+def _tiers_in_time_order(tokens: _Tokens) -> list[RawTier]:
+    """Each row starts with the number of its tier."""
+    tokens.take("number")
+    tiers: dict[float, RawTier] = {}
+    while tokens.has("text") or tokens.has("number"):
+        if tokens.has("text"):
+            tiers[len(tiers) + 1] = _tier_head(tokens)
+        elif (number := _count(tokens)) in tiers:
+            _add_row(tiers[number], tokens)
+        else:
+            place = tokens.place(tokens.position)
+            raise LaughvizError(f"{place}: there is no tier {number:g}. Save it again from Praat.")
+    return list(tiers.values())
 
 
 def _count(tokens: _Tokens) -> float:
     return float(tokens.take("number").replace(",", "."))
 
 
-def _read_tier(tokens: _Tokens, context: Context) -> tuple[str, list[Mark] | None]:
-    """A tier's name and its marks, or None for a tier of points."""
-    is_intervals, name = tokens.take("text") == "IntervalTier", tokens.take("text")
+def _tier_head(tokens: _Tokens) -> RawTier:
+    has_intervals, name = tokens.take("text") == "IntervalTier", tokens.take("text")
     tokens.take("number"), tokens.take("number")
-    promised = _count(tokens)
-    rows: list[tuple[int, str, str, str]] = []
-    while tokens.has("number") or len(rows) < promised:
-        start = tokens.take("number")
-        end = tokens.take("number") if is_intervals else start
-        rows.append((tokens.position, start, end, tokens.take("text")))
-    if not is_intervals:
-        context.note("Points left out, as they are not intervals", f"tier {name!r}", len(rows))
-        return name, None
+    return has_intervals, name, []
+
+
+def _add_row(tier: RawTier, tokens: _Tokens) -> None:
+    has_intervals, _, rows = tier
+    start = tokens.take("number")
+    end = tokens.take("number") if has_intervals else start
+    rows.append((tokens.position, start, end, tokens.take("text")))
+
+
+def _marks(rows: list[Row], tokens: _Tokens, context: Context) -> list[Mark]:
     rows = [row for row in rows if row[3].strip()]
     intervals = to_intervals(
         [row[1] for row in rows],
@@ -103,7 +132,7 @@ def _read_tier(tokens: _Tokens, context: Context) -> tuple[str, list[Mark] | Non
         context.options,
         units=("s", "s"),
     )
-    return name, [
+    return [
         {"start": start, "end": end, **text_to_mark(row[3])}
         for row, (start, end) in zip(rows, intervals, strict=True)
     ]

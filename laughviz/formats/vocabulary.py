@@ -32,7 +32,8 @@ _ROLES = (
     ("clip", "begin (?:file|path)|fname|ytid|youtube id|vid|uri|path|(?:sample|item) (?:id|name)"),
     ("clip", "(?:stimulus|meeting)(?: (?:id|name))?"),
     ("annotator", f"(?:annotator|rater|coder|labell?er){_NAMED}"),
-    ("annotator", f"(?:{_PERSON}|ann|annot){_NAMED}|(?:annotated|labell?ed|completed|created) by"),
+    ("annotator", f"(?:{_PERSON}){_NAMED}|(?:ann|annot)(?: ?(?:name|id|no|number))?"),
+    ("annotator", "(?:annotated|labell?ed|completed|created) by"),
     ("tier", "tier(?: (?:name|id))?|layer"),
     ("label", "labels?|event labels?|behaviou?r"),
     (
@@ -66,7 +67,8 @@ _UNITS = (
 )
 
 _PERSON_NAME = re.compile(
-    rf"(?i:(?<![a-z])(?:{_PERSON})(?![a-z])|^(?:ann|annot)\W?_?\d+$)|^[AaRr]_?\d\d?$|@"
+    rf"(?i:(?<![a-z])(?:{_PERSON})(?![a-z])|^(?:ann|annot)\W?_?\d+$)|^[AaRr]_?\d\d?$"
+    r"|\w@[a-z\d-]+(?:\.[a-z]{2,})+"
 )
 _CLIP_NAME = re.compile(
     rf"(?<![a-z])(?:(?:{_RECORDING}|rec|ep|vid|take|part|seg|segment|session|scene|track|batch|day"
@@ -75,7 +77,8 @@ _CLIP_NAME = re.compile(
 )
 _LAYER_NAME = re.compile(
     r"laugh|chuckl|giggl|applau|smil|speech|spch|speak|spk|music|noise|silen|word|phon|syll|utter"
-    r"|transcri|translat|gloss|gesture|gaze|comment|sentence|chunk|marker|ortho|event|default",
+    r"|transcri|translat|gloss|gesture|gaze|comment|sentence|chunk|marker|ortho|event|default"
+    r"|(?<![a-z])(?:[lr]h|left|right|hands?|head|face|eyes?|mouth)(?![a-z])",
     re.IGNORECASE,
 )
 _POOLED = re.compile(
@@ -85,7 +88,7 @@ _POOLED = re.compile(
 # What people and tools add to a recording's name when they save its annotations.
 _FILE_TAIL = re.compile(
     r"(?:[._ -]+(?:table\.\d+|selections?|labels?|annotations?|laughter|laughs|events|segments"
-    r"|predictions?|preds?|eaf|textgrid|birdnet|selection\.table|results))+$",
+    r"|predictions?|preds?|eaf|textgrid|audacity|birdnet|selection\.table|results))+$",
     re.IGNORECASE,
 )
 _PERSON_TAIL = re.compile(rf"(?i:(?:{_PERSON})[_ -]?)?[^_. ()-]+(?=\)?$)")
@@ -185,6 +188,11 @@ def file_name(path: str) -> str:
 def sounds_like_person(name: str) -> bool:
     """Whether the name says that it is an annotator's: rater_2, A1, an e-mail address."""
     return bool(_PERSON_NAME.search(name))
+
+
+def is_persons_tier(tier: str) -> bool:
+    """As `sounds_like_person`, but a tier's listener or user is someone in the recording."""
+    return sounds_like_person(re.sub("(?i)listener|user", "", tier))
 
 
 def sounds_like_clip(name: str) -> bool:
