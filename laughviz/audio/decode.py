@@ -92,13 +92,25 @@ def read_blocks(
     end = info.duration if end is None else min(end, info.duration)
     if end <= start:
         return
-    with open_media(Path(path)) as container:
-        if start - _RUN_UP > info.audio_start:
+    pieces = _placed(_frames_from(start, Path(path), info), info, rate, channels)
+    first = round(start * rate)
+    span = _between(pieces, first, first + round((end - start) * rate), channels, rate)
+    yield from _in_blocks(span, max(1, round(block_seconds * rate)))
+
+
+def _frames_from(start: float, path: Path, info: MediaInfo) -> Iterator["AudioFrame"]:
+    if start - _RUN_UP > info.audio_start:
+        with open_media(path) as container:
             container.seek(round((info.origin + start - _RUN_UP) * 1e6))
-        pieces = _placed(_frames(container, Path(path), info), info, rate, channels)
-        first = round(start * rate)
-        span = _between(pieces, first, first + round((end - start) * rate), channels, rate)
-        yield from _in_blocks(span, max(1, round(block_seconds * rate)))
+            frames = _frames(container, path, info)
+            landing = next(frames, None)
+            # A seek follows the picture, which in a badly interleaved file lies after its sound.
+            if landing and landing.time is not None and landing.time - info.origin <= start:
+                yield landing
+                yield from frames
+                return
+    with open_media(path) as container:
+        yield from _frames(container, path, info)
 
 
 def _frames(container: "InputContainer", path: Path, info: MediaInfo) -> Iterator["AudioFrame"]:

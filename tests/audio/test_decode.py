@@ -138,3 +138,9 @@ def test_a_channel_with_reversed_polarity_does_not_cancel_the_other(tmp_path, ch
     soundfile.write(tmp_path / "a.wav", np.column_stack([sound, -sound]), RATE, "FLOAT")
     heard = read_audio(tmp_path / "a.wav", rate=RATE, channels=channels)
     assert heard == pytest.approx(np.tile(sound, (channels, 1)), abs=1e-6)
+
+
+def test_a_seek_finds_sound_that_is_stored_before_its_picture(tmp_path):
+    path = write_media(tmp_path / "long.mkv", click(31, 64, 8000), 8000)
+    heard = read_audio(path, rate=8000, start=30, end=32)
+    assert click_time(heard, 8000) == pytest.approx(1, abs=0.03)
