@@ -1,6 +1,9 @@
 """The command line: one module a command, each with a click `command`."""
 
 import importlib
+import io
+import sys
+from typing import Any
 
 import click
 
@@ -16,6 +19,11 @@ class BadInput(click.ClickException):
 
 class Commands(click.Group):
     """Imports only the command that runs, and turns bad input into a message and exit code 2."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no α
+        return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

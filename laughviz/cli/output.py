@@ -19,12 +19,12 @@ def print_json(summary: dict[str, Any]) -> None:
 def print_heading(study: Study) -> None:
     selection = study.selection
     sizes = [
-        (selection.clips, "clip"),
-        (selection.annotators, "annotator"),
-        (selection.marks, "mark"),
+        (len(selection.clips), "clip"),
+        (len(selection.annotators), "annotator"),
+        (len(selection.marks), "mark"),
     ]
     label = f", label {selection.label}" if selection.label else ""
-    counts = ", ".join(wording.count(len(rows), thing) for rows, thing in sizes)
+    counts = ", ".join(wording.count(*size) for size in sizes)
     print_notes(
         f"{study.corpus.name}: {counts}{label}",
         wording.SIMULATED if study.corpus.simulated else None,

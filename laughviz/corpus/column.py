@@ -71,7 +71,7 @@ class Column:
 
     @property
     def varies(self) -> bool:
-        return np.count_nonzero(self.counts()) > 1
+        return len(self.present()) > 1
 
     def texts(self) -> list[str | None]:
         return np.array([*self.values, None], dtype=object)[self.codes].tolist()

@@ -1,11 +1,13 @@
 """`stats` and `simulate` as a user meets them."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
 from laughviz import write_corpus
-from tests.support import clip, corpus, run, shared
+from tests.support import ROOT, clip, corpus, run, shared
 
 
 @pytest.fixture(scope="module")
@@ -85,3 +87,9 @@ def test_the_checks_of_the_bands_come_with_the_findings():
     groups = findings["bands_by_attribute"]
     assert sum(groups[value]["offset"]["covered_counts"][1] for value in groups) == 1658
     assert "2" in findings["bands_by_comarkers"]
+
+
+def test_output_that_cannot_hold_greek_is_no_error(demo, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    command = [sys.executable, "-m", "laughviz", "stats", demo / "corpus.json"]
+    assert b"Krippendorff's ?" in subprocess.check_output(command, cwd=ROOT)
