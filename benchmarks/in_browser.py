@@ -29,6 +29,12 @@ def timed_page(browser: Browser, url: str) -> Page:
     return visit(page, url)
 
 
+def floor_page(browser: Browser, url: str) -> Page:
+    page = timed_page(browser, url)
+    page.evaluate("window.isFloor = true")
+    return page
+
+
 def redraw(page: Page, act: Callable[[], object]) -> float | None:
     act()
     return page.evaluate("redrawTime()")

@@ -1,5 +1,6 @@
 // Times a redraw from inside the page: from the last key or click to the first frame painted after
-// the script has finished and the main area has changed for the last time.
+// the script has finished and the main area has changed for the last time. The floor is held to its
+// chart alone, since a bare page's script ends well after that is drawn.
 (() => {
   const QUIET_MS = 350;
   let acted = 0, changed = 0, ran = false;
@@ -13,9 +14,12 @@
 
   new MutationObserver((records) => {
     ran ||= running();
-    const matters = ({ target, attributeName }) =>
-      attributeName === "data-test-script-state" ||
-      (target.parentElement ?? target).closest?.('[data-testid="stMainBlockContainer"]');
+    const within = (node, selector) => (node.closest ? node : node.parentElement)?.closest(selector);
+    const matters = ({ target, attributeName }) => window.isFloor
+      ? within(target, ".js-plotly-plot")
+      : attributeName === "data-test-script-state" ||
+        // A table's text for screen readers is updated on a timer, long after its canvas is drawn.
+        (within(target, '[data-testid="stMainBlockContainer"]') && !within(target, "canvas"));
     if (records.some(matters)) note();
   }).observe(document, everything);
 

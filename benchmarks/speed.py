@@ -1,6 +1,6 @@
 """Print each speed goal as a ratio of two timings taken in this run.
 
-python -m benchmarks.speed [bootstrap] [stats] [length] [launch] [alpha] [controls]
+python -m benchmarks.speed [bootstrap] [stats] [length] [launch] [alpha] [controls] [memory]
 """
 
 import os
@@ -18,10 +18,12 @@ import krippendorff
 import numpy as np
 
 from benchmarks import in_browser
+from benchmarks.walk import gigabytes_along_a_walk
 from laughviz import Study, score_summary, simulate, stats_summary
 from laughviz.corpus.simulate import PAPER_CLIPS
 from laughviz.stats.bootstrap import RESAMPLES, resample_counts
 from laughviz.ui.frame import PAGES
+from laughviz.ui.workspace import MAX_WORKSPACES
 from tests.browser.support import chromium_browser, serve
 
 SIZES = (PAPER_CLIPS, 10 * PAPER_CLIPS, 100 * PAPER_CLIPS)
@@ -129,7 +131,7 @@ def launch() -> None:
 
 def floor(browser) -> float:
     with in_browser.serve_floor() as url:
-        return in_browser.move_alpha(in_browser.timed_page(browser, url))
+        return in_browser.move_alpha(in_browser.floor_page(browser, url))
 
 
 def analysis_pages() -> list[str]:
@@ -163,8 +165,19 @@ def controls() -> None:
             show(f"slowest of {len(timings)} on {name}: {slowest}"[:62], timings[slowest], bare, 6)
 
 
+def memory() -> None:
+    # Three times as many uploads as the server keeps: the first third fills it.
+    with chromium_browser() as browser:
+        corpus, rounds = simulated(SIZES[1]) / "corpus.json", 3 * MAX_WORKSPACES
+        used = list(gigabytes_along_a_walk(browser, corpus, rounds))
+    _, second, third = np.reshape(used, (3, -1)).max(axis=1)
+    show(f"memory in the last / middle third of {rounds} uploads", third, second, 1.1, "GB")
+
+
 if __name__ == "__main__":
     # `stats` goes first: a child's peak memory counts from its parent's.
-    parts = {part.__name__: part for part in (stats, bootstrap, length, launch, alpha, controls)}
+    parts = {
+        part.__name__: part for part in (stats, bootstrap, length, launch, alpha, controls, memory)
+    }
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

@@ -121,7 +121,7 @@ def _counts(comparison: Comparison, iou: float, edges: tuple[float, ...]) -> Flo
     hits = count_by(mark[matched.mark], size)
     unmatched = panel.size[track.trial] - count_by(matched.interval, len(track))
     faced = count_by(panel.annotation, len(selection.annotations))[selection.marks.annotation]
-    share = divide(1, panel.size[track.trial], empty=0.0)
+    share = divide(np.ones(len(track)), panel.size[track.trial], empty=0.0)
     parts = (
         hits,
         hits + sum_by(interval, unmatched, size),

@@ -99,13 +99,30 @@ def clip_scores(comparison: Comparison, bands: Bands, frame: float) -> ClipScore
     )
 
 
+@memoized()
+def _miss_rates(
+    everywhere: Misses, clips: bytes
+) -> tuple[dict[str, Rate], dict[str, dict[str, Rate]]]:
+    """Remembered apart from the rest, since the bands do not move them."""
+    misses = everywhere.on_clips(np.frombuffer(clips, dtype=bool))
+    overall = {
+        "all": Rate.of(misses.missed),
+        "contested": Rate.of(misses.missed[misses.contested]),
+        "unanimous": Rate.of(misses.missed[misses.unanimous]),
+    }
+    return overall, {
+        name: rates_by(misses.missed, column.take(misses.event))
+        for name, column in misses.events.attributes.items()
+    }
+
+
 def summarise(scores: ClipScores, misses: Misses, clips: Bools) -> Scores:
     """The protocol's figures on the chosen clips."""
 
     def total(counts: Floats | Ints) -> int:
         return int(counts[clips].sum())
 
-    misses = misses.on_clips(clips)
+    miss_rate, miss_rate_by = _miss_rates(misses, clips.tobytes())
     soft_iou, band, full, f1, swing = (mean_of(scores.means[name][clips]) for name in MEAN_SCORES)
     return Scores(
         int(np.isfinite(scores.means["soft_iou"][clips]).sum()),
@@ -120,15 +137,8 @@ def summarise(scores: ClipScores, misses: Misses, clips: Bools) -> Scores:
             else Rate(0, 0)
             for name in BOUNDARIES
         },
-        miss_rate={
-            "all": Rate.of(misses.missed),
-            "contested": Rate.of(misses.missed[misses.contested]),
-            "unanimous": Rate.of(misses.missed[misses.unanimous]),
-        },
-        miss_rate_by={
-            name: rates_by(misses.missed, column.take(misses.event))
-            for name, column in misses.events.attributes.items()
-        },
+        miss_rate=miss_rate,
+        miss_rate_by=miss_rate_by,
         events={
             iou: EventScore(total(hits), total(scores.predictions), total(scores.marks))
             for iou, hits in scores.hits.items()
