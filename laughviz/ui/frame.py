@@ -9,7 +9,7 @@ from laughviz.corpus.model import Corpus
 from laughviz.errors import LaughvizError
 from laughviz.report.document import report_html
 from laughviz.ui import address, blocks, session, sidebar
-from laughviz.ui.garbage import collector
+from laughviz.ui.garbage import collector, drop_spent_uploads
 from laughviz.ui.text import html
 from laughviz.ui.workspace import IDLE_HOURS
 
@@ -41,6 +41,7 @@ def run(home: Path) -> None:
     st.logo(str(home / "assets" / "logo.svg"), icon_image=icon, size="large")
     st.html(_STYLE)
     address.bind(scripts)
+    drop_spent_uploads()
     workspace = session.find_workspace()
     if workspace is None:
         _expired()

@@ -15,7 +15,7 @@ from laughviz.corpus.simulate import simulate
 
 IDLE_HOURS = 24
 MAX_WORKSPACES = 24
-MAX_INTERVALS = 3_000_000  # in all workspaces together; the least recently used go first
+MAX_INTERVALS = 1_500_000  # in all workspaces together; the least recently used go first
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,17 @@ from playwright.sync_api import expect
 
 from laughviz import Predictions, write_corpus, write_predictions
 from laughviz.ui.frame import PAGES
-from tests.browser.support import free_port, go_to, nudge_alpha, running, serve, settle, visit
-from tests.support import ROOT
+from tests.browser.support import (
+    free_port,
+    go_to,
+    new_page,
+    nudge_alpha,
+    running,
+    serve,
+    settle,
+    visit,
+)
+from tests.support import ROOT, clip, corpus
 from tests.ui.support import MARKUP, awkward_corpora
 
 
@@ -61,9 +70,9 @@ def test_an_expired_address_says_so_and_leads_on(page, default_app):
 @pytest.fixture(scope="module")
 def markup_app(tmp_path_factory):
     folder = tmp_path_factory.mktemp("markup")
-    corpus = awkward_corpora()["markup"]
-    write_corpus(corpus, folder / "corpus.json")
-    write_predictions(Predictions.from_rows([(corpus.clips.names[0], 1, 3)]), folder / "mine.csv")
+    named = awkward_corpora()["markup"]
+    write_corpus(named, folder / "corpus.json")
+    write_predictions(Predictions.from_rows([(named.clips.names[0], 1, 3)]), folder / "mine.csv")
     name = MARKUP.replace("=", "")
     with serve(folder / "corpus.json", "--predictions", f"{name}={folder / 'mine.csv'}") as url:
         yield url
@@ -79,3 +88,41 @@ def test_a_cold_link_renders_no_name_as_markup_and_stays_on_this_machine(page, m
     assert rendered.count() == page.locator(".katex, img[alt=z]").count() == 0
     assert all(url.startswith((markup_app, "data:", "blob:")) for url in requests)
     assert not any(url.endswith("z.png") for url in requests)
+
+
+def test_an_upload_is_private_survives_a_reload_and_frees_its_bytes(browser, page, tmp_path):
+    def upload(content):
+        file = {"name": "mine.json", "mimeType": "application/json", "buffer": content}
+        go_to(page, "Data").locator(".st-key-data-files input[type=file]").set_input_files(file)
+
+    write_corpus(corpus(clip("secret", 9, A=[(1, 2)], B=[])), tmp_path / "mine.json")
+    with serve() as url:
+        visit(page, url)
+        upload((tmp_path / "mine.json").read_bytes())
+        expect(opener := page.get_by_role("button", name="Open this corpus")).to_be_visible()
+        assert uploaded_bytes(page, url) > 0
+        opener.click()
+        expect(page.get_by_role("button", name="secret")).to_be_visible()
+        nudge_alpha(settle(page))
+        assert uploaded_bytes(page, url) == 0
+
+        upload(b'{"format": "laughviz-corpus", "version": 2, "clips": []}')
+        expect(page.get_by_text("The corpus that was open stays open.")).to_be_visible()
+        visit(page, go_to(page, "Overview").url)
+        expect(page.get_by_role("button", name="secret")).to_be_visible()
+
+        stranger = visit(new_page(browser), url)
+        expect(stranger.get_by_text("Simulated data")).to_be_visible()
+        assert "secret" not in stranger.content()
+
+
+def uploaded_bytes(page, url):
+    metrics = page.request.get(f"{url}/_stcore/metrics").text()
+    return sum(map(int, re.findall(r"UploadedFileManager.*} (\d+)", metrics)))
+
+
+def test_a_tables_button_opens_its_clip(page, default_app):
+    table = visit(page, f"{default_app}/clips").get_by_test_id("stDataFrame")
+    second = table.get_by_test_id("glide-cell-2-1").text_content()
+    table.click(position={"x": 30, "y": 35 + 33 + 16})
+    expect(page.locator(".clip-name b")).to_have_text(second)
