@@ -99,15 +99,13 @@ def test_an_upload_is_private_survives_a_reload_and_frees_its_bytes(browser, pag
     with serve() as url:
         visit(page, url)
         upload((tmp_path / "mine.json").read_bytes())
-        expect(opener := page.get_by_role("button", name="Open this corpus")).to_be_visible()
-        assert uploaded_bytes(page, url) > 0
-        opener.click()
+        page.get_by_role("button", name="Open this corpus").click()
         expect(page.get_by_role("button", name="secret")).to_be_visible()
-        nudge_alpha(settle(page))
-        assert uploaded_bytes(page, url) == 0
+        settle(page)
 
-        upload(b'{"format": "laughviz-corpus", "version": 2, "clips": []}')
+        upload(refused := b'{"format": "laughviz-corpus", "version": 2, "clips": []}')
         expect(page.get_by_text("The corpus that was open stays open.")).to_be_visible()
+        assert uploaded_bytes(page, url) == len(refused)
         visit(page, go_to(page, "Overview").url)
         expect(page.get_by_role("button", name="secret")).to_be_visible()
 
