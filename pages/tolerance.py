@@ -22,19 +22,15 @@ if not study.bands.n:
 top = st.container(horizontal=True, vertical_alignment="center", wrap=False)
 with st.spinner("Resampling the clips…"):
     sentence = bands.band_sentence(study)
-    tiles, widths = bands.width_tiles(study), bands.width_figure(study)
+    tiles = bands.width_tiles(study)
 with top:
     with st.container():
         blocks.lead(sentence)
     adaptive = clip_view.band_choice(study)
 blocks.figures(tiles)
-
-left, right = st.columns(2, gap="medium")
-with left:
-    blocks.chart(widths, key="widths", alt="Each band's half-width against α")
-with right:
-    histograms = bands.residual_figure(study, adaptive=adaptive)
-    blocks.chart(histograms, key="residuals", alt="Histograms of onset and offset residuals")
+with st.spinner("Drawing the curves…"):
+    figure = bands.band_figure(study, adaptive=adaptive)
+blocks.chart(figure, key="widths", alt="Each band's half-width against α, and the residuals")
 
 # The note comes and goes with α; its container keeps the player below in its place.
 with st.container():

@@ -1,4 +1,4 @@
-"""Tolerance bands in words and two charts: width against α, and the residuals behind it."""
+"""Tolerance bands in words and a chart: width against α, and the residuals behind it."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +30,8 @@ _MISCOVERAGES = tuple(step / 100 for step in range(1, 51))
 _BINS = 61
 _SHARE_IN_VIEW = 0.975
 _HEIGHT = 280
-# Margins that fit themselves make Plotly draw twice, and these charts follow a slider.
+_Panel = tuple[list[dict[str, Any]], dict[str, Any]]  # its traces, and its part of the layout
+# Margins that fit themselves make Plotly draw twice, and this chart follows a slider.
 _MARGIN = {"l": 56, "b": 48, "autoexpand": False}
 _FIXED = {"automargin": False}
 
@@ -106,7 +107,20 @@ def adaptive_note(study: Study) -> str | None:
     )
 
 
-def width_figure(study: Study) -> "Figure":
+def band_figure(study: Study, *, adaptive: bool = False) -> "Figure":
+    """Width against α beside the residuals. As two charts, they take longer to follow a slider."""
+    curves, left = _width_panel(study)
+    histograms, right = _residual_panels(study, adaptive)
+    return style.figure(
+        [*curves, *histograms],
+        height=_HEIGHT,
+        margin=_MARGIN,
+        hovermode="x unified",
+        **left | right | {"shapes": left["shapes"] + right["shapes"]},
+    )
+
+
+def _width_panel(study: Study) -> _Panel:
     """Half-width against α, with the global bands' intervals and a mark at the study's α."""
     bands, miscoverage = study.bands, study.miscoverage
     chosen = [
@@ -130,17 +144,15 @@ def width_figure(study: Study) -> "Figure":
         for boundary in BOUNDARIES
     )
     upright = {"type": "line", "x0": miscoverage, "x1": miscoverage, "yref": "paper", "y0": 0}
-    return style.figure(
-        [*chosen, *_curves(pool, study.seed)],
-        height=_HEIGHT,
-        margin=_MARGIN,
-        hovermode="x unified",
-        shapes=[upright | {"y1": 1, "layer": "below", "line": {"color": style.GREY, "width": 1}}],
-        xaxis={"title": {"text": "α (0.10 = 90% coverage)"}, "range": [0, max(0.51, miscoverage)]}
-        | _FIXED,
-        yaxis={"title": {"text": "Half-width (s)"}, "range": [0, 1.15 * max(widest, 0.05)]}
-        | _FIXED,
-    )
+    across = {"title": {"text": "α (0.10 = 90% coverage)"}, "range": [0, max(0.51, miscoverage)]}
+    up = {"title": {"text": "Half-width (s)"}, "range": [0, 1.15 * max(widest, 0.05)]}
+    return [*chosen, *_curves(pool, study.seed)], {
+        "shapes": [
+            upright | {"y1": 1, "layer": "below", "line": {"color": style.GREY, "width": 1}}
+        ],
+        "xaxis": across | _FIXED | {"domain": [0, 0.46]},
+        "yaxis": up | _FIXED,
+    }
 
 
 @memoized(keep=1)
@@ -179,14 +191,14 @@ def _curves(pool: Residuals, seed: int) -> list[dict[str, Any]]:
     return [trace | {axis: np.array(trace[axis], dtype=float) for axis in "xy"} for trace in traces]
 
 
-def residual_figure(study: Study, *, adaptive: bool = False) -> "Figure":
+def _residual_panels(study: Study, adaptive: bool) -> _Panel:
     """A histogram for each boundary, under its band. Adaptive residuals are in units of σ."""
     edges, counts = _histograms(residuals(study.selection), adaptive)
     centres, unit = (edges[:-1] + edges[1:]) / 2, "σ" if adaptive else "s"
     spans = [f"{centre:+.2f} {unit}" for centre in centres]
     spans[0], spans[-1] = f"{edges[1]:+.2f} {unit} or less", f"{edges[-2]:+.2f} {unit} or more"
     traces, shapes, labels = [], [], []
-    for boundary, axis in zip(BOUNDARIES, ("y2", "y"), strict=True):
+    for boundary, axis in zip(BOUNDARIES, ("y3", "y2"), strict=True):
         band: Band = getattr(study.bands, boundary)
         width, colour = band.adaptive_scale if adaptive else band.half_width, COLOURS[boundary]
         # One stepped outline and not bars, which Plotly draws far more slowly.
@@ -196,7 +208,9 @@ def residual_figure(study: Study, *, adaptive: bool = False) -> "Figure":
                 "mode": "lines",
                 "x": centres,
                 "y": counts[boundary],
+                "xaxis": "x2",
                 "yaxis": axis,
+                "showlegend": False,
                 "line": {"shape": "hvh", "color": colour, "width": 1},
                 "fill": "tozeroy",
                 "fillcolor": style.translucent(colour, 0.7),
@@ -204,11 +218,11 @@ def residual_figure(study: Study, *, adaptive: bool = False) -> "Figure":
                 "hovertemplate": f"%{{y:,}} {boundary}s at %{{customdata}}<extra></extra>",
             }
         )
-        place = {"yref": f"{axis} domain"}
+        place = {"xref": "x2", "yref": f"{axis} domain"}
         size = "" if width is None else f" {wording.seconds(width, sign='±')[:-1]}{unit}"
         labels.append(
             place
-            | {"text": f"{boundary.capitalize()}s{size}", "xref": "paper", "x": 0, "y": 1}
+            | {"text": f"{boundary.capitalize()}s{size}", "xref": "x2 domain", "x": 0, "y": 1}
             | {"showarrow": False, "xanchor": "left", "yanchor": "top"}
         )
         if width is not None:
@@ -219,21 +233,17 @@ def residual_figure(study: Study, *, adaptive: bool = False) -> "Figure":
             )
     tallest = 1.05 * max(int(row.max()) for row in counts.values())
     counted = {"range": [0, tallest], "title": {"text": "Marks"}, "nticks": 4} | _FIXED
-    return style.figure(
-        traces,
-        height=_HEIGHT,
-        margin=_MARGIN,
-        showlegend=False,
-        shapes=shapes,
-        annotations=labels,
-        xaxis={
-            "title": {"text": f"Residual: early or late of the co-markers' median ({unit})"},
-            "range": [edges[0], edges[-1]],
-        }
-        | _FIXED,
-        yaxis=counted | {"domain": [0, 0.46]},
-        yaxis2=counted | {"domain": [0.54, 1]},
-    )
+    across = {
+        "title": {"text": f"Residual: early or late of the co-markers' median ({unit})"},
+        "range": [edges[0], edges[-1]],
+    }
+    return traces, {
+        "shapes": shapes,
+        "annotations": labels,
+        "xaxis2": across | _FIXED | {"domain": [0.55, 1], "anchor": "y2"},
+        "yaxis2": counted | {"domain": [0, 0.46], "anchor": "x2"},
+        "yaxis3": counted | {"domain": [0.54, 1], "anchor": "x2"},
+    }
 
 
 @memoized(keep=2)

@@ -12,7 +12,7 @@ from laughviz.figures import style
 from laughviz.figures.scoring_style import HUMANS, system_marker, system_title
 from laughviz.figures.table import Field, Table
 from laughviz.figures.verdicts import direction
-from laughviz.scoring.leaderboard import default_score, difference
+from laughviz.scoring.leaderboard import default_score, gap_to_humans
 from laughviz.scoring.protocol import Scores
 from laughviz.scoring.scorer import Scorecard, Scorer
 from laughviz.scoring.systems import System
@@ -126,11 +126,10 @@ def localizer_sentence(scorer: Scorer, name: str) -> str:
     if own is None:
         return f"{title} was run on none of the clips that are selected, so it has no score."
     sentence = f"{title} has a {in_a_sentence(key)} of {own:.3f} on {_clips(card.system.clips)}"
-    pair = difference(scorer, name, None)
-    gap, human = pair.scores[key], human_score(scorer, name)
+    (gap, clips), human = gap_to_humans(scorer, name, key), human_score(scorer, name)
     if gap.value is None:
         sentence += "; no second annotator gives a human reference."
-    elif pair.clips < FEW_EVENTS:
+    elif clips < FEW_EVENTS:
         sentence += f", too few to tell it from the humans' {human}."
     else:
         side = direction(gap, 0)

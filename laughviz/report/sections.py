@@ -143,7 +143,7 @@ def _tolerance(study: Study) -> Section:
     return Section(
         "Tolerance",
         (bands.band_sentence(study), *(check.sentence for check in checks)),
-        (bands.width_figure(study), bands.residual_figure(study)),
+        (bands.band_figure(study),),
         (checks[0].table, checks[2].table),
         (bands.adaptive_note(study),),
     )

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from laughviz.arrays import Bools, Numbers, count_by
+from laughviz.arrays import Bools, Floats, Numbers, count_by
 from laughviz.corpus.selection import Selection, choices
 from laughviz.corpus.spans import SLACK
 from laughviz.errors import LaughvizError
@@ -104,6 +104,24 @@ def difference(
     return Difference(first, second, int(clips.sum()), scores, *stability)
 
 
+def gap_to_humans(scorer: Scorer, name: str, key: str) -> tuple[Estimate, int]:
+    """One mean score of `difference`, and its clips, in one pass: this one follows a slider."""
+    clips = scorer.clips_of(name) & scorer.clips_of(None)
+    ours, theirs = resample_ratios(
+        {
+            side: _mean_parts(scorer.by_clip(system).means[key], clips)
+            for side, system in enumerate((scorer.systems[name], None))
+        },
+        seed=scorer.seed,
+    ).values()
+    return (ours - theirs).estimate, int(clips.sum())
+
+
+def _mean_parts(values: Floats, clips: Bools) -> tuple[Numbers, Numbers]:
+    known = clips & ~np.isnan(values)
+    return np.where(known, values, 0.0), known
+
+
 def _resampled(scorer: Scorer, name: str | None, clips: Bools) -> dict[str, Resampled]:
     by_clip = clip_scores(scorer.comparison(name), scorer.bands, scorer.frame)
     return _resample(by_clip, clips.tobytes(), scorer.seed)
@@ -112,10 +130,7 @@ def _resampled(scorer: Scorer, name: str | None, clips: Bools) -> dict[str, Resa
 @memoized(keep=6)
 def _resample(scores: ClipScores, chosen: bytes, seed: int) -> dict[str, Resampled]:
     clips = np.frombuffer(chosen, dtype=bool)
-    ratios: dict[str, tuple[Numbers, Numbers]] = {}
-    for key in _MEANS:
-        known = clips & ~np.isnan(scores.means[key])
-        ratios[key] = np.where(known, scores.means[key], 0.0), known
+    ratios = {key: _mean_parts(scores.means[key], clips) for key in _MEANS}
     for iou, hits in scores.hits.items():
         ratios[f"event_f1_{iou}"] = 2 * hits * clips, (scores.predictions + scores.marks) * clips
     return resample_ratios(ratios, seed=seed)

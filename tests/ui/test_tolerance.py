@@ -90,8 +90,8 @@ def test_figures_are_valid_and_sentences_sound(name, miscoverage):
     made = awkward_corpora().get(name) or simulate(clips=60).corpus
     study = Study(made, label="all", miscoverage=miscoverage)
     checks = [check(study) for check in CHECKS.values()]
-    figures = [bands.width_figure(study), *(check.figure for check in checks if check.figure)]
-    figures += [bands.residual_figure(study, adaptive=adaptive) for adaptive in (False, True)]
+    figures = [check.figure for check in checks if check.figure]
+    figures += [bands.band_figure(study, adaptive=adaptive) for adaptive in (False, True)]
     for figure in figures:
         assert "<b>x" not in str(Figure(figure.to_dict()).to_dict())
     words = [(c.sentence, c.note or "", c.table.texts() if c.table else "") for c in checks]
