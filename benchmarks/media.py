@@ -1,6 +1,6 @@
 """What synthetic audio and a one-hour recording cost, and whether the detector hears the laughs.
 
-python benchmarks/media.py
+python -m benchmarks.media
 """
 
 import os

@@ -129,9 +129,12 @@ def launch() -> None:
     show("launch to a drawn Overview / the floor's", *np.median(runs, axis=0), 2)
 
 
-def floor(browser) -> float:
-    with in_browser.serve_floor() as url:
-        return in_browser.move_alpha(in_browser.floor_page(browser, url))
+def floor(browser, url: str) -> float:
+    """Taken anew beside each page, since a machine's speed drifts within a run."""
+    page = in_browser.floor_page(browser, url)
+    bare = in_browser.move_alpha(page)
+    page.context.close()
+    return bare
 
 
 def analysis_pages() -> list[str]:
@@ -140,11 +143,11 @@ def analysis_pages() -> list[str]:
 
 
 def alpha() -> None:
-    with chromium_browser() as browser:
-        bare = floor(browser)
+    with chromium_browser() as browser, in_browser.serve_floor() as floor_url:
         for clips, goal in ((SIZES[0], 2.5), (SIZES[-1], 5)):
             with app_on(clips) as url:
                 for name in analysis_pages():
+                    bare = floor(browser, floor_url)
                     page = in_browser.timed_page(browser, f"{url}/{name.replace('overview', '')}")
                     show(f"α on {name}, {clips:,} clips", in_browser.move_alpha(page), bare, goal)
                     if name == "clips":
@@ -153,9 +156,9 @@ def alpha() -> None:
 
 
 def controls() -> None:
-    with chromium_browser() as browser:
-        bare = floor(browser)
+    with chromium_browser() as browser, in_browser.serve_floor() as floor_url:
         for name in analysis_pages():
+            bare = floor(browser, floor_url)
             # A server for each page, so that none profits from what another has computed.
             with app_on(PAPER_CLIPS) as url:
                 page = in_browser.timed_page(browser, f"{url}/{name.replace('overview', '')}")

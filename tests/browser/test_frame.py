@@ -110,7 +110,7 @@ def test_an_upload_is_private_survives_a_reload_and_frees_its_bytes(browser, pag
         expect(page.get_by_role("button", name="secret")).to_be_visible()
 
         stranger = visit(new_page(browser), url)
-        expect(stranger.get_by_text("Simulated data")).to_be_visible()
+        expect(stranger.get_by_text("Simulated laughter study")).to_be_visible()
         assert "secret" not in stranger.content()
 
 
