@@ -12,7 +12,6 @@ from laughviz.figures import thumbnail
 from laughviz.files import atomic_path
 from laughviz.headlines import headlines, verdict
 from laughviz.report.methods import methods_paragraph, tuning_words, what_to_quote
-from laughviz.report.sections import sections
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import UNTUNED, Tuning
 from laughviz.study import Study, as_filters
@@ -34,6 +33,9 @@ def report_html(
     """The same study gives the same text. `progress` hears of each section as it is finished."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
     from plotly.offline import get_plotlyjs
+
+    # It brings in nearly every figure, which `import laughviz` and the app's start do not need.
+    from laughviz.report.sections import sections
 
     systems = systems or {}
     scorer, parts = study.scorer(systems, tuning), []
