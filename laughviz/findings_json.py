@@ -9,14 +9,13 @@ from typing import Any
 
 from laughviz.arrays import defined
 from laughviz.findings import Findings
+from laughviz.scoring.as_json import Json
 from laughviz.stats.agreement import frame_facts
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.boundaries import mean_spreads
 from laughviz.stats.controls import Control
 from laughviz.stats.pairs import separate_groups
 from laughviz.stats.rates import Rate
-
-Json = dict[str, Any]
 
 
 def gap_json(findings: Findings) -> Json | None:

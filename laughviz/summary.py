@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
 
 from laughviz.findings import Findings
 from laughviz.findings_json import gap_json
-from laughviz.scoring.as_json import leaderboard_json, miss_gaps_json
+from laughviz.scoring.as_json import Json, leaderboard_json, miss_gaps_json
 from laughviz.scoring.leaderboard import leaderboard
 from laughviz.scoring.protocol import MEAN_SCORES, Scores
 from laughviz.scoring.scorer import Scorecard, Scorer
@@ -17,8 +16,6 @@ from laughviz.stats.composition import composition
 from laughviz.stats.existence import mean_share_marking
 from laughviz.stats.rates import Rate
 from laughviz.study import Study
-
-Json = dict[str, Any]
 
 
 def stats_summary(study: Study) -> Json:

@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from laughviz import paper
 from laughviz.arrays import Bools, Floats, Ints, expand, starts_of, sum_by
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.errors import LaughvizError
 
-PAPER_CLIPS = 672
+PAPER_CLIPS = paper.CLIPS
 MAX_CLIPS = 500_000
 
 ANNOTATORS = ("A1", "A2", "A3", "A4", "A5", "A6")
