@@ -10,7 +10,8 @@ from dataclasses import astuple
 import numpy as np
 from scipy.optimize import least_squares
 
-from laughviz import Study, paper
+from laughviz import Study
+from laughviz.base import paper
 from laughviz.corpus.simulate import PAPER_CLIPS, Model, simulate
 from laughviz.stats.ceiling import human_ceiling
 from laughviz.stats.composition import composition

@@ -21,9 +21,9 @@ from benchmarks import in_browser
 from benchmarks.walk import gigabytes_along_a_walk
 from laughviz import Study, score_summary, simulate, stats_summary
 from laughviz.corpus.simulate import PAPER_CLIPS
+from laughviz.project.workspace import MAX_WORKSPACES
 from laughviz.stats.bootstrap import RESAMPLES, resample_counts
 from laughviz.ui.frame import PAGES
-from laughviz.ui.workspace import MAX_WORKSPACES
 from tests.browser.support import chromium_browser, serve
 
 SIZES = (PAPER_CLIPS, 10 * PAPER_CLIPS, 100 * PAPER_CLIPS)

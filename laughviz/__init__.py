@@ -8,23 +8,23 @@
 True
 """
 
+from laughviz.base.errors import LaughvizError
+from laughviz.base.version import __version__
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.simulate import simulate
-from laughviz.errors import LaughvizError
 from laughviz.findings import Findings
-from laughviz.findings_json import findings_summary
 from laughviz.formats.load import load_predictions
 from laughviz.formats.public import fetch
 from laughviz.formats.write import write_corpus, write_predictions
-from laughviz.opening import load_corpus
+from laughviz.project.opening import load_corpus
 from laughviz.report.document import write_report
-from laughviz.review import review_tiers, soft_targets
+from laughviz.review.exports import review_tiers, soft_targets
 from laughviz.scoring.systems import Tuning
-from laughviz.study import Study
-from laughviz.summary import score_summary, stats_summary
-from laughviz.version import __version__
+from laughviz.sections.findings_json import findings_summary
+from laughviz.sections.summary import score_summary, stats_summary
+from laughviz.study.study import Study
 
 __all__ = [
     "Corpus",

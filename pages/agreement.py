@@ -3,10 +3,10 @@
 import streamlit as st
 
 from laughviz.corpus.selection import label_option
-from laughviz.figures import agreement
-from laughviz.figures.forest import rows_left_out
-from laughviz.figures.verdicts import HOLLOW
 from laughviz.findings import Findings
+from laughviz.sections import agreement
+from laughviz.sections.forest import rows_left_out
+from laughviz.sections.verdicts import HOLLOW
 from laughviz.ui import address, blocks, session, tables
 
 study = session.current().study

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from laughviz.figures.annotators import annotators_sentence
 from laughviz.findings import Findings
+from laughviz.sections.annotators import annotators_sentence
 from laughviz.ui import annotators, blocks, session
 
 study = session.current().study

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from laughviz import wording
-from laughviz.figures.clips import clip_sentence
+from laughviz.sections import notes
+from laughviz.sections.clips import clip_sentence
 from laughviz.stats.clip_list import listed_clips
 from laughviz.ui import address, blocks, clip_list, clip_view, session
 
@@ -35,7 +35,7 @@ with sentence:
     elif name:
         blocks.lead(clip_view.why_absent(study, name))
     else:
-        blocks.lead("No clip passes the filters." if len(clips) else wording.no_clips(study))
+        blocks.lead("No clip passes the filters." if len(clips) else notes.no_clips(study))
 
 if name in clips.index:
     with stage:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from laughviz.figures.findings import findings_sentence
+from laughviz.sections.findings import findings_sentence
 from laughviz.ui import blocks, session
 from laughviz.ui import findings as parts
 from laughviz.ui.acoustics import acoustics_section

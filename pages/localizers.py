@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from laughviz.figures.scorecard import coverage_notes, localizer_sentence
+from laughviz.sections.scorecard import coverage_notes, localizer_sentence
 from laughviz.ui import address, blocks, localizers, session, tuning
 
 view = session.current()

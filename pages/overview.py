@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from laughviz.headlines import verdict
+from laughviz.sections.headlines import verdict
 from laughviz.ui import address, blocks, overview, session
 
 study = session.current().study

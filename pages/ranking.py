@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from laughviz.figures.ranking import ranking_sentence
 from laughviz.scoring.ranking import Ranking
-from laughviz.study import Study
+from laughviz.sections.ranking import ranking_sentence
+from laughviz.study.study import Study
 from laughviz.ui import blocks, ranking, session
 
 view = session.current()

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from laughviz.errors import LaughvizError
-from laughviz.figures.segmenter import result_sentence
+from laughviz.base.errors import LaughvizError
+from laughviz.sections.segmenter import result_sentence
 from laughviz.segment.run import to_predictions
 from laughviz.ui import blocks, session
 from laughviz.ui.segmenter import batch, controls, result

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from laughviz.figures import bands
-from laughviz.figures.band_checks import (
+from laughviz.sections import bands
+from laughviz.sections.band_checks import (
     annotator_check,
     attribute_check,
     clip_check,

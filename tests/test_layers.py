@@ -8,32 +8,28 @@ import pytest
 
 from tests.support import ROOT
 
-BASE = {"arrays", "errors", "files", "limits", "memo", "paper", "version"}
 STATISTICS = {"corpus", "stats", "scoring"}
-RESULTS = STATISTICS | {"study", "findings", "findings_json", "summary", "headlines", "wording"}
-EVERYTHING = RESULTS | {"formats", "audio", "segment", "figures", "report", "review", "opening"}
+RESULTS = STATISTICS | {"study", "findings"}
+EVERYTHING = RESULTS | {"formats", "audio", "segment", "sections", "report", "review", "project"}
 MAY_IMPORT = {
+    "base": set(),
     "corpus": set(),
     "formats": {"corpus"},
     "stats": {"corpus"},
     "scoring": {"corpus", "stats"},
     "study": STATISTICS,
-    "wording": STATISTICS | {"study"},
     "findings": STATISTICS | {"study"},
-    "findings_json": RESULTS,
-    "headlines": RESULTS,
-    "summary": RESULTS,
     "audio": {"corpus", "stats"},
     "segment": {"audio", "corpus.predictions"},
-    "figures": RESULTS | {"audio", "segment"},
-    "report": RESULTS | {"figures"},
-    "opening": {"corpus", "formats", "audio"},
+    "sections": RESULTS | {"audio", "segment"},
+    "report": RESULTS | {"sections"},
+    "project": {"corpus", "formats", "audio", "segment"},
     "review": RESULTS | {"formats"},
     "ui": EVERYTHING,
     "cli": EVERYTHING | {"ui"},
     "__init__": EVERYTHING,
     "__main__": {"cli", "segment"},
-} | dict.fromkeys(BASE, frozenset())
+}
 
 MODULES = sorted((ROOT / "laughviz").rglob("*.py"))
 
@@ -54,7 +50,9 @@ def layer(path):
 
 def test_imports_flow_one_way():
     def allowed(path):
-        return tuple(f"laughviz.{name}." for name in {layer(path), *BASE, *MAY_IMPORT[layer(path)]})
+        return tuple(
+            f"laughviz.{name}." for name in {layer(path), "base", *MAY_IMPORT[layer(path)]}
+        )
 
     upstream = [
         f"{path.relative_to(ROOT)} imports {name}"

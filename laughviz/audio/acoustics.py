@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Ints, Numbers, defined, sum_by
 from laughviz.audio.measure import Acoustics
-from laughviz.memo import memoized
+from laughviz.base.arrays import Bools, Floats, Ints, Numbers, defined, sum_by
+from laughviz.base.memo import memoized
 from laughviz.stats.bootstrap import Estimate, percentile_interval, resample_counts
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.model import StandIn, stand_in_model

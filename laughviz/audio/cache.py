@@ -11,10 +11,10 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from laughviz import limits
-from laughviz.arrays import Numbers
 from laughviz.audio.container import stamp
-from laughviz.files import atomic_path, cache_folder
+from laughviz.base import limits
+from laughviz.base.arrays import Numbers
+from laughviz.base.files import atomic_path, cache_folder
 
 _ABANDONED_SECONDS = 24 * 3600  # a scratch file this old was left by a run that was killed
 _guard = threading.Lock()

@@ -8,8 +8,8 @@ from laughviz.audio.cache import cached_file, digest
 from laughviz.audio.container import probe_playable
 from laughviz.audio.library import MediaLibrary
 from laughviz.audio.scene import Scene, scene_of
+from laughviz.base.files import atomic_path
 from laughviz.corpus.model import Corpus
-from laughviz.files import atomic_path
 
 
 @dataclass(frozen=True)

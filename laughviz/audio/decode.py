@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from laughviz import limits
 from laughviz.audio.container import MediaError, MediaInfo, damaged, open_media, probe
-from laughviz.errors import LaughvizError
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 
 if TYPE_CHECKING:
     from av import AudioFrame, AudioLayout

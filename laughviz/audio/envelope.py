@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from laughviz.arrays import Numbers
 from laughviz.audio.cache import derived_array
 from laughviz.audio.decode import read_blocks
+from laughviz.base.arrays import Numbers
 
 HOP = 0.01
 FRAME = 0.05  # a longer one would pull the peak towards its slower side

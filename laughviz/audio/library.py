@@ -19,10 +19,10 @@ import numpy as np
 
 from laughviz.audio.container import MediaError, probe_playable
 from laughviz.audio.decode import MEDIA_SUFFIXES, media_files
+from laughviz.base.errors import LaughvizError
+from laughviz.base.memo import memoized
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import LoadReport, ReportWriter
-from laughviz.errors import LaughvizError
-from laughviz.memo import memoized
 
 if TYPE_CHECKING:
     from laughviz.audio.uploads import UploadedFile

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Numbers
 from laughviz.audio.clips import clip_media, clips_with_media
 from laughviz.audio.envelope import HOP, envelope, loudness, shape_of
 from laughviz.audio.library import MediaLibrary
+from laughviz.base.arrays import Bools, Floats, Numbers
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import ReadOnlyArrays
-from laughviz.errors import LaughvizError
 from laughviz.stats.events import Events
 
 # Where each event's envelope is sampled, in seconds from its peak.

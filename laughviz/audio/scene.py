@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from laughviz import limits
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
-from laughviz.errors import LaughvizError
 
 
 @dataclass(frozen=True)

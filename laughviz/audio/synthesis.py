@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from laughviz.arrays import Numbers
 from laughviz.audio.cache import digest
 from laughviz.audio.container import SYNTHETIC_TAG
 from laughviz.audio.decode import Samples
 from laughviz.audio.scene import Laugh, Scene
 from laughviz.audio.voice import RATE, Person, at_unit_rms, laugh, speak
+from laughviz.base.arrays import Numbers
 
 VERSION = 1  # part of the cache's key: raise it whenever the sound changes
 

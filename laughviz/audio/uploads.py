@@ -11,11 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from laughviz import limits
 from laughviz.audio.cache import forget
 from laughviz.audio.library import MediaLibrary, match_media
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
-from laughviz.errors import LaughvizError
 
 # No more is replaced than the system forbids, since the name has to match a clip's.
 _RESERVED = '<>:"|?*' if os.name == "nt" else ""

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from laughviz.arrays import Numbers
 from laughviz.audio.cache import derived_array
 from laughviz.audio.container import probe_playable
 from laughviz.audio.decode import Samples, read_audio, read_blocks
+from laughviz.base.arrays import Numbers
 
 RATE = 16_000
 MEL_BANDS = 96

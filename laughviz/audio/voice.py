@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from laughviz.arrays import Floats, Numbers
 from laughviz.audio.decode import Samples
+from laughviz.base.arrays import Floats, Numbers
 
 RATE = 16_000
 _HOP = 128

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from laughviz.errors import LaughvizError
-from laughviz.version import __version__
+from laughviz.base.errors import LaughvizError
+from laughviz.base.version import __version__
 
 COMMANDS = ("app", "stats", "score", "report", "convert", "fetch", "simulate", "segment", "adapt")
 

@@ -7,12 +7,12 @@ import click
 from laughviz.audio.acoustics import AcousticFindings, acoustic_findings
 from laughviz.audio.library import MediaLibrary
 from laughviz.audio.measure import audible_clips, measure_events
+from laughviz.base.errors import LaughvizError
 from laughviz.cli.output import print_notes, print_table, progress_bar
-from laughviz.errors import LaughvizError
-from laughviz.figures import acoustics as figures
 from laughviz.findings import Findings
-from laughviz.findings_json import plain
-from laughviz.study import Study
+from laughviz.sections import acoustics as figures
+from laughviz.sections.findings_json import plain
+from laughviz.study.study import Study
 
 acoustics_option = click.option(
     "--acoustics", is_flag=True, help="Add attack, decay and loudness, measured from the media."

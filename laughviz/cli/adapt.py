@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from laughviz.base.errors import LaughvizError
 from laughviz.cli.output import progress_bar
 from laughviz.cli.segment import (
     INTERRUPTED,
@@ -13,7 +14,6 @@ from laughviz.cli.segment import (
     measure_files,
     media_argument,
 )
-from laughviz.errors import LaughvizError
 from laughviz.segment.run import find_clips
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from laughviz.cli.inputs import Inputs, reads_inputs
+from laughviz.project.workspace import Workspace, simulated_workspace
 from laughviz.scoring.systems import matched_clips
-from laughviz.ui.workspace import Workspace, simulated_workspace
 
 
 @click.command()

@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from laughviz import wording
+from laughviz.base import wording
 from laughviz.cli.inputs import Inputs, reads_inputs
 from laughviz.cli.settings import takes_settings
 from laughviz.formats.targets import SoftTargets
 from laughviz.formats.write import FORMATS, write_bytes, write_corpus
-from laughviz.review import review_tiers, soft_targets
-from laughviz.study import Study
+from laughviz.review.exports import review_tiers, soft_targets
+from laughviz.sections import notes
+from laughviz.study.study import Study
 
 _TARGETS = {"targets-npz": SoftTargets.to_npz, "targets-csv": SoftTargets.to_csv}
 
@@ -47,7 +48,7 @@ def command(inputs: Inputs, study: Study, to: str, out: Path, review: bool) -> N
             raise click.UsageError("--review adds tiers, which soft targets do not have.")
         targets = soft_targets(study)
         write_bytes(_TARGETS[to](targets), out, inputs.paths)
-        if caveat := wording.guessed_durations(study.scorable):
+        if caveat := notes.guessed_durations(study.scorable):
             click.echo(caveat, err=True)
         frames, clips = len(targets.votes), len(targets.clips)
         written = f"{wording.count(frames, 'frame')} of {wording.count(clips, 'clip')}"
@@ -61,5 +62,5 @@ def command(inputs: Inputs, study: Study, to: str, out: Path, review: bool) -> N
         tiers = review_tiers(study) if review else None
         for note in write_corpus(corpus, out, to, inputs.paths, extra_tiers=tiers):
             click.echo(note, err=True)
-        written = wording.size_of(corpus)
+        written = notes.size_of(corpus)
     click.echo(f"Wrote {written}{' (simulated)' * corpus.simulated} to {out}", err=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.public import CORPORA, Fetched, fetch
 from laughviz.formats.write import write_bytes
 

@@ -1,7 +1,8 @@
 """`laughviz stats --findings`: the Agreement, Annotators, Findings and Tolerance pages as text."""
 
 from laughviz.cli.output import print_notes, print_result
-from laughviz.figures import (
+from laughviz.findings import Findings
+from laughviz.sections import (
     agreement,
     annotators,
     asymmetry,
@@ -11,8 +12,7 @@ from laughviz.figures import (
     pairs,
     spread_gap,
 )
-from laughviz.figures.findings import findings_sentence, summary_table
-from laughviz.findings import Findings
+from laughviz.sections.findings import findings_sentence, summary_table
 
 
 def print_findings(findings: Findings) -> None:

@@ -19,7 +19,7 @@ from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.report import LoadReport
 from laughviz.formats.load import load_corpus, load_predictions
 from laughviz.formats.options import ANNOTATOR_RULES, MISSING_CLIPS, ROLES, TIME_UNITS, ReadOptions
-from laughviz.opening import Opened
+from laughviz.project.opening import Opened
 
 Command = Callable[..., None]
 

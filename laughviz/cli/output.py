@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from laughviz import wording
-from laughviz.figures.table import Table
-from laughviz.study import Study
+from laughviz.base import wording
+from laughviz.sections.table import Table
+from laughviz.study.study import Study
 
 
 def print_json(summary: dict[str, Any]) -> None:

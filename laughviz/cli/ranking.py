@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from laughviz import wording
 from laughviz.cli.inputs import Command
 from laughviz.cli.output import print_notes, print_result
-from laughviz.figures import ranking as words
 from laughviz.scoring.ranking import PAPERS_DESIGN, Design, Ranking
+from laughviz.sections import ranking as words
+from laughviz.sections.notes import no_band
 from laughviz.stats.bands import Bands
 
 _PAPERS_TIERS = ",".join(f"{tier:g}" for tier in PAPERS_DESIGN.tiers)
@@ -61,5 +61,5 @@ def print_ranking(ranking: Ranking, bands: Bands) -> None:
         sentences = words.band_sentence, words.weight_sentence, words.sliver_sentence
         print_notes(*(sentence(ranking) for sentence in sentences))
     else:
-        print_notes(wording.no_band(bands))
+        print_notes(no_band(bands))
     print_result(words.budget_table(ranking), words.budget_sentence(ranking))

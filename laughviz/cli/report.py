@@ -9,7 +9,7 @@ from laughviz.cli.output import print_progress
 from laughviz.cli.settings import takes_study, takes_tuning
 from laughviz.report.document import write_report
 from laughviz.scoring.systems import Tuning
-from laughviz.study import Study
+from laughviz.study.study import Study
 
 
 @click.command()

@@ -2,21 +2,11 @@
 
 import click
 
-from laughviz import wording
+from laughviz.base.errors import LaughvizError
 from laughviz.cli.inputs import Inputs, reads_inputs
 from laughviz.cli.output import print_heading, print_json, print_notes, print_result
 from laughviz.cli.ranking import print_ranking, takes_ranking
 from laughviz.cli.settings import json_option, takes_study, takes_tuning
-from laughviz.errors import LaughvizError
-from laughviz.figures import leaderboard as board_words
-from laughviz.figures.breakdown import breakdown_table
-from laughviz.figures.mistakes import miss_table
-from laughviz.figures.scorecard import (
-    coverage_notes,
-    fragments_note,
-    localizer_sentence,
-    score_tables,
-)
 from laughviz.scoring.as_json import breakdown_json, ranking_json
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.leaderboard import leaderboard
@@ -24,8 +14,18 @@ from laughviz.scoring.protocol import IOU_THRESHOLDS
 from laughviz.scoring.ranking import Design
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import Tuning
-from laughviz.study import Study
-from laughviz.summary import score_summary
+from laughviz.sections import leaderboard as board_words
+from laughviz.sections import notes
+from laughviz.sections.breakdown import breakdown_table
+from laughviz.sections.mistakes import miss_table
+from laughviz.sections.scorecard import (
+    coverage_notes,
+    fragments_note,
+    localizer_sentence,
+    score_tables,
+)
+from laughviz.sections.summary import score_summary
+from laughviz.study.study import Study
 
 
 @click.command()
@@ -56,7 +56,7 @@ def command(
         raise LaughvizError("There is nothing to score. Give --predictions NAME=FILE.")
     study = study.scorable
     if not len(study.selection.clips):
-        raise LaughvizError(wording.no_clips(study))
+        raise LaughvizError(notes.no_clips(study))
     scorer = study.scorer(inputs.predictions, tuning)
     groupings = [*([None] if by_length else []), *by_fields]
     # Before anything is printed, so that a wrong field or setting leaves no half report.
@@ -78,7 +78,7 @@ def command(
         return
     print_heading(study)
     print_notes(
-        not study.bands.finite and wording.no_band(study.bands), wording.guessed_durations(study)
+        not study.bands.finite and notes.no_band(study.bands), notes.guessed_durations(study)
     )
     for name in scorer.systems:
         _print_system(scorer, name, study.focus)

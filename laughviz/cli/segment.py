@@ -9,16 +9,16 @@ from tempfile import TemporaryFile
 import click
 
 from laughviz.audio.decode import MEDIA_SUFFIXES, MediaError, probe
+from laughviz.base.errors import LaughvizError
+from laughviz.base.files import refuse_input
+from laughviz.base.wording import count
 from laughviz.cli.output import progress_bar
-from laughviz.errors import LaughvizError
-from laughviz.files import refuse_input
 from laughviz.formats.write import write_predictions
 from laughviz.segment.base import DEVICES, Laugh, Progress, Segmenter
 from laughviz.segment.cluster import on_cluster
 from laughviz.segment.journal import Journal
 from laughviz.segment.methods import DEFAULT_METHOD, METHODS, method_names
 from laughviz.segment.run import Job, all_synthetic, attempt, find_clips, to_predictions
-from laughviz.wording import count
 
 INTERRUPTED = 130
 

@@ -9,7 +9,7 @@ import click
 from laughviz.cli.inputs import Command, Inputs
 from laughviz.scoring.systems import Tuning
 from laughviz.stats.matching import MATCHERS
-from laughviz.study import Study
+from laughviz.study.study import Study
 
 
 def _where(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:

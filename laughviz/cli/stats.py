@@ -2,7 +2,7 @@
 
 import click
 
-from laughviz import wording
+from laughviz.base import wording
 from laughviz.cli.acoustics import acoustics_json, acoustics_option, listen, print_acoustics
 from laughviz.cli.findings import print_findings
 from laughviz.cli.inputs import Inputs, reads_inputs
@@ -10,14 +10,15 @@ from laughviz.cli.output import print_heading, print_json, print_notes, print_ta
 from laughviz.cli.ranking import print_ranking, takes_ranking
 from laughviz.cli.settings import json_option, takes_study
 from laughviz.findings import Findings
-from laughviz.findings_json import findings_summary
-from laughviz.headlines import headlines, verdict
 from laughviz.scoring.as_json import ranking_json
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
 from laughviz.scoring.ranking import Design
+from laughviz.sections import notes
+from laughviz.sections.findings_json import findings_summary
+from laughviz.sections.headlines import headlines, verdict
+from laughviz.sections.summary import stats_summary
 from laughviz.stats.bands import annotator_out_coverage, residuals
-from laughviz.study import Study
-from laughviz.summary import stats_summary
+from laughviz.study.study import Study
 
 
 @click.command()
@@ -58,7 +59,7 @@ def command(
         print_json(stats_summary(study) | extra)
         return
     print_heading(study)
-    print_notes(verdict(study), wording.guessed_durations(study))
+    print_notes(verdict(study), notes.guessed_durations(study))
     if len(study.selection.clips):
         rows = [(figure.name, figure.value, figure.basis) for figure in headlines(study)]
         print_table("Headline figures", ("Figure", "Value", "Basis"), rows)

@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from laughviz import limits
-from laughviz.arrays import Floats, Ints
+from laughviz.base import limits
+from laughviz.base.arrays import Floats, Ints
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import MISSING, Column, encode
 from laughviz.corpus.model import Annotations, Clips, Corpus, Labels, Marks
 from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
-from laughviz.errors import LaughvizError
 
 Record = Mapping[str, Any]
 Place = Callable[[int], str]

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from laughviz.arrays import Bools, Ints
+from laughviz.base.arrays import Bools, Ints
 
 MISSING = -1
 

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Ints, count_by, max_by, starts_of
+from laughviz.base.arrays import Bools, Floats, Ints, count_by, max_by, starts_of
 from laughviz.corpus.column import MISSING, Column
 from laughviz.corpus.report import LoadReport
 

@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from laughviz import limits
-from laughviz.arrays import Floats, Ints
+from laughviz.base import limits
+from laughviz.base.arrays import Floats, Ints
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import ReadOnlyArrays
 from laughviz.corpus.report import PLACES_SHOWN, LoadReport, ReportWriter
-from laughviz.errors import LaughvizError
 
 # Clip, start, end, score. A clip with no times is one where the localizer ran and found nothing.
 Row = tuple[str, float | None, float | None, float | None]

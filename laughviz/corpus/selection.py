@@ -10,13 +10,13 @@ from functools import cached_property
 
 import numpy as np
 
-from laughviz.arrays import Bools, Ints, argmax_by, count_by, expand
+from laughviz.base.arrays import Bools, Ints, argmax_by, count_by, expand
+from laughviz.base.errors import LaughvizError
+from laughviz.base.memo import memoized
 from laughviz.corpus.column import Column, comparable
 from laughviz.corpus.model import Annotations, Corpus, Marks
 from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
 from laughviz.corpus.spans import Spans, frame_index, micros, opens_run, sort_key
-from laughviz.errors import LaughvizError
-from laughviz.memo import memoized
 
 ALL_LABELS = "all"
 MAX_MIXED_SHARE = 0.1

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from laughviz import paper
-from laughviz.arrays import Bools, Floats, Ints, expand, starts_of, sum_by
+from laughviz.base import paper
+from laughviz.base.arrays import Bools, Floats, Ints, expand, starts_of, sum_by
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
-from laughviz.errors import LaughvizError
 
 PAPER_CLIPS = paper.CLIPS
 MAX_CLIPS = 500_000

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Ints, expand, run_starts, sum_by
+from laughviz.base.arrays import Bools, Floats, Ints, expand, run_starts, sum_by
 
 TIME_BITS = 40
 SLACK = 1e-9  # thresholds are inclusive, by this much

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import comparable
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import ReportWriter
-from laughviz.errors import LaughvizError
 from laughviz.formats.document import (
     OVERLAP_TIER,
     REVIEW_PREFIX,

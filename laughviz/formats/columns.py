@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
+from laughviz.base.limits import MAX_FIELDS
 from laughviz.formats.document import Context
 from laughviz.formats.grid import SAMPLE_ROWS, Grid, Row
 from laughviz.formats.options import Question
@@ -18,7 +19,6 @@ from laughviz.formats.vocabulary import (
     sounds_like_layer,
     sounds_like_person,
 )
-from laughviz.limits import MAX_FIELDS
 
 MAP_FIELDS = "Name them with --field, as in --field start=NAME --field end=NAME --field clip=NAME."
 ELAN_EXPORT = "ELAN tab export"

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.report import ReportWriter
-from laughviz.errors import LaughvizError
 from laughviz.formats.jsontext import parse_json
 from laughviz.formats.options import ReadOptions
 from laughviz.formats.sources import Source

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostr
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.document import (
     Context,
     Document,

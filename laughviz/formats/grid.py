@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from laughviz import limits
-from laughviz.errors import LaughvizError
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.sources import open_zip, refuse_size
 from laughviz.formats.spreadsheet import unguard
 from laughviz.formats.times import is_time

@@ -3,7 +3,8 @@
 import statistics
 from dataclasses import replace
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
+from laughviz.base.limits import MAX_FIELDS
 from laughviz.formats.columns import (
     ELAN_EXPORT,
     Span,
@@ -19,7 +20,6 @@ from laughviz.formats.grid import SAMPLE_ROWS, Grid
 from laughviz.formats.options import ReadOptions
 from laughviz.formats.times import is_blank, is_time, is_timecode, is_whole, to_seconds
 from laughviz.formats.vocabulary import find_roles, is_media
-from laughviz.limits import MAX_FIELDS
 
 _NO_TIMES = "it has no row with a start and an end. Give a table such as clip,annotator,start,end."
 _FRAME_SLACK = 0.25  # how far a timecode may be off, read at another television system's rate

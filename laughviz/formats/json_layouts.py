@@ -11,7 +11,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.columns import MAP_FIELDS
 from laughviz.formats.document import Context, Document, NoAnnotations
 from laughviz.formats.json_events import EventForms

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.document import Context, Mark
 from laughviz.formats.json_events import EventForms
 from laughviz.formats.json_keys import Record, roster_in

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import refuse_many_fields
-from laughviz.errors import LaughvizError
 from laughviz.formats.document import Context, Document, Mark, Track
 from laughviz.formats.json_events import EventForms
 from laughviz.formats.json_keys import Record, is_head_count, is_holder, name_in, without_holder

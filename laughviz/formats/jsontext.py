@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from laughviz import limits
-from laughviz.errors import LaughvizError
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"\n'))
 _SPACE = re.compile(r"\s*")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.document import Context, Document, Mark, Track, pass_order
 from laughviz.formats.jsontext import parse_json
 from laughviz.formats.times import frame_rate, is_time, is_whole, to_duration, to_intervals

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from laughviz.arrays import Floats
+from laughviz.base.arrays import Floats
 from laughviz.formats.document import Track
 
 Pair = tuple[Sequence[Track], Sequence[Track]]

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions, Row, match_names
 from laughviz.corpus.report import ReportWriter
-from laughviz.errors import LaughvizError
 from laughviz.formats import native
 from laughviz.formats.document import DURATIONS, Context, Document, NoAnnotations
 from laughviz.formats.jsontext import collector_paused

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
-from laughviz.errors import LaughvizError
 from laughviz.formats.annotators import SOLE_ANNOTATOR
 from laughviz.formats.document import Document, Track
 from laughviz.formats.jsontext import not_finite

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 
-from laughviz import limits
-from laughviz.errors import LaughvizError
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 
 ANNOTATOR_RULES = ("auto", "column", "tier", "folder", "file", "suffix", "prefix", "single")
 MISSING_CLIPS = ("seen", "unseen")

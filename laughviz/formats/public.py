@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from laughviz import limits
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
+from laughviz.base.files import cache_folder
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
-from laughviz.errors import LaughvizError
-from laughviz.files import cache_folder
 from laughviz.formats import upstream
 from laughviz.formats.csv_out import predictions_to_csv
 from laughviz.formats.load import load_corpus, load_predictions

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from laughviz import limits
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import ReportWriter
-from laughviz.errors import LaughvizError
 from laughviz.formats import bundle, native
 from laughviz.formats.annotators import loose
 from laughviz.formats.document import (

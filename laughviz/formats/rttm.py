@@ -1,6 +1,6 @@
 """RTTM: a line for each turn, with the recording, the start, the length and the speaker."""
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.document import Context, Document, Mark, Track
 from laughviz.formats.times import is_time, to_intervals
 

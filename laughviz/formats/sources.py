@@ -12,10 +12,10 @@ from functools import partial
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
-from laughviz import limits
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.report import ReportWriter
-from laughviz.errors import LaughvizError
 from laughviz.formats.vocabulary import MEDIA_EXTENSIONS, is_media
 
 EXTENSIONS = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.columns import Span, Table, cell_at, first_length
 from laughviz.formats.document import Context
 from laughviz.formats.grid import Row

@@ -1,6 +1,6 @@
 """Read tables of marks: CSV, TSV, XLSX, and the exports of the tools that write them."""
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.columns import (
     ELAN_EXPORT,
     Table,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Ints, Numbers
+from laughviz.base.arrays import Ints, Numbers
 from laughviz.formats.spreadsheet import rows_to_csv
 
 VERSION = 1

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.document import (
     Context,
     Document,

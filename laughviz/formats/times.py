@@ -10,8 +10,8 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from laughviz import limits
-from laughviz.errors import LaughvizError
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.options import Question, ReadOptions
 
 Place = Callable[[int], str]

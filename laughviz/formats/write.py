@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 
+from laughviz.base.errors import LaughvizError
+from laughviz.base.files import atomic_path, refuse_input
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.report import LoadReport, ReportWriter
-from laughviz.errors import LaughvizError
-from laughviz.files import atomic_path, refuse_input
 from laughviz.formats.bundle import EXTENSIONS, ExtraTiers, corpus_to_files
 from laughviz.formats.csv_out import corpus_to_csv, predictions_to_csv
 from laughviz.formats.native import corpus_to_json

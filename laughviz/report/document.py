@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from laughviz import paper, wording
+from laughviz.base import paper, wording
+from laughviz.base.files import atomic_path
+from laughviz.base.version import __version__
 from laughviz.corpus.predictions import Predictions
-from laughviz.figures import thumbnail
-from laughviz.files import atomic_path
-from laughviz.headlines import headlines, verdict
 from laughviz.report.methods import methods_paragraph, tuning_words, what_to_quote
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import UNTUNED, Tuning
-from laughviz.study import Study, as_filters
-from laughviz.version import __version__
+from laughviz.sections import thumbnail
+from laughviz.sections.headlines import headlines, verdict
+from laughviz.study.study import Study, as_filters
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 
-from laughviz import paper, wording
-from laughviz.figures.scorecard import SCORE_NAMES, human_score, in_a_sentence
-from laughviz.figures.scoring_style import system_title
+from laughviz.base import paper, wording
+from laughviz.base.version import __version__
 from laughviz.scoring.leaderboard import default_score, standing
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import Tuning
+from laughviz.sections import notes
+from laughviz.sections.scorecard import SCORE_NAMES, human_score, in_a_sentence
+from laughviz.sections.scoring_style import system_title
 from laughviz.stats.agreement import compared_clips
 from laughviz.stats.bootstrap import RESAMPLES
 from laughviz.stats.ceiling import human_ceiling
-from laughviz.study import Study, as_filters
-from laughviz.version import __version__
+from laughviz.study.study import Study, as_filters
 
 _MATCHED = {
     "overlap": "by longest overlap",
@@ -43,7 +44,7 @@ def what_to_quote(study: Study, scorer: Scorer) -> Iterator[tuple[str, str, str]
             f"Krippendorff's α = {wording.estimate(alpha)}",
             f"Agreement beyond chance on every {wording.milliseconds(study.frame)} frame of "
             f"{wording.count(compared_clips(selection), 'clip')}, silent ones included. It counts "
-            f"time, so long events weigh most. {wording.guessed_durations(study) or ''}",
+            f"time, so long events weigh most. {notes.guessed_durations(study) or ''}",
         )
     if bands.finite:
         yield (

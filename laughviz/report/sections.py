@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from laughviz import wording
-from laughviz.figures import (
+from laughviz.findings import Findings
+from laughviz.scoring.leaderboard import leaderboard as standings_of
+from laughviz.scoring.ranking import SAMPLED_CLIPS
+from laughviz.scoring.scorer import Scorer
+from laughviz.sections import (
     agreement,
     annotators,
     asymmetry,
@@ -23,15 +26,12 @@ from laughviz.figures import (
     scorecard,
     spread_gap,
 )
-from laughviz.figures.findings import findings_sentence, summary_table
-from laughviz.figures.scoring_style import system_title
-from laughviz.figures.table import Table
-from laughviz.figures.verdicts import HOLLOW
-from laughviz.findings import Findings
-from laughviz.scoring.leaderboard import leaderboard as standings_of
-from laughviz.scoring.ranking import SAMPLED_CLIPS
-from laughviz.scoring.scorer import Scorer
-from laughviz.study import Study
+from laughviz.sections.findings import findings_sentence, summary_table
+from laughviz.sections.notes import guessed_durations, no_band
+from laughviz.sections.scoring_style import system_title
+from laughviz.sections.table import Table
+from laughviz.sections.verdicts import HOLLOW
+from laughviz.study.study import Study
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -185,7 +185,7 @@ def _localizer(study: Study, scorer: Scorer, name: str) -> Section:
         notes=(
             *scorecard.coverage_notes(scorer.systems[name]),
             scorecard.fragments_note(scorer.systems[name]),
-            None if study.bands.finite else wording.no_band(study.bands),
-            wording.guessed_durations(study),
+            None if study.bands.finite else no_band(study.bands),
+            guessed_durations(study),
         ),
     )

@@ -10,13 +10,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from laughviz import limits
-from laughviz.arrays import Floats, Ints, count_by, divide, sum_by
+from laughviz.base import limits
+from laughviz.base.arrays import Floats, Ints, count_by, divide, sum_by
+from laughviz.base.errors import LaughvizError
+from laughviz.base.memo import memoized
 from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import named_column
 from laughviz.corpus.spans import micros
-from laughviz.errors import LaughvizError
-from laughviz.memo import memoized
 from laughviz.scoring.protocol import IOU_THRESHOLDS, EventScore
 from laughviz.scoring.ratios import resample_ratios
 from laughviz.scoring.scorer import Scorer

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from laughviz.arrays import Floats, Ints, argmax_by, divide, starts_of, sum_by
+from laughviz.base.arrays import Floats, Ints, argmax_by, divide, starts_of, sum_by
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
 from laughviz.corpus.spans import SLACK, micros
-from laughviz.memo import memoized
 from laughviz.scoring.systems import System, consensus, cut_limits
 from laughviz.scoring.trials import BoundaryErrors, boundary_errors
 from laughviz.stats.comparison import Comparison, Panel, clean_track, frame_scores

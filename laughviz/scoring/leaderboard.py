@@ -10,11 +10,11 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from laughviz.arrays import Bools, Floats, Numbers, count_by
+from laughviz.base.arrays import Bools, Floats, Numbers, count_by
+from laughviz.base.errors import LaughvizError
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, choices
 from laughviz.corpus.spans import SLACK
-from laughviz.errors import LaughvizError
-from laughviz.memo import memoized
 from laughviz.scoring.protocol import IOU_THRESHOLDS, ClipScores, clip_scores
 from laughviz.scoring.ratios import Resampled, resample_ratios
 from laughviz.scoring.scorer import Scorer

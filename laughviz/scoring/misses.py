@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Bools, Ints, count_by, expand, median_by
+from laughviz.base.arrays import Bools, Ints, count_by, expand, median_by
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import annotations_in
 from laughviz.corpus.spans import micros
-from laughviz.memo import memoized
 from laughviz.stats.comparison import Track
 from laughviz.stats.events import Events
 

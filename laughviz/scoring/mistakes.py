@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Ints, Numbers
+from laughviz.base.arrays import Bools, Floats, Ints, Numbers
 from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import named_column
 from laughviz.scoring.misses import Misses

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Ints, count_by, mean_by, mean_of, sum_by
-from laughviz.memo import memoized
+from laughviz.base.arrays import Bools, Floats, Ints, count_by, mean_by, mean_of, sum_by
+from laughviz.base.memo import memoized
 from laughviz.scoring.misses import Misses
 from laughviz.scoring.trials import BOUNDARIES, band_scores, event_hits, within_bands
 from laughviz.stats.bands import Bands

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz import limits
-from laughviz.arrays import Floats, Ints, mean_of
+from laughviz.base import limits
+from laughviz.base.arrays import Floats, Ints, mean_of
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.spans import micros
-from laughviz.errors import LaughvizError
 from laughviz.scoring.jitter import (
     ANNOTATOR,
     CONSENSUS,

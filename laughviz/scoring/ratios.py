@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from laughviz.arrays import Floats, Numbers, defined, divide
+from laughviz.base.arrays import Floats, Numbers, defined, divide
 from laughviz.stats.bootstrap import Estimate, percentile_interval, resampled_sums
 
 

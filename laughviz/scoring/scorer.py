@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Bools
+from laughviz.base.arrays import Bools
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
-from laughviz.memo import memoized
 from laughviz.scoring.misses import Misses, human_misses, system_misses
 from laughviz.scoring.protocol import ClipScores, Scores, clip_scores, summarise
 from laughviz.scoring.systems import System, baselines

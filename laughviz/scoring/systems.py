@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz import limits
-from laughviz.arrays import Bools, Floats, Ints, argmax_by, max_by
+from laughviz.base import limits
+from laughviz.base.arrays import Bools, Floats, Ints, argmax_by, max_by
+from laughviz.base.errors import LaughvizError
+from laughviz.base.memo import memoized
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions, match_names
 from laughviz.corpus.selection import Selection
 from laughviz.corpus.spans import SLACK, micros
-from laughviz.errors import LaughvizError
-from laughviz.memo import memoized
 from laughviz.stats.comparison import Comparison, Panel, Track, clean_track
 from laughviz.stats.events import Events
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Ints, count_by, divide, sum_by
+from laughviz.base.arrays import Bools, Floats, Ints, count_by, divide, sum_by
 from laughviz.corpus.spans import SLACK
 from laughviz.stats.bands import Bands
 from laughviz.stats.comparison import Comparison

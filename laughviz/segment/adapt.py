@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from laughviz.audio.decode import probe, read_blocks
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.segment.base import RATE, Progress, choose_device, quietly
 from laughviz.segment.byola import HOP, MELS, ByolA, log_mel
 from laughviz.segment.training.byol import steps_per_epoch, train_byol

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 
 if TYPE_CHECKING:
     import torch

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.segment.base import Segmenter
 from laughviz.segment.run import Job, Outcome, attempt
 

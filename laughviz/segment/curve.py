@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Ints
 from laughviz.audio.decode import probe, read_blocks
+from laughviz.base.arrays import Bools, Floats, Ints
 from laughviz.segment.base import RATE, Analysis, Laugh, Progress, Samples
 
 

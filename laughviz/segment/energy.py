@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from laughviz.arrays import Floats, Ints, Numbers, expand
+from laughviz.base.arrays import Floats, Ints, Numbers, expand
 from laughviz.segment.curve import runs
 
 FRAME_SECONDS = 0.02

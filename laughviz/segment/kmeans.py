@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn import cluster
 
-from laughviz.arrays import Floats, Numbers
+from laughviz.base.arrays import Floats, Numbers
 from laughviz.segment.staged import Judge, StagedSegmenter
 
 CLUSTERS = 4

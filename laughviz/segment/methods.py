@@ -4,7 +4,7 @@ import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.segment.base import Segmenter
 from laughviz.segment.union import Union
 

@@ -5,7 +5,7 @@ An Isolation Forest learns what events are usually like, and the outliers go.
 
 from sklearn.ensemble import IsolationForest
 
-from laughviz.arrays import Floats, Numbers
+from laughviz.base.arrays import Floats, Numbers
 from laughviz.segment.reference import Reference
 from laughviz.segment.staged import Judge, StagedSegmenter
 

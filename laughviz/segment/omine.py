@@ -9,9 +9,9 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from laughviz.arrays import Floats
 from laughviz.audio.decode import probe
-from laughviz.errors import LaughvizError
+from laughviz.base.arrays import Floats
+from laughviz.base.errors import LaughvizError
 from laughviz.segment.base import RATE, Progress, Samples, Segmenter, quietly
 from laughviz.segment.curve import CurveAnalysis, Rule, mono_blocks, runs, windows
 from laughviz.segment.hub import HubFile

@@ -11,7 +11,7 @@ import torch
 from safetensors.torch import load_file
 from torch import Tensor
 
-from laughviz.arrays import Bools, Numbers
+from laughviz.base.arrays import Bools, Numbers
 from laughviz.segment import byola
 from laughviz.segment.base import WEIGHTS
 from laughviz.segment.encoders import SHIPPED, ByolAEncoder, Encoder

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from laughviz.audio.decode import MediaError, media_files, probe
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.predictions import Predictions, Row
-from laughviz.errors import LaughvizError
 from laughviz.segment.base import Laugh, Progress, Segmenter, quietly, step_of
 from laughviz.segment.methods import DEFAULT_METHOD, make_segmenter
 

@@ -8,9 +8,9 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Numbers
-from laughviz.errors import LaughvizError
-from laughviz.memo import memoized
+from laughviz.base.arrays import Bools, Floats, Numbers
+from laughviz.base.errors import LaughvizError
+from laughviz.base.memo import memoized
 from laughviz.segment.base import Analysis, Laugh, Progress, Segmenter, quietly, step_of
 from laughviz.segment.hub import HubFile
 from laughviz.segment.reference import Reference, load_reference

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from laughviz.arrays import Floats, Ints, Numbers
 from laughviz.audio.decode import MediaError, probe, read_blocks
+from laughviz.base.arrays import Floats, Ints, Numbers
 from laughviz.segment import energy, separator
 from laughviz.segment.base import RATE, Progress, Samples, quietly
 from laughviz.segment.byola import pool

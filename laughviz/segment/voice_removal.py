@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file
 
 from laughviz.audio.decode import probe, read_blocks
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.segment import separator
 from laughviz.segment.base import RATE, WEIGHTS, Progress, Samples, quietly
 from laughviz.segment.energy import Levels, loud_db

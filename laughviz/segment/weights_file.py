@@ -7,7 +7,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from laughviz.files import atomic_path
+from laughviz.base.files import atomic_path
 
 VERSION = "1"
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Floats, count_by, divide, sum_by
+from laughviz.base.arrays import Floats, count_by, divide, sum_by
+from laughviz.base.memo import memoized
 from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import Selection, mark_frames
 from laughviz.corpus.spans import frame_count
-from laughviz.memo import memoized
 from laughviz.stats.bootstrap import Estimate, bootstrap
 from laughviz.stats.events import Events
 from laughviz.stats.frames import frame_votes

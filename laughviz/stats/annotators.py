@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Floats, Ints, count_by, defined, divide, sum_by
+from laughviz.base.arrays import Floats, Ints, count_by, defined, divide, sum_by
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, mark_frames
 from laughviz.corpus.spans import frame_count
-from laughviz.memo import memoized
 from laughviz.stats.agreement import alpha_components, alpha_from_totals
 from laughviz.stats.bootstrap import Estimate, clip_mean, percentile_interval, resampled_sums
 from laughviz.stats.frames import frame_votes

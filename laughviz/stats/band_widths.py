@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Numbers, divide
+from laughviz.base.arrays import Bools, Floats, Numbers, divide
+from laughviz.base.memo import memoized
 from laughviz.corpus.spans import SLACK
-from laughviz.memo import memoized
 from laughviz.stats.bands import BoundaryResiduals, Residuals, conformal_quantile
 from laughviz.stats.bootstrap import CONFIDENCE, Estimate, percentile_interval
 from laughviz.stats.events import Events

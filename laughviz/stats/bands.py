@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
-from laughviz.arrays import Floats, Ints, count_by, defined, starts_of
+from laughviz.base.arrays import Floats, Ints, count_by, defined, starts_of
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
 from laughviz.corpus.spans import SLACK
-from laughviz.memo import memoized
 from laughviz.stats.comparison import among_annotators
 from laughviz.stats.rates import Rate
 

@@ -7,8 +7,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from laughviz.arrays import Floats, Ints, count_by, divide, mean_by, median_by, starts_of, sum_by
-from laughviz.memo import memoized
+from laughviz.base.arrays import (
+    Floats,
+    Ints,
+    count_by,
+    divide,
+    mean_by,
+    median_by,
+    starts_of,
+    sum_by,
+)
+from laughviz.base.memo import memoized
 from laughviz.stats.bootstrap import Estimate, bootstrap
 from laughviz.stats.events import Events
 from laughviz.stats.rates import FEW_EVENTS

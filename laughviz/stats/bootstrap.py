@@ -13,7 +13,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
-from laughviz.arrays import Floats, Numbers, defined, divide
+from laughviz.base.arrays import Floats, Numbers, defined, divide
 
 RESAMPLES = 1000
 CONFIDENCE = 0.95

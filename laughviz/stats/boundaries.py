@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from laughviz.arrays import Bools, Floats, divide, mean_of, sum_by
-from laughviz.memo import memoized
+from laughviz.base.arrays import Bools, Floats, divide, mean_of, sum_by
+from laughviz.base.memo import memoized
 from laughviz.stats.bootstrap import Estimate, bootstrap
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.events import Events

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import mean_of
+from laughviz.base.arrays import mean_of
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
-from laughviz.memo import memoized
 from laughviz.stats.comparison import among_annotators, frame_scores
 
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Ints, count_by, divide, starts_of
+from laughviz.base.arrays import Ints, count_by, divide, starts_of
+from laughviz.base.memo import memoized
 from laughviz.corpus.spans import SLACK
-from laughviz.memo import memoized
 from laughviz.stats.band_widths import boundary_of, conformal_ranks
 from laughviz.stats.bands import Residuals
 from laughviz.stats.bootstrap import Estimate, percentile_interval, resampled_sums

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from laughviz.arrays import Floats, Ints, expand
+from laughviz.base.arrays import Floats, Ints, expand
 from laughviz.stats.bands import Band, Bands
 from laughviz.stats.disputes import dispute_kinds
 from laughviz.stats.events import Events

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Bools, Ints, Numbers, count_by
+from laughviz.base.arrays import Bools, Ints, Numbers, count_by
+from laughviz.base.memo import memoized
 from laughviz.corpus.column import comparable, natural_key
 from laughviz.corpus.selection import Filters, Selection, rows_where
-from laughviz.memo import memoized
 from laughviz.stats.bands import Band, Bands
 from laughviz.stats.disputes import dispute_kinds, dispute_seconds, dispute_share
 from laughviz.stats.events import Events

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from laughviz.arrays import (
+from laughviz.base.arrays import (
     Bools,
     Floats,
     Ints,
@@ -27,9 +27,9 @@ from laughviz.arrays import (
     std_by,
     sum_by,
 )
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, annotations_in, mark_frames
 from laughviz.corpus.spans import Spans, frame_index, micros, opens_run, sort_key
-from laughviz.memo import memoized
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Floats, count_by
+from laughviz.base.arrays import Floats, count_by
+from laughviz.base.memo import memoized
 from laughviz.corpus.column import Column
-from laughviz.memo import memoized
 from laughviz.stats.events import Events
 from laughviz.stats.frames import time_votes
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.arrays import Bools, divide
+from laughviz.base.arrays import Bools, divide
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.selection import named_column, rows_where
-from laughviz.errors import LaughvizError
 from laughviz.stats.events import Events
 
 _VALUES_NAMED = 3

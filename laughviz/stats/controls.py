@@ -10,10 +10,10 @@ from typing import Generic, Literal, TypeVar
 
 import numpy as np
 
-from laughviz.arrays import Bools, mean_of
+from laughviz.base.arrays import Bools, mean_of
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Filters
 from laughviz.corpus.spans import micros
-from laughviz.memo import memoized
 from laughviz.stats.boundaries import Spread, SpreadGap, spread_among, spread_gap_among
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.events import Events, events_where, match_events

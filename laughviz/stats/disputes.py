@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Ints, count_by, divide, max_by, sum_by
+from laughviz.base.arrays import Bools, Floats, Ints, count_by, divide, max_by, sum_by
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, annotations_in
 from laughviz.corpus.spans import SLACK, micros
-from laughviz.memo import memoized
 from laughviz.stats.bands import Bands
 from laughviz.stats.events import Events
 from laughviz.stats.frames import time_votes

@@ -7,11 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Ints, argmax_by, count_by, median_by, starts_of, std_by
+from laughviz.base.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    argmax_by,
+    count_by,
+    median_by,
+    starts_of,
+    std_by,
+)
+from laughviz.base.memo import memoized
 from laughviz.corpus.column import MISSING, Column
 from laughviz.corpus.selection import Filters, Selection, rows_where
 from laughviz.corpus.spans import TIME_BITS, sort_key
-from laughviz.memo import memoized
 from laughviz.stats.matching import match_marks
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from laughviz.arrays import Ints, max_by
-from laughviz.memo import memoized
+from laughviz.base.arrays import Ints, max_by
+from laughviz.base.memo import memoized
 from laughviz.stats.bands import tolerance_bands
 from laughviz.stats.events import Events
 

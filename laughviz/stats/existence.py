@@ -5,8 +5,8 @@ An event on a clip that one person saw is neither contested nor unanimous, and i
 
 from dataclasses import dataclass
 
-from laughviz.arrays import Bools, mean_of
-from laughviz.memo import memoized
+from laughviz.base.arrays import Bools, mean_of
+from laughviz.base.memo import memoized
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.events import Events

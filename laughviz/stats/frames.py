@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from laughviz import limits
-from laughviz.arrays import Floats, Ints
+from laughviz.base import limits
+from laughviz.base.arrays import Floats, Ints
+from laughviz.base.errors import LaughvizError
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, mark_frames
 from laughviz.corpus.spans import Spans, frame_count, sweep
-from laughviz.errors import LaughvizError
-from laughviz.memo import memoized
 
 
 @memoized()

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from laughviz.base.memo import memoized
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.selection import Filters, label_option, select
-from laughviz.memo import memoized
 from laughviz.stats.agreement import frame_facts, krippendorff_alpha
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.boundaries import Spread, spread

@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from laughviz import limits
-from laughviz.arrays import Ints, Numbers, expand
+from laughviz.base import limits
+from laughviz.base.arrays import Ints, Numbers, expand
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.spans import SLACK, sort_key
-from laughviz.errors import LaughvizError
 
 MIN_IOU = 0.3
 MAX_MIDPOINT_MICROS = 1_000_000

@@ -9,8 +9,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats, Ints, mean_of, sum_by
-from laughviz.memo import memoized
+from laughviz.base.arrays import Bools, Floats, Ints, mean_of, sum_by
+from laughviz.base.memo import memoized
 from laughviz.stats.bootstrap import CONFIDENCE, Estimate
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.events import Events

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from laughviz.arrays import Floats, Ints, count_by, mean_by, sum_by
+from laughviz.base.arrays import Floats, Ints, count_by, mean_by, sum_by
+from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, mark_frames
 from laughviz.corpus.spans import frame_count
-from laughviz.memo import memoized
 from laughviz.stats.agreement import alpha_from_totals
 from laughviz.stats.comparison import among_annotators, frame_scores
 from laughviz.stats.matching import linked

@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from laughviz.arrays import Bools, Ints, count_by, divide
+from laughviz.base.arrays import Bools, Ints, count_by, divide
 from laughviz.corpus.column import Column
 from laughviz.stats.bootstrap import CONFIDENCE, Estimate, bootstrap
 

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from laughviz.arrays import Floats, Ints, Numbers
+from laughviz.base.arrays import Floats, Ints, Numbers
 from laughviz.stats.bootstrap import RESAMPLES, resample_counts
 
 _RESAMPLES_AT_ONCE = 250

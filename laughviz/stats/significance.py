@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from laughviz.arrays import Bools, Floats
+from laughviz.base.arrays import Bools, Floats
 
 MAX_EXACT = 50
 MIN_GROUP = 8  # below this, Mann–Whitney's normal approximation is poor

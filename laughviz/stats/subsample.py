@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from laughviz.base.memo import memoized
 from laughviz.corpus.column import Column
 from laughviz.corpus.model import Annotations
 from laughviz.corpus.selection import Selection
-from laughviz.memo import memoized
 
 PANEL = 3
 

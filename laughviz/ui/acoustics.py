@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from laughviz import wording
 from laughviz.audio.acoustics import AcousticFindings, acoustic_findings
 from laughviz.audio.envelope import FRAME, PADDING
 from laughviz.audio.library import MediaLibrary
 from laughviz.audio.measure import Acoustics, audible_clips, measure_events
-from laughviz.figures import acoustics as figures
+from laughviz.base import wording
 from laughviz.findings import Findings
+from laughviz.sections import acoustics as figures
 from laughviz.stats.events import Events
 from laughviz.ui import address, blocks, session, tables
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from laughviz import wording
 from laughviz.corpus.selection import Selection
-from laughviz.figures import annotators as people
-from laughviz.figures import pairs as together
-from laughviz.figures.forest import rows_left_out
-from laughviz.figures.table import Table
 from laughviz.findings import Findings
+from laughviz.sections import annotators as people
+from laughviz.sections import notes
+from laughviz.sections import pairs as together
+from laughviz.sections.forest import rows_left_out
+from laughviz.sections.table import Table
 from laughviz.stats.annotators import MIN_CLIPS
 from laughviz.ui import address, blocks, tables
 
@@ -29,7 +29,7 @@ def profiles(findings: Findings) -> None:
             "Right of the dotted line, agreement is higher without that person. Lines are 95% "
             f"intervals, and a hollow dot rests on fewer than {MIN_CLIPS} clips.",
             rows_left_out(len(table.rows), "most influential"),
-            wording.guessed_durations(findings.study),
+            notes.guessed_durations(findings.study),
         )
     else:
         blocks.note("Krippendorff's α without each person needs three annotators, and some marks.")
@@ -62,7 +62,7 @@ def pairs(findings: Findings) -> None:
         blocks.note(
             "A blank cell is a pair with no clip, or no mark, to compare.",
             rows_left_out(len(findings.profiles), "busiest"),
-            wording.guessed_durations(findings.study),
+            notes.guessed_durations(findings.study),
         )
         tables.show(together.pairs_table(findings), key="pairs")
 

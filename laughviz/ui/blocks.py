@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from laughviz import wording
+from laughviz.base import wording
 from laughviz.formats.spreadsheet import table_to_csv
-from laughviz.study import Study
+from laughviz.sections import notes
+from laughviz.study.study import Study
 from laughviz.ui import address, session
 from laughviz.ui.text import escape, html
 
@@ -56,7 +57,7 @@ def problem(error: Exception | str) -> None:
 def require_clips(study: Study) -> None:
     """End the page with the reason, if no clip is selected."""
     if not len(study.selection.clips):
-        lead(wording.no_clips(study))
+        lead(notes.no_clips(study))
         if len(study.browsable.selection.clips):
             st.page_link(address.page("clips"), label="Browse the clips", icon=":material/list:")
         st.stop()

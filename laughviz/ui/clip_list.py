@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from laughviz.arrays import Ints
+from laughviz.base.arrays import Ints
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.selection import Filters
-from laughviz.figures.clips import clip_table
+from laughviz.sections.clips import clip_table
 from laughviz.stats.bands import Bands
 from laughviz.stats.clip_list import ORDERS, ClipQuery
 from laughviz.stats.disputes import KINDS
-from laughviz.study import Study
+from laughviz.study.study import Study
 from laughviz.ui import address, blocks
 from laughviz.ui.text import escape, html
 

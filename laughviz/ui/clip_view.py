@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import streamlit as st
 
-from laughviz import wording
-from laughviz.figures.clips import event_table
+from laughviz.base import wording
+from laughviz.sections import notes
+from laughviz.sections.clips import event_table
 from laughviz.stats.clip_events import clip_events
-from laughviz.study import Study
+from laughviz.study.study import Study
 from laughviz.ui import address, blocks
 from laughviz.ui.session import View
 from laughviz.ui.timeline import clip_sounds, localizer_lanes, timeline
@@ -82,7 +83,7 @@ def caveats(study: Study, name: str) -> None:
         else None,
         None
         if study.bands.finite or not len(study.selection.marks)
-        else wording.no_band(study.bands),
+        else notes.no_band(study.bands),
     )
 
 

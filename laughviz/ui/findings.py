@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from laughviz import paper
-from laughviz.figures import asymmetry, contested, odds, spread_gap
-from laughviz.figures.findings import summary_table
+from laughviz.base import paper
 from laughviz.findings import Findings
-from laughviz.study import Study
+from laughviz.sections import asymmetry, contested, odds, spread_gap
+from laughviz.sections.findings import summary_table
+from laughviz.study.study import Study
 from laughviz.ui import address, blocks, tables
 from laughviz.ui.text import escape
 

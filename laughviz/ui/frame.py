@@ -4,14 +4,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from laughviz import wording
+from laughviz.base import wording
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
-from laughviz.errors import LaughvizError
+from laughviz.project.workspace import IDLE_HOURS
 from laughviz.report.document import report_html
 from laughviz.ui import address, blocks, session, sidebar
 from laughviz.ui.garbage import collector, drop_spent_uploads
 from laughviz.ui.text import html
-from laughviz.ui.workspace import IDLE_HOURS
 
 # Each page's address, and the question that it answers.
 PAGES = {

@@ -4,20 +4,19 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from laughviz import wording
 from laughviz.corpus.selection import MAX_GROUPS
-from laughviz.figures import breakdown as parts_words
-from laughviz.figures import leaderboard as board_words
-from laughviz.figures import mistakes as mistake_words
-from laughviz.figures import scorecard
-from laughviz.figures.scoring_style import system_title
-from laughviz.figures.verdicts import HOLLOW
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.leaderboard import SCORES, leaderboard
 from laughviz.scoring.mistakes import mistakes
 from laughviz.scoring.protocol import IOU_THRESHOLDS
 from laughviz.scoring.scorer import Scorer
-from laughviz.study import Study
+from laughviz.sections import breakdown as parts_words
+from laughviz.sections import leaderboard as board_words
+from laughviz.sections import mistakes as mistake_words
+from laughviz.sections import notes, scorecard
+from laughviz.sections.scoring_style import system_title
+from laughviz.sections.verdicts import HOLLOW
+from laughviz.study.study import Study
 from laughviz.ui import address, blocks, tables
 
 if TYPE_CHECKING:
@@ -55,8 +54,8 @@ def scores(study: Study, scorer: Scorer, name: str) -> None:
         "Humans: each annotator scored as a localizer against the others, on the same clips. That "
         "is one reference fewer, so their swing and kinds of miss need three annotators.",
         scorecard.fragments_note(scorer.systems[name]),
-        None if study.bands.finite else wording.no_band(study.bands),
-        wording.guessed_durations(study),
+        None if study.bands.finite else notes.no_band(study.bands),
+        notes.guessed_durations(study),
     )
     meanings = "\n".join(f"- **{row.name}.** {row.meaning}" for row in scorecard.ROWS)
     blocks.method(meanings, "What each score means")
@@ -86,7 +85,7 @@ def mistake_list(scorer: Scorer, name: str) -> None:
         rows = mistake_words.false_alarms(scorer, name, found)
         _listing(rows, kind, "Predictions that overlap nobody's mark, longest first.")
     elif kind == _STRAY and not scorer.bands.finite:
-        blocks.say(wording.no_band(scorer.bands))
+        blocks.say(notes.no_band(scorer.bands))
     elif kind == _STRAY:
         rows = mistake_words.stray_boundaries(scorer, name, found)
         _listing(rows, kind, "Boundaries outside the global bands, furthest first.")

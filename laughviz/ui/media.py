@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from laughviz import limits, wording
 from laughviz.audio.clips import clips_with_media
 from laughviz.audio.decode import MEDIA_SUFFIXES
 from laughviz.audio.library import MediaLibrary, match_media
 from laughviz.audio.uploads import with_uploads
+from laughviz.base import limits, wording
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
-from laughviz.errors import LaughvizError
 from laughviz.ui import blocks, server, session
 
 _PROBLEMS = "media.problems"

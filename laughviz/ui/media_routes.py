@@ -36,11 +36,11 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from laughviz import limits
 from laughviz.audio import views
 from laughviz.audio.clips import ClipMedia
 from laughviz.audio.container import MediaError, probe_playable, stamp
 from laughviz.audio.transcode import browser_file, plays_as_is
+from laughviz.base import limits
 
 MAX_COLUMNS = 4096
 ADDRESSES_PER_VISITOR = 64

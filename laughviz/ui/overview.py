@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from laughviz import paper, wording
-from laughviz.figures import composition, thumbnail
-from laughviz.headlines import headlines
-from laughviz.study import Study
+from laughviz.base import paper
+from laughviz.sections import composition, notes, thumbnail
+from laughviz.sections.headlines import headlines
+from laughviz.study.study import Study
 from laughviz.ui import address, blocks, tables
 from laughviz.ui.text import escape, html
 
@@ -28,7 +28,7 @@ def headline_cards(study: Study) -> None:
     blocks.note(
         f"The paper's figures are those published in “{paper.TITLE}” for its own corpus, "
         f"{paper.CORPUS}. They are not computed here.",
-        wording.guessed_durations(study),
+        notes.guessed_durations(study),
     )
 
 

@@ -5,15 +5,15 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from laughviz import paper, wording
-from laughviz.figures import ceiling
-from laughviz.figures import ranking as words
-from laughviz.figures import ranking_charts as charts
-from laughviz.figures.scoring_style import localizer_title
+from laughviz.base import paper, wording
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
 from laughviz.scoring.ranking import PAPERS_DESIGN, SAMPLED_CLIPS, Ranking
 from laughviz.scoring.swing import human_swings
-from laughviz.study import Study
+from laughviz.sections import ceiling, notes
+from laughviz.sections import ranking as words
+from laughviz.sections import ranking_charts as charts
+from laughviz.sections.scoring_style import localizer_title
+from laughviz.study.study import Study
 from laughviz.ui import address, blocks, tables
 from laughviz.ui.session import View
 
@@ -93,14 +93,14 @@ def rules(study: Study, ranking: Ranking) -> None:
         f"A trial is one of {wording.count(ranking.clips, 'clip')}, a pair of adjacent tiers and "
         "a seed.",
         *words.ranking_notes(ranking),
-        None if study.bands.finite else wording.no_band(study.bands),
+        None if study.bands.finite else notes.no_band(study.bands),
         _PUBLISHED,
     )
 
 
 def bands(study: Study, ranking: Ranking) -> None:
     if not study.bands.finite:
-        blocks.say(wording.no_band(study.bands))
+        blocks.say(notes.no_band(study.bands))
         return
     blocks.say(f"{words.band_sentence(ranking)} {words.weight_sentence(ranking)}")
     alt = "The full score's accuracy against the band score's weight"
@@ -140,7 +140,7 @@ def human_ceiling(study: Study) -> None:
         blocks.chart(ceiling.pair_f1_figure(study), key="ceiling-pairs", alt=alt)
     blocks.note(
         f"The paper's ceiling is {paper.HUMAN_FRAME_F1}, with a swing of {paper.HUMAN_SWING}.",
-        wording.guessed_durations(study),
+        notes.guessed_durations(study),
     )
     if not len(swings.annotation):
         return

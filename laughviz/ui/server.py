@@ -13,9 +13,9 @@ from starlette.types import ASGIApp
 from threadpoolctl import threadpool_limits
 
 from laughviz.audio.uploads import discard_uploads
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
+from laughviz.project.workspace import Workspace
 from laughviz.ui import media_routes
-from laughviz.ui.workspace import Workspace
 
 LOCAL_HOSTS = ("localhost", "127.0.0.1")
 

@@ -8,13 +8,13 @@ from typing import Any
 import streamlit as st
 
 from laughviz.audio.library import MediaLibrary
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
-from laughviz.errors import LaughvizError
+from laughviz.project.workspace import Workspace, simulated_workspace, store
 from laughviz.scoring.systems import UNTUNED, Tuning
-from laughviz.study import Study
+from laughviz.study.study import Study
 from laughviz.ui import address, server, sidebar
-from laughviz.ui.workspace import Workspace, simulated_workspace, store
 
 MAX_TUNING_SECONDS = 3600
 

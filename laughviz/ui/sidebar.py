@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from laughviz import wording
+from laughviz.base import wording
 from laughviz.corpus.column import Column, natural_key
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.selection import ALL_LABELS, MAX_GROUPS, default_label, label_option
 from laughviz.stats.matching import MATCHERS
-from laughviz.study import Study
+from laughviz.study.study import Study
 from laughviz.ui import address
 from laughviz.ui.text import escape, html
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from laughviz.figures.forest import rows_left_out
-from laughviz.figures.table import COUNT, Field, Table
-from laughviz.figures.verdicts import HOLLOW
+from laughviz.sections.forest import rows_left_out
+from laughviz.sections.table import COUNT, Field, Table
+from laughviz.sections.verdicts import HOLLOW
 from laughviz.ui import blocks
 from laughviz.ui.text import escape
 

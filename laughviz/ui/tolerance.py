@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from laughviz import wording
-from laughviz.figures.band_checks import Check
+from laughviz.base import wording
+from laughviz.sections.band_checks import Check
 from laughviz.stats.examples import band_examples
 from laughviz.ui import address, blocks, clip_view, tables
 from laughviz.ui.session import View

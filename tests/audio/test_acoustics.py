@@ -9,10 +9,10 @@ from laughviz import Study, write_corpus
 from laughviz.audio.acoustics import acoustic_findings
 from laughviz.audio.library import match_media
 from laughviz.audio.measure import measure_events
-from laughviz.figures import acoustics as figures
 from laughviz.findings import Findings
+from laughviz.project.workspace import Workspace
+from laughviz.sections import acoustics as figures
 from laughviz.stats.bootstrap import resample_counts
-from laughviz.ui.workspace import Workspace
 from tests.audio.media import planted
 from tests.support import clip, corpus, run
 from tests.ui.support import MARKUP, open_page, rerun, text

@@ -4,8 +4,8 @@ import pytest
 
 from laughviz.audio.library import MediaLibrary
 from laughviz.audio.uploads import with_uploads
+from laughviz.project.workspace import Workspace, store
 from laughviz.ui import server
-from laughviz.ui.workspace import Workspace, store
 from tests.audio.media import write_wav
 from tests.support import clip, corpus
 from tests.ui.support import open_page, rerun, text

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from laughviz import limits
 from laughviz.audio.decode import media_files, probe, read_audio, read_blocks
-from laughviz.errors import LaughvizError
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 from tests.audio.media import CODECS, click, click_time, write_media, write_wav
 
 RATE = 16_000

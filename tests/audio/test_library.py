@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from laughviz.audio.library import match_media
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from tests.audio.media import write_wav
 from tests.support import clip, corpus
 

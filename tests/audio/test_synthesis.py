@@ -10,8 +10,8 @@ from laughviz.audio.library import match_media
 from laughviz.audio.scene import Laugh, Scene
 from laughviz.audio.synthesis import render, write_scene
 from laughviz.audio.voice import RATE
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import build_corpus
-from laughviz.errors import LaughvizError
 from tests.audio.media import write_wav
 from tests.support import clip
 

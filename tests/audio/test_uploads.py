@@ -4,11 +4,11 @@ from io import BytesIO
 
 import pytest
 
-from laughviz import limits
 from laughviz.audio.library import MediaLibrary, match_media
 from laughviz.audio.uploads import discard_uploads, with_uploads
 from laughviz.audio.views import waveform
-from laughviz.errors import LaughvizError
+from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 from tests.audio.media import write_wav
 from tests.support import clip, corpus
 

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from laughviz import Study, load_corpus, wording
-from laughviz.figures.bands import band_sentence
+from laughviz import Study, load_corpus
+from laughviz.base import wording
+from laughviz.sections.bands import band_sentence
 from laughviz.stats.bootstrap import Estimate
 from tests.support import ROOT, run, shared
 

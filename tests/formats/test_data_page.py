@@ -3,8 +3,8 @@
 import json
 
 from laughviz import Predictions
+from laughviz.project.workspace import Workspace, store
 from laughviz.ui import server
-from laughviz.ui.workspace import Workspace, store
 from tests.formats.support import marks, write, zipped
 from tests.support import clip, corpus
 from tests.ui.support import MARKUP, lead, open_page, rerun, text

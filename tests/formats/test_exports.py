@@ -14,13 +14,13 @@ from laughviz import (
     LaughvizError,
     Study,
     build_corpus,
-    limits,
     load_corpus,
     review_tiers,
     simulate,
     soft_targets,
     write_corpus,
 )
+from laughviz.base import limits
 from laughviz.formats import write as writing
 from laughviz.formats.spreadsheet import guard, table_to_csv, unguard
 from laughviz.formats.write import FORMATS

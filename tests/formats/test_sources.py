@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from laughviz import LaughvizError, limits, load_corpus
+from laughviz import LaughvizError, load_corpus
+from laughviz.base import limits
 from tests.formats.support import counted, load, marks, write, zipped
 from tests.support import run
 

@@ -4,13 +4,13 @@ import pytest
 from plotly.graph_objects import Figure
 
 from laughviz import Predictions, Study, simulate
-from laughviz.figures import ceiling, ranking_charts
-from laughviz.figures.breakdown import breakdown_figure
-from laughviz.figures.leaderboard import leaderboard_figure
-from laughviz.figures.mistakes import miss_figure
-from laughviz.figures.scorecard import score_figure
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.leaderboard import leaderboard
+from laughviz.sections import ceiling, ranking_charts
+from laughviz.sections.breakdown import breakdown_figure
+from laughviz.sections.leaderboard import leaderboard_figure
+from laughviz.sections.mistakes import miss_figure
+from laughviz.sections.scorecard import score_figure
 from laughviz.stats.ceiling import human_ceiling
 from tests.ui.support import MARKUP, awkward_corpora
 

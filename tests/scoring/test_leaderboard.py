@@ -7,13 +7,13 @@ import pytest
 from scipy import stats
 
 from laughviz import LaughvizError, Predictions, Study, build_corpus
-from laughviz.figures.leaderboard import leaderboard_sentence
-from laughviz.figures.mistakes import miss_sentence
-from laughviz.figures.scorecard import localizer_sentence
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.leaderboard import leaderboard
 from laughviz.scoring.mistakes import attribute_miss_gaps, contested_miss_gap
 from laughviz.scoring.protocol import EventScore
+from laughviz.sections.leaderboard import leaderboard_sentence
+from laughviz.sections.mistakes import miss_sentence
+from laughviz.sections.scorecard import localizer_sentence
 from laughviz.stats.rates import Rate
 from tests.scoring import oracle
 from tests.stats import oracle as core

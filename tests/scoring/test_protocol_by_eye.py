@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from laughviz import LaughvizError, Predictions, Study, Tuning
-from laughviz.figures.mistakes import place_of, stray_boundaries
 from laughviz.scoring.mistakes import mistakes
+from laughviz.sections.mistakes import place_of, stray_boundaries
 from laughviz.stats.bands import Band, Bands
 from laughviz.stats.rates import Rate
 from tests.support import clip, corpus

@@ -7,15 +7,16 @@ from statistics import mean
 import numpy as np
 import pytest
 
-from laughviz import LaughvizError, Predictions, Study, limits, load_corpus, simulate
-from laughviz.figures.ranking import (
+from laughviz import LaughvizError, Predictions, Study, load_corpus, simulate
+from laughviz.base import limits
+from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS, experiment, jittered
+from laughviz.scoring.swing import human_swings
+from laughviz.sections.ranking import (
     budget_sentence,
     ranking_notes,
     ranking_sentence,
     sliver_sentence,
 )
-from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS, experiment, jittered
-from laughviz.scoring.swing import human_swings
 from tests.scoring import oracle
 from tests.stats import oracle as core
 from tests.support import clip, corpus, run, shared

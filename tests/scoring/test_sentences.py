@@ -3,19 +3,19 @@
 import pytest
 
 from laughviz import Findings, LaughvizError, Predictions, Study, Tuning, score_summary
-from laughviz.figures.annotators import annotators_sentence, bias_sentence, profile_figure
-from laughviz.figures.breakdown import breakdown_sentence, breakdown_table
-from laughviz.figures.ceiling import ceiling_sentence
-from laughviz.figures.mistakes import mistakes_sentence
-from laughviz.figures.pairs import pairs_sentence
-from laughviz.figures.scorecard import coverage_notes, localizer_sentence, score_table
-from laughviz.figures.table import SCORE, Field, Table
-from laughviz.headlines import alpha_headline, verdict
+from laughviz.base.wording import UNDEFINED
 from laughviz.report.methods import methods_paragraph, what_to_quote
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.mistakes import contested_miss_gap, mistakes
+from laughviz.sections.annotators import annotators_sentence, bias_sentence, profile_figure
+from laughviz.sections.breakdown import breakdown_sentence, breakdown_table
+from laughviz.sections.ceiling import ceiling_sentence
+from laughviz.sections.headlines import alpha_headline, verdict
+from laughviz.sections.mistakes import mistakes_sentence
+from laughviz.sections.pairs import pairs_sentence
+from laughviz.sections.scorecard import coverage_notes, localizer_sentence, score_table
+from laughviz.sections.table import SCORE, Field, Table
 from laughviz.stats.rates import Rate
-from laughviz.wording import UNDEFINED
 from tests.support import clip, corpus, run
 
 

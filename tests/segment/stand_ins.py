@@ -4,7 +4,7 @@ import numpy as np
 import soundfile
 
 from laughviz.audio.decode import probe
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.segment.base import Segmenter, quietly
 from laughviz.segment.curve import CurveAnalysis, Rule, mono_blocks
 from laughviz.segment.methods import METHODS, Method

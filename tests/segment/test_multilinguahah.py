@@ -14,9 +14,9 @@ from scipy.signal import resample_poly
 from laughviz import Study, load_corpus
 from laughviz.audio.scene import scene_of
 from laughviz.audio.synthesis import RATE, render
+from laughviz.base.errors import LaughvizError
 from laughviz.cli import main
 from laughviz.corpus.simulate import simulate
-from laughviz.errors import LaughvizError
 from laughviz.segment import adapt
 from laughviz.segment.base import Cancelled
 from laughviz.segment.encoders import SHIPPED

@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import load_file
 from torch import nn
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.segment import byola, energy, separator, voice_removal
 from laughviz.segment.base import WEIGHTS
 from laughviz.segment.encoders import ByolAEncoder

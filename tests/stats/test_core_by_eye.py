@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from laughviz import LaughvizError, Study, stats_summary, wording
+from laughviz import LaughvizError, Study, stats_summary
+from laughviz.sections import notes
 from laughviz.stats.agreement import presence_unanimous
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.rates import Rate
@@ -76,7 +77,7 @@ def test_too_few_residuals_give_no_band_and_say_how_many_are_needed():
     clips = [clip(str(n), 9, A=[(1, 2)], B=[(1 + n / 10, 2)]) for n in range(4)]
     study = Study(corpus(*clips))
     assert (study.bands.n, study.bands.min_comarkers, study.bands.finite) == (8, 1, False)
-    assert "needs 9 residuals, and there are 8" in wording.no_band(study.bands)
+    assert "needs 9 residuals, and there are 8" in notes.no_band(study.bands)
     # Residuals 0 0 .1 .1 .2 .2 .3 .3; at α = 0.4 the band is the ceil(9 × 0.6) = 6th.
     assert study.but(miscoverage=0.4).bands.onset.half_width == pytest.approx(0.2)
 

@@ -7,8 +7,8 @@ import pytest
 
 from laughviz import Findings, LaughvizError, Study, findings_summary, stats_summary
 from laughviz.cli.findings import print_findings
-from laughviz.figures import agreement, annotators, asymmetry, contested, odds, spread_gap
-from laughviz.figures.findings import findings_sentence
+from laughviz.sections import agreement, annotators, asymmetry, contested, odds, spread_gap
+from laughviz.sections.findings import findings_sentence
 from tests.stats import oracle
 from tests.stats.planted import planted
 from tests.support import clip, corpus, run, shared

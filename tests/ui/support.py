@@ -6,7 +6,7 @@ import re
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
-from laughviz.ui.workspace import Workspace, store
+from laughviz.project.workspace import Workspace, store
 from tests.support import ROOT, clip, corpus
 
 LAUNCHER = ROOT / "tests" / "ui" / "launcher.py"

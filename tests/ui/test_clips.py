@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from laughviz import Predictions
+from laughviz.project.workspace import Workspace
 from laughviz.ui.timeline import Curve, CurveLane
 from laughviz.ui.timeline.lanes import MAX_CURVE_POINTS
-from laughviz.ui.workspace import Workspace
 from tests.support import clip, corpus
 from tests.ui.support import awkward_corpora, lead, open_page, rerun, text
 from tests.ui.timeline import lanes, timeline_data

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from laughviz import Predictions, load_corpus
+from laughviz.project.workspace import Workspace
 from laughviz.ui.frame import PAGES
-from laughviz.ui.workspace import Workspace
 from tests.support import shared
 from tests.ui.support import awkward_corpora, open_page, text
 

@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 import pytest
 
 from laughviz import Findings, Study, load_corpus
-from laughviz.figures import agreement, annotators, asymmetry, contested, odds, pairs, spread_gap
-from laughviz.figures.forest import MAX_ROWS
+from laughviz.sections import agreement, annotators, asymmetry, contested, odds, pairs, spread_gap
+from laughviz.sections.forest import MAX_ROWS
 from tests.stats import oracle
 from tests.stats.planted import planted
 from tests.support import clip, corpus, shared

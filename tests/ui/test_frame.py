@@ -4,8 +4,9 @@ import pytest
 from streamlit import config
 
 from laughviz import LaughvizError, load_corpus
-from laughviz.ui import server, workspace
-from laughviz.ui.workspace import Store, Workspace
+from laughviz.project import workspace
+from laughviz.project.workspace import Store, Workspace
+from laughviz.ui import server
 from tests.support import clip, corpus, shared
 from tests.ui.support import awkward_corpora, lead, open_page, rerun, text
 

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from laughviz import Predictions, Study, Tuning
-from laughviz.ui.workspace import Workspace, simulated_workspace
+from laughviz.project.workspace import Workspace, simulated_workspace
 from tests.support import clip, corpus
 from tests.ui.support import MARKUP, awkward_corpora, lead, open_page, rerun, text
 

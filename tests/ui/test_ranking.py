@@ -5,8 +5,8 @@ import re
 import pytest
 
 from laughviz import Study, Tuning, load_corpus
+from laughviz.project.workspace import simulated_workspace
 from laughviz.ui import ranking
-from laughviz.ui.workspace import simulated_workspace
 from tests.support import clip, corpus, shared
 from tests.ui.support import awkward_corpora, lead, open_page, rerun, text
 

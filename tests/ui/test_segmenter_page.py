@@ -6,12 +6,12 @@ import pytest
 
 from laughviz import Predictions
 from laughviz.audio.library import match_media
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
+from laughviz.project.workspace import Workspace, store
 from laughviz.segment.base import quietly
 from laughviz.segment.hub import HubFile
 from laughviz.ui.segmenter import runs
 from laughviz.ui.segmenter.runs import desks
-from laughviz.ui.workspace import Workspace, store
 from tests.audio.media import write_media
 from tests.segment.stand_ins import Loud, recording, register
 from tests.support import clip, corpus

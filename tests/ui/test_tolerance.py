@@ -6,7 +6,7 @@ import pytest
 from plotly.graph_objects import Figure
 
 from laughviz import Study, load_corpus, simulate
-from laughviz.figures import band_checks, bands
+from laughviz.sections import band_checks, bands
 from tests.support import clip, corpus, shared
 from tests.ui.support import awkward_corpora, lead, open_page, rerun, text
 from tests.ui.timeline import lanes, timeline_data

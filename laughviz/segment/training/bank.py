@@ -9,7 +9,7 @@ from pathlib import Path
 import soundfile
 from numpy.random import Generator
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.segment.base import RATE, Samples
 from laughviz.segment.training.effects import pick, trimmed
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import fft, ndimage, signal
 
-from laughviz.arrays import Numbers
+from laughviz.base.arrays import Numbers
 from laughviz.segment.base import RATE, Samples
 
 Item = TypeVar("Item")

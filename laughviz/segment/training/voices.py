@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import fft, signal
 
-from laughviz.arrays import Numbers
+from laughviz.base.arrays import Numbers
 from laughviz.segment.base import RATE, Samples
 from laughviz.segment.training import effects as fx
 

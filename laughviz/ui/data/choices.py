@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from laughviz import limits
+from laughviz.base import limits
 from laughviz.formats.load import Reading
 from laughviz.formats.options import ANNOTATOR_RULES, ROLES, TIME_UNITS, Question, ReadOptions
 from laughviz.ui.text import escape

@@ -3,13 +3,14 @@
 import numpy as np
 import streamlit as st
 
-from laughviz import limits, wording
+from laughviz.base import limits, wording
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import LoadReport, ReportWriter
-from laughviz.errors import LaughvizError
 from laughviz.formats.load import with_duration_table, with_one_duration
 from laughviz.formats.options import ReadOptions
 from laughviz.formats.sources import gather_uploads
+from laughviz.sections import notes
 from laughviz.ui import blocks, session
 from laughviz.ui.text import escape
 
@@ -19,7 +20,7 @@ _PROBLEM = "durations.problem"
 
 def introduce(corpus: Corpus) -> None:
     kind = "simulated corpus" if corpus.simulated else "corpus"
-    blocks.lead(f"The open {kind} is “{corpus.name}”: {wording.size_of(corpus)}.")
+    blocks.lead(f"The open {kind} is “{corpus.name}”: {notes.size_of(corpus)}.")
     credit, licence = (corpus.metadata.get(key) for key in ("credit", "licence"))
     blocks.note(credit and f"{credit}.", licence and f"Licence: {licence}.")
 

@@ -6,12 +6,12 @@ from functools import partial
 
 import streamlit as st
 
-from laughviz import wording
-from laughviz.errors import LaughvizError
+from laughviz.base import wording
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.bundle import EXTENSIONS
 from laughviz.formats.write import corpus_to_bytes
-from laughviz.review import review_tiers, soft_targets, target_frames
-from laughviz.study import Study
+from laughviz.review.exports import review_tiers, soft_targets, target_frames
+from laughviz.study.study import Study
 from laughviz.ui import blocks
 
 _TITLES = {"json": "JSON", "csv": "CSV", "eaf": "ELAN", "textgrid": "Praat", "audacity": "Audacity"}

@@ -7,20 +7,20 @@ from typing import Any
 
 import streamlit as st
 
-from laughviz import limits, wording
+from laughviz.base import limits, wording
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.report import ReportWriter
-from laughviz.errors import LaughvizError
 from laughviz.formats.annotators import loose
 from laughviz.formats.csv_out import predictions_to_csv
 from laughviz.formats.load import load_predictions, read_predictions
 from laughviz.formats.options import Question, ReadOptions
 from laughviz.formats.sources import gather_uploads
+from laughviz.project.workspace import Workspace
 from laughviz.scoring.systems import UNTUNED, matched_clips
 from laughviz.ui import address, blocks, server, session
 from laughviz.ui.data.choices import fps_control, time_unit_control
 from laughviz.ui.data.exports import download_name
-from laughviz.ui.workspace import Workspace
 
 _PROBLEM = "predictions.problem"
 _ROUND = "predictions.round"

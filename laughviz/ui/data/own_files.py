@@ -9,19 +9,20 @@ import numpy as np
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from laughviz import wording
-from laughviz.arrays import count_by
 from laughviz.audio.library import MediaLibrary
 from laughviz.audio.uploads import with_uploads
+from laughviz.base import wording
+from laughviz.base.arrays import count_by
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import ReportWriter
-from laughviz.errors import LaughvizError
 from laughviz.formats.load import Reading, read_corpus
 from laughviz.formats.options import Question, ReadOptions
 from laughviz.formats.sources import gather, gather_uploads
 from laughviz.formats.vocabulary import is_media
-from laughviz.opening import Opened
+from laughviz.project.opening import Opened
+from laughviz.sections.notes import size_of
 from laughviz.ui import address, blocks, server, session
 from laughviz.ui.data.choices import Choices
 from laughviz.ui.data.contents import report_list
@@ -155,7 +156,7 @@ def _preview(staged: _Staged) -> None:
 def _heading(staged: _Staged, corpus: Corpus, *, is_asking: bool) -> None:
     row = st.container(horizontal=True, vertical_alignment="center")
     row.subheader(
-        f"Found {wording.size_of(corpus)}{', simulated' * corpus.simulated}",
+        f"Found {size_of(corpus)}{', simulated' * corpus.simulated}",
         anchor=False,
         width="stretch",
     )

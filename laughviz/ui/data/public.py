@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.public import CORPORA, cached, fetch
 from laughviz.ui import address, blocks, session
 from laughviz.ui.text import escape

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from laughviz import wording
 from laughviz.audio.clips import clips_with_media
+from laughviz.base import wording
 from laughviz.segment.methods import METHODS
 from laughviz.ui import address, blocks, session
 from laughviz.ui.segmenter import controls

@@ -11,14 +11,14 @@ from laughviz.audio.clips import ClipMedia, clip_media, clips_with_media
 from laughviz.audio.decode import MEDIA_SUFFIXES, probe
 from laughviz.audio.library import match_media
 from laughviz.audio.uploads import keep_uploads
-from laughviz.errors import LaughvizError
+from laughviz.base.errors import LaughvizError
+from laughviz.project.workspace import IDLE_HOURS
 from laughviz.segment.methods import DEFAULT_METHOD, METHODS
 from laughviz.ui import address, blocks, server
 from laughviz.ui.address import IN_URL
 from laughviz.ui.segmenter.runs import Choice, Desk, Single, Task, desks
 from laughviz.ui.session import View
 from laughviz.ui.text import escape
-from laughviz.ui.workspace import IDLE_HOURS
 
 _CLIP, _UPLOAD = "A clip", "An upload"
 _ALONE, _BY_PATH = "nothing", "a file"

@@ -6,18 +6,19 @@ from typing import TYPE_CHECKING, TypeGuard
 import numpy as np
 import streamlit as st
 
-from laughviz import wording
 from laughviz.audio.clips import ClipMedia
+from laughviz.base import wording
 from laughviz.corpus.predictions import Predictions
-from laughviz.figures import segmenter as figures
-from laughviz.figures import style
-from laughviz.figures.scorecard import ROWS, SCORE_NAMES
 from laughviz.formats.csv_out import predictions_to_csv
 from laughviz.scoring.scorer import Scorecard
+from laughviz.sections import segmenter as figures
+from laughviz.sections import style
+from laughviz.sections.notes import no_band
+from laughviz.sections.scorecard import ROWS, SCORE_NAMES
 from laughviz.segment import energy
 from laughviz.segment.base import Analysis, Laugh
 from laughviz.segment.curve import CurveAnalysis
-from laughviz.study import Study
+from laughviz.study.study import Study
 from laughviz.ui import address, blocks
 from laughviz.ui.segmenter.controls import Subject
 from laughviz.ui.segmenter.runs import Thresholds, without_voice
@@ -169,7 +170,7 @@ def score_tiles(study: Study, card: Scorecard) -> None:
 
     blocks.figures(map(tile, _TILES))
     if card.system.band_score is None:
-        blocks.note(wording.no_band(study.scorable.bands))
+        blocks.note(no_band(study.scorable.bands))
 
 
 def embeddings(subject: Subject, analyses: Analyses, thresholds: Thresholds) -> None:

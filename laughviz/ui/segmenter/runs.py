@@ -18,8 +18,9 @@ from laughviz.audio.cache import derived_file, digest
 from laughviz.audio.clips import ClipMedia, clip_media
 from laughviz.audio.container import stamp
 from laughviz.audio.uploads import UploadedFile
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.predictions import Predictions
-from laughviz.errors import LaughvizError
+from laughviz.project.workspace import IDLE_HOURS, MAX_WORKSPACES, Workspace, store
 from laughviz.segment.base import (
     Analysis,
     Cancelled,
@@ -32,7 +33,6 @@ from laughviz.segment.base import (
 )
 from laughviz.segment.methods import METHODS, make_segmenter
 from laughviz.segment.run import Job, to_predictions
-from laughviz.ui.workspace import IDLE_HOURS, MAX_WORKSPACES, Workspace, store
 
 ANALYSES_KEPT = 6
 RUNS_AT_ONCE = 2

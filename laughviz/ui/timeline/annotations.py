@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from laughviz import wording
+from laughviz.base import wording
+from laughviz.base.memo import memoized
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.selection import Selection
-from laughviz.figures.style import BLUE, GREY, PALETTE, value_colours
-from laughviz.memo import memoized
+from laughviz.sections.style import BLUE, GREY, PALETTE, value_colours
 from laughviz.stats.clip_events import ClipEvents, clip_events
 from laughviz.stats.frames import soft_target_runs
-from laughviz.study import Study
+from laughviz.study.study import Study
 from laughviz.ui.timeline.lanes import listed
 
 

@@ -9,12 +9,12 @@ from typing import Any
 import streamlit as st
 
 from laughviz.audio.clips import ClipMedia, clip_media
-from laughviz.errors import LaughvizError
-from laughviz.study import Study
+from laughviz.base.errors import LaughvizError
+from laughviz.project.workspace import Workspace
+from laughviz.study.study import Study
 from laughviz.ui.media_routes import media_source
 from laughviz.ui.timeline.annotations import annotation_data
 from laughviz.ui.timeline.lanes import CurveLane, SpanLane
-from laughviz.ui.workspace import Workspace
 
 Span = tuple[float, float]
 # By name; the error stands for a file that cannot be heard, and is shown in its place.

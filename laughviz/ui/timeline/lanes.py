@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from laughviz.arrays import Floats, Numbers
+from laughviz.base.arrays import Floats, Numbers
 from laughviz.corpus.predictions import Predictions
-from laughviz.figures.style import PALETTE
 from laughviz.scoring.systems import UNTUNED, Tuning, matched_clips
-from laughviz.study import Study
+from laughviz.sections.style import PALETTE
+from laughviz.study.study import Study
 
 MAX_CURVE_POINTS = 40_000  # a longer curve keeps the highest of each run of frames
 

@@ -1,0 +1,1 @@
+"""What every part stands on: arrays, errors, limits, wording and safe writing."""

@@ -1,0 +1,1 @@
+"""What a user has open: annotations with their media and localizers, and the runs on them."""

@@ -1,0 +1,1 @@
+"""Disputes and consensus, made ready for other tools."""

@@ -1,0 +1,285 @@
+"""How reliable the labels are, in words, charts and tables (the paper's section 4.1)."""
+
+from typing import TYPE_CHECKING
+
+from laughviz.base import wording
+from laughviz.findings import Findings
+from laughviz.sections import notes
+from laughviz.sections.forest import Dot, Series, forest
+from laughviz.sections.headlines import alpha_headline, presence_headline
+from laughviz.sections.table import COUNT, PERCENT, SCORE, Field, Table, percent
+from laughviz.stats.agreement import compared_clips, frame_facts
+from laughviz.stats.bootstrap import Estimate
+from laughviz.stats.labels import MAX_LABELS
+from laughviz.stats.rates import FEW_EVENTS
+from laughviz.stats.subsample import PANEL
+from laughviz.study.study import Study
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+# Krippendorff's rule of thumb.
+RELIABLE = 0.8
+TENTATIVE = 0.667
+
+_STABLE = 0.03
+_RARE = 0.1
+_MANY_FRAMELESS = 0.05
+_FEW_CLIPS = 10
+_ALPHA = Field("Krippendorff's α", SCORE, "1 is perfect agreement, and 0 is chance")
+_INTERVAL = Field("95% CI", meaning="Resampling whole clips")
+
+
+def agreement_sentence(study: Study) -> str:
+    if not len(study.selection.clips):
+        return notes.no_clips(study)
+    alpha = study.krippendorff_alpha
+    if alpha.value is None:
+        return f"Krippendorff's α is undefined: {_why_undefined(study)}."
+    if alpha.value >= RELIABLE:
+        reading = f"at or above the {RELIABLE:.2f} that is usually called reliable"
+    elif alpha.value >= TENTATIVE:
+        reading = (
+            f"enough for tentative conclusions, but short of the {RELIABLE:.2f} called reliable"
+        )
+    else:
+        reading = f"below the {TENTATIVE} that is usually asked even for tentative conclusions"
+    label = f" on “{study.selection.label}”" if study.selection.label else ""
+    return (
+        f"Over {wording.milliseconds(study.frame)} frames, annotators agree{label} at "
+        f"Krippendorff's α = {wording.estimate(alpha)}: {reading}."
+    )
+
+
+def agreement_tiles(study: Study) -> list[tuple[str, str, str, str]]:
+    """Each a name, a value, what it counts, and what it means."""
+    facts = frame_facts(study.selection, study.frame)
+    clips = wording.count(compared_clips(study.selection), "clip")
+    frames = f"Of the {wording.milliseconds(study.frame)} frames of {clips}"
+    alpha, presence = (
+        (figure.name, figure.value, figure.basis, figure.meaning)
+        for figure in (alpha_headline(study), presence_headline(study))
+    )
+    alike = "The frames that two annotators label alike, with no allowance for chance."
+    marked = "The share of an annotator's frames that they mark. Chance agreement follows from it."
+    return [
+        alpha,
+        ("Frames labelled alike", wording.percent(facts.alike, 1), frames, alike),
+        ("Frames marked", wording.percent(facts.marked, 1), frames, marked),
+        presence,
+    ]
+
+
+def alpha_caveats(study: Study) -> list[str]:
+    """What makes this alpha lower, or less certain, than it looks."""
+    selection, alpha = study.selection, study.krippendorff_alpha.value
+    facts, caveats = frame_facts(selection, study.frame), []
+    if alpha is not None and alpha < TENTATIVE and facts.marked is not None:
+        alike = f"two annotators label {wording.percent(facts.alike, 1)} of frames alike"
+        share = f"they cover {wording.percent(facts.marked, 1)} of an annotator's frames"
+        if facts.marked < _RARE:
+            caveats.append(
+                f"Marks are rare: {share}. So although {alike}, nearly all of that is shared "
+                "silence, for which Krippendorff's α gives no credit."
+            )
+        elif facts.marked > 1 - _RARE:
+            caveats.append(
+                f"Marks are nearly everywhere: {share}. So although {alike}, Krippendorff's α "
+                "rests on the few gaps." + " Choose one label." * ("label" in selection.attributes)
+            )
+    if (facts.frameless_marks.value or 0) >= _MANY_FRAMELESS:
+        lost = facts.frameless_marks
+        caveats.append(
+            "A mark shorter than a frame may hold no frame's centre, and then counts as silence. "
+            f"That is so for {wording.counts(lost)} here: use shorter frames."
+        )
+    compared = compared_clips(selection)
+    if alpha is not None and compared < _FEW_CLIPS:
+        caveats.append(
+            f"It rests on {wording.count(compared, 'clip')}. Intervals resample whole clips, so "
+            "they are rough with few, and undefined with one."
+        )
+    return [*caveats, *filter(None, [notes.guessed_durations(study)])]
+
+
+def stability_sentence(findings: Findings) -> str:
+    by_frame, own = findings.alpha_by_frame, findings.study.krippendorff_alpha.value
+    values = [alpha.value for alpha in by_frame.values() if alpha.value is not None]
+    if own is None:
+        return "Other frame sizes may give a value." if values else "No frame size gives a value."
+    moves = "barely moves" if max(values) - min(values) <= _STABLE else "moves"
+    found = wording.span(values, 3)
+    sentence = (
+        f"Krippendorff's α {moves} with frames of {1000 * min(by_frame):g} to "
+        f"{wording.milliseconds(max(by_frame))}: it is {found}."
+    )
+    if (three := findings.alpha_at_three.value) is None:
+        none = findings.study.selection.annotators_per_clip.max() < PANEL
+        return sentence + " No clip has three annotators to draw from." * bool(none)
+    return f"{sentence} With three annotators drawn for each clip it is {wording.number(three)}."
+
+
+def stability_figure(findings: Findings) -> "Figure":
+    rows = _conditions(findings)
+    return forest(
+        [name for name, _, _ in rows],
+        Series([Dot(alpha, wording.count(clips, "clip")) for _, clips, alpha in rows]),
+        title="Krippendorff's α",
+        reference=findings.study.krippendorff_alpha.value,
+        # On an axis that fitted them, differences in the third place would look large.
+        limits=(min(0, *(alpha.value or 0 for _, _, alpha in rows)) - 0.02, 1.02),
+    )
+
+
+def stability_table(findings: Findings) -> Table:
+    return Table(
+        "Krippendorff's α by frame size and panel",
+        [Field("Condition"), Field("Clips", COUNT), _ALPHA, _INTERVAL],
+        [
+            (name, clips, alpha.value, wording.interval(alpha.interval, 3))
+            for name, clips, alpha in _conditions(findings)
+        ],
+    )
+
+
+def attributes_sentence(findings: Findings) -> str:
+    agreements = findings.attribute_agreement
+    if not agreements:
+        return "These marks have no attribute, such as intensity, to agree on."
+    name = findings.study.focus or next(iter(agreements))
+    alpha, differing = agreements[name].krippendorff_alpha, agreements[name].differing
+    if not differing.total:
+        return f"No event has two markers who both gave its {name}."
+    if alpha.value is None:
+        return f"All who marked an event with someone else gave the same {name}."
+    return (
+        f"The share of events whose markers differ on {name} is {wording.rate(differing)}; on that "
+        f"attribute Krippendorff's α is {wording.estimate(alpha)}."
+    )
+
+
+def attribute_caveats(findings: Findings) -> list[str]:
+    caveats = [
+        f"Agreement on {name} is no better than chance, as happens when an attribute describes the "
+        "annotator's task and not the event."
+        for name, agreement in findings.attribute_agreement.items()
+        if not agreement.differing.too_few
+        and (ends := agreement.krippendorff_alpha.interval)
+        and ends[0] <= 0
+        and ends[1] < 0.1
+    ]
+    return caveats + [
+        f"Events are filtered by {name}, which leaves little to agree on and distorts its figure."
+        for name in findings.study.events_where
+    ]
+
+
+def attributes_table(findings: Findings) -> Table:
+    return Table(
+        "Agreement on attributes",
+        [
+            Field("Attribute"),
+            Field("Events", COUNT, "Those for which two or more markers gave a value"),
+            Field("Markers differ", meaning="Events whose markers gave more than one value"),
+            _ALPHA,
+            _INTERVAL,
+        ],
+        [
+            (
+                name,
+                one.differing.total,
+                wording.rate(one.differing),
+                one.krippendorff_alpha.value,
+                wording.interval(one.krippendorff_alpha.interval, 3),
+            )
+            for name, one in findings.attribute_agreement.items()
+        ],
+    )
+
+
+def labels_sentence(findings: Findings) -> str:
+    labels = findings.labels
+    ranked = [row for row in _ranked_labels(findings) if not labels[row[0]].contested.too_few]
+    if len(ranked) < 2:
+        return f"Fewer than two labels have the {FEW_EVENTS} events that it takes to compare them."
+    (best, high), (worst, low) = ranked[0], ranked[-1]
+    enough = sum((alpha.value or 0) >= TENTATIVE for _, alpha in ranked)
+    cut = f" Only the commonest {MAX_LABELS} labels are measured."
+    return (
+        f"Among the {len(ranked)} labels with {FEW_EVENTS} events or more, Krippendorff's α runs "
+        f"from {wording.number(low.value, 2)} for “{worst}” to {wording.number(high.value, 2)} for "
+        f"“{best}”, and reaches {TENTATIVE} for {enough or 'none'} of them."
+    ) + cut * (len(findings.study.corpus.labels) > MAX_LABELS)
+
+
+def labels_figure(findings: Findings) -> "Figure":
+    ranked, labels = _ranked_labels(findings), findings.labels
+    dots = [
+        Dot(
+            alpha,
+            f"{wording.count(labels[name].contested.total, 'event')} on "
+            f"{wording.count(labels[name].marked_clips, 'clip')}",
+            labels[name].contested.too_few,
+        )
+        for name, alpha in ranked
+    ]
+    return forest(
+        [name for name, _ in ranked], Series(dots), title="Krippendorff's α", reference=TENTATIVE
+    )
+
+
+def labels_table(findings: Findings) -> Table:
+    return Table(
+        "Each label on its own",
+        [
+            Field("Label"),
+            Field("Marks", COUNT),
+            Field("Marked", PERCENT, "The share of an annotator's frames"),
+            _ALPHA,
+            _INTERVAL,
+            Field("Contested", meaning="Events that not all of a clip's annotators marked"),
+            Field("Who mark", PERCENT, "The mean share of a clip's annotators who mark an event"),
+            Field("Onset (s)", "%.2f", "Mean spread between an event's markers"),
+            Field("Offset (s)", "%.2f", "Mean spread between an event's markers"),
+        ],
+        [
+            (
+                name,
+                label.marks,
+                percent(label.frames_marked),
+                label.krippendorff_alpha.value,
+                wording.interval(label.krippendorff_alpha.interval, 2),
+                wording.counts(label.contested),
+                percent(label.mean_share_marking),
+                label.spread.onset,
+                label.spread.offset,
+            )
+            for name, label in findings.labels.items()
+        ],
+    )
+
+
+def _why_undefined(study: Study) -> str:
+    facts = frame_facts(study.selection, study.frame)
+    if facts.marked is None:
+        return "no clip with any frames was seen by two people"
+    if facts.marked:
+        return "everyone marked every frame, so there is nothing to tell apart"
+    if facts.frameless_marks.count:
+        return "no mark on a shared clip is long enough to hold a frame's centre"
+    return "nobody marked anything on a clip that two people saw"
+
+
+def _conditions(findings: Findings) -> list[tuple[str, int, Estimate]]:
+    panels = findings.study.selection.annotators_per_clip
+    shared, triples = int((panels >= 2).sum()), int((panels >= PANEL).sum())
+    rows = [
+        (f"{wording.milliseconds(s)} frames", shared, a) for s, a in findings.alpha_by_frame.items()
+    ]
+    return rows + [("Three annotators", triples, findings.alpha_at_three)] * bool(triples)
+
+
+def _ranked_labels(findings: Findings) -> list[tuple[str, Estimate]]:
+    alphas = ((name, label.krippendorff_alpha) for name, label in findings.labels.items())
+    known = [(name, alpha) for name, alpha in alphas if alpha.value is not None]
+    return sorted(known, key=lambda label: -(label[1].value or 0))

@@ -1,0 +1,250 @@
+"""Who differs, and how, in words, charts and tables (the paper's Table 4, and beyond)."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from laughviz.base import wording
+from laughviz.corpus.column import natural_key
+from laughviz.findings import Findings
+from laughviz.sections import notes, style, verdicts
+from laughviz.sections.forest import MAX_ROWS, Dot, Series, forest
+from laughviz.sections.table import COUNT, SCORE, Field, Table, percent
+from laughviz.stats.annotators import MIN_CLIPS
+from laughviz.stats.rates import FEW_EVENTS
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_SHARES_SHOWN = 3
+
+
+def annotators_sentence(findings: Findings) -> str:
+    study, selection = findings.study, findings.study.selection
+    if not len(selection.clips) or selection.annotators_per_clip.max() < 2:
+        return notes.no_clips(study)
+    if not len(selection.marks):
+        return "Nobody marked anything in these clips, so no annotator differs from another."
+    return " ".join(filter(None, [_outliers(findings), clock_sentence(findings)]))
+
+
+def clock_sentence(findings: Findings) -> str | None:
+    """Who has both boundaries shifted alike, if anyone has."""
+    shifts = {n: bias.clock_offset for n, bias in findings.biases.items() if bias.clock_offset}
+    if not shifts:
+        return None
+    names = sorted(shifts, key=lambda name: -abs(shifts[name]))
+    shifted = wording.listed(
+        f"{name} ({abs(shifts[name]):.2f} s {'late' if shifts[name] > 0 else 'early'})"
+        for name in names
+    )
+    either = " With two annotators, either clock may be the wrong one."
+    return (
+        f"Both boundaries are shifted alike for {shifted}: likely a clock offset, or a reaction "
+        "time." + either * (len(findings.biases) == 2)
+    )
+
+
+def silent_annotators(findings: Findings) -> str | None:
+    """Why someone with no marks can still have a good score."""
+    names = _silent(findings)
+    if not names:
+        return None
+    return (
+        f"{wording.listed(names)} marked nothing at all. Any frame F1 of theirs "
+        "comes from clips on which no frame has a majority of the others either."
+    )
+
+
+def profile_figure(findings: Findings) -> "Figure":
+    profiles, names = findings.profiles, _charted(findings)
+    dots = [
+        Dot(
+            one.f1_against_peers,
+            wording.count(one.found.total, "clip"),
+            one.found.total < MIN_CLIPS,
+        )
+        for one in map(profiles.__getitem__, names)
+    ]
+    title = "Frame F1 against the majority of the others"
+    return forest(names, Series(dots), title=title, limits=(-0.02, 1.02))
+
+
+def alpha_without_figure(findings: Findings) -> "Figure":
+    without, profiles, names = findings.alpha_without, findings.profiles, _charted(findings)
+    dots = [
+        Dot(
+            without[name].change,
+            f"to {wording.number(without[name].krippendorff_alpha)}; "
+            f"they saw {wording.count(profiles[name].clips, 'clip')}",
+            profiles[name].clips < MIN_CLIPS,
+        )
+        for name in names
+    ]
+    title = "Change in Krippendorff's α without them"
+    return forest(names, Series(dots), title=title, number="+.3f", reference=0)
+
+
+def profile_table(findings: Findings) -> Table:
+    profiles, without, values = findings.profiles, findings.alpha_without, _shares_shown(findings)
+    return Table(
+        "Annotator profiles",
+        [
+            Field("Annotator"),
+            Field("Clips", COUNT, "Clips that they saw on which anyone marked something"),
+            Field("Marks a clip", "%.2f"),
+            Field("Found", "%.0f%%", "The share of those clips on which they marked something"),
+            *(
+                Field(heading, "%.0f%%", f"The share of their marks whose {name} is {value}")
+                for heading, (name, value) in values.items()
+            ),
+            Field("F1 vs. peers", "%.2f", "Frame F1 against the majority of the others"),
+            Field("Krippendorff's α without", SCORE, "As if they had never looked"),
+        ],
+        [
+            (
+                name,
+                profiles[name].found.total,
+                profiles[name].marks_per_clip,
+                percent(profiles[name].found.value),
+                *(percent(profiles[name].shares.get(a, {}).get(v)) for a, v in values.values()),
+                profiles[name].f1_against_peers.value,
+                without[name].krippendorff_alpha,
+            )
+            for name in sorted(profiles, key=natural_key)
+        ],
+    )
+
+
+def bias_sentence(findings: Findings) -> str:
+    judged = {name: bias for name, bias in findings.biases.items() if not bias.too_few}
+    if not judged:
+        return f"Nobody marked the {FEW_EVENTS} events in common with others that show a bias."
+    clear = [
+        (estimate.value or 0.0, name, boundary, estimate)
+        for name, bias in judged.items()
+        for boundary, estimate in (("starts", bias.onset), ("ends", bias.offset))
+        if verdicts.direction(estimate, 0) in ("above", "below")
+    ]
+    if not clear:
+        return "Nobody clearly starts or ends their marks earlier or later than the others."
+    value, name, boundary, estimate = max(clear, key=lambda one: (round(abs(one[0]), 9), one[0]))
+    shift = f"{boundary} marks {abs(value):.2f} s {'after' if value > 0 else 'before'}"
+    # Between two people, a bias belongs to neither.
+    others = [other for other in findings.biases if other != name]
+    found = (
+        f"{name} {shift} {others[0]}"
+        if len(others) == 1
+        else f"The largest clear bias is that of {name}, who {shift} the others"
+    )
+    return (
+        f"{found} on average (95% CI {wording.interval(estimate.interval, 2, signed=True)} s). "
+        + (clock_sentence(findings) or "Nobody has the steady shift of a clock offset.")
+    )
+
+
+def bias_figure(findings: Findings) -> "Figure":
+    biases = findings.biases
+
+    def size(name: str) -> float:
+        bias = biases[name]
+        return 0 if bias.too_few else abs(bias.onset.value or 0) + abs(bias.offset.value or 0)
+
+    names = _largest(biases, size)
+    shown = [(biases[name], wording.count(biases[name].n, "event")) for name in names]
+    return forest(
+        names,
+        Series([Dot(b.onset, n, b.too_few) for b, n in shown], "Onset", style.TEAL),
+        Series([Dot(b.offset, n, b.too_few) for b, n in shown], "Offset", style.PURPLE),
+        title="Seconds before (−) or after (+) the median of the others",
+        number="+.2f",
+        reference=0,
+    )
+
+
+def bias_table(findings: Findings) -> Table:
+    late = "Mean distance from the median of the other markers; positive is late"
+    return Table(
+        "Boundary biases",
+        [
+            Field("Annotator"),
+            Field("Events", COUNT, "Events marked in common with others; under 20 is too few"),
+            Field("Onset (s)", "%+.2f", late),
+            Field("Onset 95% CI", meaning="Resampling whole clips"),
+            Field("Offset (s)", "%+.2f", late),
+            Field("Offset 95% CI", meaning="Resampling whole clips"),
+            Field("Clock offset (s)", "%+.2f", "Given where both boundaries are shifted alike"),
+        ],
+        [
+            (
+                name,
+                bias.n,
+                bias.onset.value,
+                wording.interval(bias.onset.interval, 2, signed=True),
+                bias.offset.value,
+                wording.interval(bias.offset.interval, 2, signed=True),
+                bias.clock_offset,
+            )
+            for name, bias in sorted(findings.biases.items(), key=lambda row: natural_key(row[0]))
+        ],
+    )
+
+
+def _outliers(findings: Findings) -> str:
+    profiles, without = findings.profiles, findings.alpha_without
+    scored = [one for one in profiles.values() if one.f1_against_peers.value is not None]
+    if not scored:
+        return "Nobody marked anything on a clip that two people saw, so nobody can be compared."
+    # Shared silence scores 1, so someone who never marks could pass for the best annotator.
+    marking = [one for one in scored if one.marks] or scored
+    scores = wording.span(one.f1_against_peers.value for one in marking)
+    if len(profiles) == 2:
+        return f"With two annotators, neither can be the outlier. Their frame F1 is {scores}."
+    peers = f"Frame F1 against the majority of the others is {scores}."
+    if silent := _silent(findings):
+        peers = f"{peers[:-1]}, leaving out {wording.listed(silent)}, who marked nothing."
+    if findings.study.krippendorff_alpha.value is None:
+        return peers
+    names = [name for name in without if without[name].stands_out]
+    if not names:
+        judged = (p.clips >= MIN_CLIPS and without[n].change.interval for n, p in profiles.items())
+        if not any(judged):
+            return f"There are too few clips to tell whether anyone stands out. {peers}"
+        alphas = (one.krippendorff_alpha for one in without.values())
+        return (
+            f"Of {len(profiles):,} annotators, nobody stands out: without any one of them, "
+            f"Krippendorff's α is {wording.span(alphas, 3)}. {peers}"
+        )
+    names.sort(key=lambda name: -(without[name].change.value or 0))
+    return (
+        f"Of {len(profiles):,} annotators, {wording.listed(names)} "
+        f"{'agrees' if len(names) == 1 else 'agree'} clearly less with the others: without "
+        f"{names[0]}, Krippendorff's α would rise from "
+        f"{wording.number(findings.study.krippendorff_alpha.value)} to "
+        f"{wording.number(without[names[0]].krippendorff_alpha)}. {peers}"
+    )
+
+
+def _silent(findings: Findings) -> list[str]:
+    """Those who saw a clip that someone marked, and never made a mark themselves."""
+    names = (name for name, one in findings.profiles.items() if one.found.total and not one.marks)
+    return sorted(names, key=natural_key)
+
+
+def _largest(names: Iterable[str], size: Callable[[str], float]) -> list[str]:
+    """As many as a chart holds, in the order of their names."""
+    return sorted(sorted(names, key=size, reverse=True)[:MAX_ROWS], key=natural_key)
+
+
+def _charted(findings: Findings) -> list[str]:
+    without = findings.alpha_without
+    return _largest(without, lambda name: abs(without[name].change.value or 0))
+
+
+def _shares_shown(findings: Findings) -> dict[str, tuple[str, str]]:
+    """By heading: a value of the focus, and the commonest value of a few other attributes."""
+    attributes, contrast = findings.study.selection.attributes, findings.contrast
+    values = {name: c.values[c.counts().argmax()] for name, c in attributes.items() if c.varies}
+    if contrast:
+        values.pop(contrast.attribute, None)
+        values = {contrast.attribute: min(contrast.first, contrast.second, key=len)[0]} | values
+    return {f"{name}: {value}": (name, value) for name, value in [*values.items()][:_SHARES_SHOWN]}

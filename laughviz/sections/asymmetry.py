@@ -1,0 +1,130 @@
+"""Onsets against offsets, in words, charts and tables (the paper's section 4.2 and Fig. 2a)."""
+
+from typing import TYPE_CHECKING
+
+from laughviz.base import wording
+from laughviz.findings import Findings
+from laughviz.sections import style, verdicts
+from laughviz.sections.bars import Bar, bars
+from laughviz.sections.forest import Dot, Series, forest
+from laughviz.sections.table import COUNT, SCORE, Field, Table
+from laughviz.stats.boundaries import Spread, mean_spreads
+from laughviz.study.study import Study
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_MEANING = "The standard deviation between an event's markers, averaged over events"
+
+
+def asymmetry_sentence(study: Study) -> str:
+    spread = study.spread
+    ratio, events = spread.ratio, wording.count(spread.n, "event")
+    if not spread.n:
+        return "No event was marked by two people, so there are no boundaries to compare."
+    if ratio.value is None:
+        differ = f", and differ by {wording.seconds(spread.offset)} on offsets"
+        return (
+            f"Annotators agree exactly on every onset{differ if spread.offset else ' and offset'}."
+        )
+    found, within = _direction(spread), f"95% CI {wording.interval(ratio.interval, 2)}"
+    if found == "too few":
+        return (
+            f"Two or more people marked {events}, which is too few, or on too few clips, to tell "
+            "whether offsets are noisier than onsets."
+        )
+    if found == "above":
+        return f"Annotators are {ratio.value:.2f}× as far apart on offsets as on onsets ({within})."
+    if found == "below":
+        return (
+            "Onsets are noisier than offsets here: annotators are only "
+            f"{ratio.value:.2f}× as far apart on offsets ({within})."
+        )
+    return f"Offsets are not clearly noisier than onsets ({ratio.value:.2f}×, {within})."
+
+
+def asymmetry_details(findings: Findings) -> str:
+    spread = findings.study.spread
+    if not spread.n:
+        return "Spread needs an event that two people marked."
+    checks = (_direction(control.result) for control in findings.spread_controls)
+    return (
+        f"The mean spread is {spread.onset:.3f} s at onsets and {spread.offset:.3f} s at offsets "
+        f"({wording.count(spread.n, 'event')}"
+        f"{verdicts.with_p('one-sided Wilcoxon', spread.wilcoxon_p)}). "
+        + verdicts.tally(_direction(spread), checks, "The difference")
+    )
+
+
+def asymmetry_caveat(study: Study) -> str | None:
+    """Why the test and the interval can seem to disagree."""
+    spread = study.spread
+    found, p = _direction(spread), spread.wilcoxon_p
+    if p is None or found == "too few" or (p < 0.05) == (found == "above"):
+        return None
+    return (
+        "The test and the interval point different ways. Wilcoxon's test ranks events and takes "
+        "them as independent; the ratio of means is moved by a few large spreads, and its interval "
+        "resamples whole clips. Verdicts here follow the interval."
+    )
+
+
+def spread_figure(study: Study) -> "Figure":
+    onset, offset = mean_spreads(study.events, seed=study.seed)
+    basis = wording.count(study.spread.n, "event"), study.spread.too_few
+    return bars(
+        [Bar("Onset", onset, style.TEAL, *basis), Bar("Offset", offset, style.PURPLE, *basis)],
+        title="Mean spread between annotators (s)",
+        number=".3f",
+    )
+
+
+def asymmetry_figure(findings: Findings) -> "Figure":
+    rows = _rows(findings)
+    dots = [Dot(one.ratio, wording.count(one.n, "event"), one.too_few) for _, one in rows]
+    return forest(
+        [name for name, _ in rows],
+        Series(dots, colour=style.PURPLE),
+        title="Offset spread ÷ onset spread (log scale)",
+        reference=1,
+        log=True,
+    )
+
+
+def asymmetry_table(findings: Findings) -> Table:
+    return Table(
+        "Offset against onset spread",
+        [
+            Field("Events"),
+            Field("n", COUNT, "Events that two or more people marked"),
+            Field("Onset (s)", SCORE, _MEANING),
+            Field("Offset (s)", SCORE, _MEANING),
+            Field("Ratio", "%.2f×", "Offset spread over onset spread"),
+            Field("95% CI", meaning="Of the ratio, resampling whole clips"),
+            Field("p", meaning="One-sided Wilcoxon signed-rank test that offsets are noisier"),
+            Field("Verdict", meaning="Whether the interval excludes 1"),
+        ],
+        [
+            (
+                name,
+                one.n,
+                one.onset,
+                one.offset,
+                one.ratio.value,
+                wording.interval(one.ratio.interval, 2),
+                wording.p_value(one.wilcoxon_p),
+                verdicts.verdict(_direction(one), "Offsets noisier", "Onsets noisier"),
+            )
+            for name, one in _rows(findings)
+        ],
+    )
+
+
+def _rows(findings: Findings) -> list[tuple[str, Spread]]:
+    # The few rematched rows go first, so that many values cannot push them off the chart.
+    controls = sorted(findings.spread_controls, key=lambda control: control.kind == "attribute")
+    return [("All events", findings.study.spread), *((c.name, c.result) for c in controls)]
+
+
+def _direction(spread: Spread) -> verdicts.Direction:
+    return verdicts.direction(spread.ratio, 1, spread.too_few)

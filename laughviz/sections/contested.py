@@ -1,0 +1,233 @@
+"""Which events are contested, and whether that survives the controls (sections 3.3 and 4.3)."""
+
+from typing import TYPE_CHECKING
+
+from laughviz.base import wording
+from laughviz.findings import Findings
+from laughviz.sections import style, verdicts
+from laughviz.sections.bars import Bar, bars
+from laughviz.sections.forest import Dot, Series, forest
+from laughviz.sections.table import COUNT, PERCENT, Field, Table, percent
+from laughviz.stats.contrast import Contrast
+from laughviz.stats.controls import Existence
+from laughviz.stats.existence import ContestedGap, mean_share_marking
+from laughviz.stats.rates import Rate
+from laughviz.study.study import Study
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_SATURATED = 0.85
+_LARGE_PANEL = 6
+
+
+def contested_sentence(findings: Findings) -> str:
+    contrast, gap, rate = findings.contrast, findings.contested_gap, findings.study.contested_rate
+    if not rate.total:
+        return "No event lies on a clip that two people saw, so none can be contested."
+    if contrast is None or gap is None:
+        return f"The share of events that are contested is {wording.rate(rate)}."
+    (first, second), found = contrast.names, _direction(gap)
+    if found == "too few":
+        return (
+            f"There are too few events, or clips, to tell whether {contrast.attribute} matters: "
+            f"{wording.counts(gap.first)} are contested for {first}, and "
+            f"{wording.counts(gap.second)} for {second}."
+        )
+    one, other = wording.percent(gap.first.value), wording.percent(gap.second.value)
+    near_zero = any(abs(end) < 0.01 for end in gap.gap.interval or ())
+    ends = wording.interval(gap.gap.interval, 1 if near_zero else 0, scale=100)
+    within = f"95% CI on the gap {ends} points"
+    if found == "unclear":
+        return (
+            f"Being contested does not clearly depend on {contrast.attribute}: {one} of events for "
+            f"{first}, and {other} for {second} ({within})."
+        )
+    return (
+        f"Events whose {contrast.attribute} is {first} are contested {one} of the time, against "
+        f"{other} for {second} ({within})."
+    )
+
+
+def no_contrast(findings: Findings) -> str:
+    """Why no groups are compared."""
+    if (attribute := findings.study.focus) is None:
+        return "Comparing kinds of event needs an attribute with two values, such as intensity."
+    return f"Comparing by {attribute} needs events in two groups, and these are all in one."
+
+
+def saturation_caveat(study: Study) -> str | None:
+    """Why nearly every event is contested, where that comes from the number of annotators."""
+    rate, panels = study.contested_rate.value, study.events.annotators
+    if rate is None or rate < _SATURATED or panels.mean() < _LARGE_PANEL:
+        return None
+    return (
+        f"With about {panels.mean():.0f} annotators a clip, someone misses nearly every event, so "
+        "the contested rate says little. The mean share who mark an event, "
+        f"{wording.percent(mean_share_marking(study.events))}, does not saturate."
+    )
+
+
+def contested_figure(findings: Findings) -> "Figure":
+    """The two groups' contested rates or, with no attribute, those of the duration quartiles."""
+
+    def bar(name: str, rate: Rate, colour: str) -> Bar:
+        return Bar(name, verdicts.wilson(rate), colour, wording.counts(rate), rate.too_few)
+
+    contrast, gap = findings.contrast, findings.contested_gap
+    if contrast and gap:
+        shown = list(
+            map(bar, contrast.names, (gap.first, gap.second), _colours(findings, contrast))
+        )
+        return bars(shown, title=f"Contested events, by {contrast.attribute}", number=".0%")
+    shown = [
+        bar(group.name.partition(": ")[2], group.result.contested, style.BLUE)
+        for group in findings.existence
+        if group.kind == "duration"
+    ]
+    return bars(shown, title="Contested events, by duration", number=".0%")
+
+
+def existence_sentence(findings: Findings) -> str:
+    study = findings.study
+    if not study.contested_rate.total:
+        return contested_sentence(findings)
+    sentence = (
+        f"The share of events that are contested is {wording.rate(study.contested_rate)}, and on "
+        f"average {wording.percent(mean_share_marking(study.events))} of a clip's annotators mark "
+        "an event."
+    )
+    rates = [group.result.contested for group in findings.existence if group.kind == "duration"]
+    if len(rates) < 4 or rates[0].too_few or rates[-1].too_few:
+        return sentence
+    return (
+        f"{sentence} Of the shortest quarter {wording.percent(rates[0].value)} are contested, and "
+        f"of the longest {wording.percent(rates[-1].value)}."
+    )
+
+
+def existence_figure(findings: Findings) -> "Figure":
+    groups = _groups(findings)
+    rates = [one.contested for _, one in groups]
+    return forest(
+        [name for name, _ in groups],
+        Series([Dot(verdicts.wilson(r), f"{wording.counts(r)} events", r.too_few) for r in rates]),
+        title="Contested events",
+        number=".0%",
+        reference=findings.study.contested_rate.value,
+        limits=(-0.02, 1.02),
+    )
+
+
+def existence_table(findings: Findings) -> Table:
+    return Table(
+        "Contested events",
+        [
+            Field("Events"),
+            Field("n", COUNT, "Events on clips that two or more people saw"),
+            Field("Contested", COUNT, "Those that not all of the clip's annotators marked"),
+            Field("Rate", PERCENT, "Left out under 20 events: too few to tell"),
+            Field("95% CI (%)", meaning="Wilson's interval"),
+            Field("Mean share who mark", PERCENT, "Of the clip's annotators"),
+        ],
+        [
+            (
+                name,
+                one.contested.total,
+                one.contested.count,
+                None if one.contested.too_few else percent(one.contested.value),
+                wording.interval(one.contested.interval, 1, scale=100),
+                percent(one.mean_share_marking),
+            )
+            for name, one in _groups(findings)
+        ],
+    )
+
+
+def controls_sentence(findings: Findings) -> str:
+    contrast, gap = findings.contrast, findings.contested_gap
+    if contrast is None or gap is None:
+        return no_contrast(findings)
+    checks = (_direction(control.result) for control in findings.gap_controls)
+    sentence = verdicts.tally(_direction(gap), checks, "The gap")
+    contested, unanimous = gap.first_among_contested, gap.first_among_unanimous
+    if contested.too_few or unanimous.too_few:
+        return sentence
+    return (
+        f"{sentence} Of contested events, {wording.percent(contested.value)} are "
+        f"{contrast.names[0]}; of unanimous ones, {wording.percent(unanimous.value)}."
+    )
+
+
+def controls_figure(findings: Findings, contrast: Contrast) -> "Figure":
+    rows, (first, second) = _gaps(findings), contrast.names
+    dots = [
+        Dot(
+            gap.gap,
+            f"{wording.counts(gap.first)} against {wording.counts(gap.second)}",
+            gap.too_few,
+        )
+        for _, gap in rows
+    ]
+    return forest(
+        [name for name, _ in rows],
+        Series(dots, colour=_colours(findings, contrast)[0]),
+        title=f"Contested rate: {first} minus {second} (percentage points)",
+        number=".0%",
+        reference=0,
+    )
+
+
+def controls_table(findings: Findings, contrast: Contrast) -> Table:
+    return Table(
+        "The contested gap under each control",
+        [
+            Field("Events"),
+            *(Field(f"Contested: {name}") for name in contrast.names),
+            Field("Gap (points)", "%+.1f", "The first rate minus the second"),
+            Field("95% CI", meaning="Of the gap, resampling whole clips"),
+            Field("Verdict", meaning="Whether the interval excludes 0"),
+        ],
+        [
+            (
+                name,
+                *(
+                    wording.counts(r) if r.too_few else wording.rate(r)
+                    for r in (gap.first, gap.second)
+                ),
+                percent(gap.gap.value),
+                wording.interval(gap.gap.interval, 1, signed=True, scale=100),
+                verdicts.verdict(_direction(gap), "More contested", "Less contested"),
+            )
+            for name, gap in _gaps(findings)
+        ],
+    )
+
+
+def _colours(findings: Findings, contrast: Contrast) -> tuple[str, str]:
+    """A single value keeps the colour that it has on other pages."""
+    known = style.value_colours(findings.study.selection.attributes[contrast.attribute])
+    first, second = (
+        known.get(side[0], style.GREY) if len(side) == 1 else style.GREY
+        for side in (contrast.first, contrast.second)
+    )
+    spare = (colour for colour in (style.ORANGE, style.BLUE) if colour not in (first, second))
+    first, second = (next(spare) if colour == style.GREY else colour for colour in (first, second))
+    return first, second
+
+
+def _groups(findings: Findings) -> list[tuple[str, Existence]]:
+    study = findings.study
+    everything = Existence(study.contested_rate, mean_share_marking(study.events))
+    groups = sorted(findings.existence, key=lambda group: group.kind == "attribute")
+    return [("All events", everything), *((group.name, group.result) for group in groups)]
+
+
+def _gaps(findings: Findings) -> list[tuple[str, ContestedGap]]:
+    controls = sorted(findings.gap_controls, key=lambda control: control.kind == "attribute")
+    overall = [("All events", gap)] if (gap := findings.contested_gap) else []
+    return [*overall, *((control.name, control.result) for control in controls)]
+
+
+def _direction(gap: ContestedGap) -> verdicts.Direction:
+    return verdicts.direction(gap.gap, 0, gap.too_few)

@@ -1,0 +1,173 @@
+"""The headline figures in words, each with what it counts and the paper's value beside it."""
+
+from dataclasses import dataclass
+
+from laughviz.base import paper, wording
+from laughviz.sections import notes
+from laughviz.stats.agreement import compared_clips, presence_unanimous
+from laughviz.stats.ceiling import human_ceiling
+from laughviz.stats.existence import mean_share_marking
+from laughviz.study.study import Study
+
+
+@dataclass(frozen=True)
+class Headline:
+    name: str
+    value: str
+    basis: str  # its interval and n, or why it is undefined
+    meaning: str
+    published: str  # the paper's figure for its own corpus
+    page: str
+
+
+def headlines(study: Study) -> list[Headline]:
+    return [
+        alpha_headline(study),
+        _spread(study),
+        _contested(study),
+        _bands(study),
+        _ceiling(study),
+        presence_headline(study),
+    ]
+
+
+def verdict(study: Study) -> str:
+    """The corpus in one sentence."""
+    if not len(study.selection.clips):
+        return notes.no_clips(study)
+    if not len(study.selection.marks):
+        return "Nobody marked anything in these clips, so there is no disagreement to measure."
+    alpha, ratio, contested = (
+        study.krippendorff_alpha.value,
+        study.spread.ratio,
+        study.contested_rate,
+    )
+    parts = []
+    if alpha is not None:
+        on = f" on “{study.selection.label}”" if study.selection.label else ""
+        parts.append(f"annotators agree{on} at Krippendorff's α = {wording.number(alpha, 2)}")
+    if not contested.too_few:
+        parts.append(f"{wording.percent(contested.value)} of events are contested")
+    elif contested.total:
+        verb = "is" if 1 in (contested.count, contested.total) else "are"
+        events = wording.count(contested.total, "event")
+        parts.append(f"{contested.count} of {events} {verb} contested")
+    if ratio.interval is not None and not study.spread.too_few:
+        parts.append(
+            {
+                "above": f"offsets are {wording.times(ratio.value)} as spread out as onsets",
+                "below": "onsets are more spread out than offsets",
+                None: "offsets are not clearly noisier than onsets",
+            }[ratio.side_of(1)]
+        )
+    if not parts:
+        return "No event here was open to two annotators, so there is no disagreement to measure."
+    sentence = ", ".join(parts[:-1]) + (", and " if len(parts) > 1 else "") + parts[-1]
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _basis(interval: tuple[float, float] | None, places: int, counted: str) -> str:
+    return f"95% CI {wording.interval(interval, places)}; {counted}" if interval else counted
+
+
+def alpha_headline(study: Study) -> Headline:
+    alpha, selection = study.krippendorff_alpha, study.selection
+    counted = wording.count(compared_clips(selection), "clip")
+    if guessed := (selection.guessed & (selection.annotators_per_clip >= 2)).sum():
+        counted += f", {guessed:,} of guessed duration"
+    return Headline(
+        "Krippendorff's α",
+        wording.number(alpha.value),
+        _basis(alpha.interval, 3, counted)
+        if alpha.value is not None
+        else "Needs two annotators, and both marked and unmarked frames",
+        f"Agreement beyond chance on which {wording.milliseconds(study.frame)} frames are marked: "
+        "1 is perfect, 0 is chance.",
+        wording.number(paper.KRIPPENDORFF_ALPHA),
+        "agreement",
+    )
+
+
+def _spread(study: Study) -> Headline:
+    spread = study.spread
+    reason = "Onsets do not differ at all" if spread.n else "Needs an event that two people marked"
+    return Headline(
+        "Offset ÷ onset spread",
+        wording.times(spread.ratio.value),
+        _basis(spread.ratio.interval, 2, wording.count(spread.n, "event"))
+        if spread.ratio.value is not None
+        else reason,
+        "How many times further apart annotators are on where an event ends (standard deviation "
+        f"{wording.seconds(spread.offset)}) than on where it begins "
+        f"({wording.seconds(spread.onset)}).",
+        wording.times(paper.SPREAD_RATIO),
+        "findings",
+    )
+
+
+def _contested(study: Study) -> Headline:
+    rate, share = study.contested_rate, mean_share_marking(study.events)
+    value = wording.counts(rate) if rate.too_few else wording.percent(rate.value)
+    basis = (
+        "Too few events to tell"
+        if rate.too_few
+        else f"{wording.counts(rate)}; mean share who mark one {wording.percent(share)}"
+    )
+    by_value = study.contested_rate_by(study.focus) if study.focus else {}
+    if 2 <= len(by_value) <= 3 and not any(part.too_few for part in by_value.values()):
+        parts = (f"{name} {wording.percent(part.value)}" for name, part in by_value.items())
+        basis = f"{', '.join(parts)}; {basis}"
+    return Headline(
+        "Contested events",
+        value if rate.total else wording.UNDEFINED,
+        basis if rate.total else "Needs an event on a clip that two people saw",
+        "Events that not all of a clip's annotators marked. With many annotators nearly all are, "
+        "so read it with the mean share who mark an event.",
+        f"{paper.CONTESTED_CHUCKLES:.0%} of chuckles, {paper.CONTESTED_LAUGHS:.0%} of laughs",
+        "findings",
+    )
+
+
+def _bands(study: Study) -> Headline:
+    bands = study.bands
+    return Headline(
+        "Tolerance, onset / offset",
+        wording.band_pair(bands.onset.half_width, bands.offset.half_width),
+        f"{wording.coverage(bands.miscoverage)} coverage; {wording.count(bands.n, 'mark')}"
+        if bands.finite
+        else notes.no_band(bands),
+        "How far from the other annotators' median a human boundary may lie. A localizer that "
+        "stays within these bands as often as people do places its boundaries as well as they.",
+        f"{wording.band_pair(paper.ONSET_BAND, paper.OFFSET_BAND)} at 90%",
+        "tolerance",
+    )
+
+
+def _ceiling(study: Study) -> Headline:
+    ceiling = human_ceiling(study.selection, study.frame)
+    swing = "" if ceiling.swing is None else f"Swing {ceiling.swing:.3f}; "
+    return Headline(
+        "Human frame F1",
+        wording.number(ceiling.frame_f1),
+        swing + wording.count(ceiling.n, "annotation")
+        if ceiling.n
+        else "Needs a marked clip that two people saw",
+        "One annotator scored against another, on clips with a mark: the realistic ceiling for "
+        "a localizer. Swing is that score with the most favourable reference minus the least.",
+        f"{paper.HUMAN_FRAME_F1:.3f}, swing {paper.HUMAN_SWING:.3f}",
+        "ranking",
+    )
+
+
+def presence_headline(study: Study) -> Headline:
+    rate = presence_unanimous(study.selection)
+    return Headline(
+        "Agree on presence",
+        wording.percent(rate.value),
+        f"{rate.count:,} of {wording.count(rate.total, 'clip')}"
+        if rate.total
+        else "Needs a clip that two people saw",
+        "Clips in which all annotators, or none, marked something.",
+        wording.percent(paper.PRESENCE_UNANIMOUS),
+        "agreement",
+    )

@@ -1,0 +1,181 @@
+"""A localizer's mistakes: its miss rates by kind of event, and each mistake as a row."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from laughviz.base import wording
+from laughviz.base.arrays import Floats, Ints
+from laughviz.scoring.mistakes import Mistakes, attribute_miss_gaps, contested_miss_gap
+from laughviz.scoring.protocol import Scores
+from laughviz.scoring.scorer import Scorer
+from laughviz.sections.forest import Dot, Series, forest
+from laughviz.sections.scoring_style import system_marker, system_title
+from laughviz.sections.table import Field, Table
+from laughviz.sections.verdicts import direction, wilson
+from laughviz.stats.rates import Rate
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+# Each list of mistakes begins with these columns.
+PLACE = ("Clip", "Start (s)", "End (s)")
+HUMAN_TIME = "Annotators' median (s)"
+_MOST_VALUES = 10
+
+
+def miss_sentence(scorer: Scorer, name: str) -> str:
+    """Whether the events that it misses are the ones that people contest."""
+    title, found = system_title(scorer, name), contested_miss_gap(scorer, name)
+    contested, unanimous = found.group, found.others
+    if not contested.total or not unanimous.total:
+        overall = scorer.scorecard(name).system.miss_rate["all"]
+        if not overall.total:
+            return f"There is no event on its clips for {title} to miss."
+        lacking = "contested" if unanimous.total else "unanimous"
+        why = f"none is {lacking}" if contested.total or unanimous.total else "one person saw each"
+        return (
+            f"{title} misses {overall.count:,} of {wording.count(overall.total, 'event')}; "
+            f"{why}, so contested and unanimous events cannot be compared."
+        )
+    if found.too_few:
+        return (
+            f"{title} misses {contested.count:,} of "
+            f"{wording.count(contested.total, 'contested event')} and {unanimous.count:,} of "
+            f"{wording.count(unanimous.total, 'unanimous one')}: too few to tell whether it fails "
+            "where people disagree."
+        )
+    verdict = {
+        "above": "it fails more often where people disagree",
+        "below": "it fails more often where people agree",
+    }.get(direction(found.gap, 0), "it does not clearly miss one kind more than the other")
+    return (
+        f"{title} misses {wording.percent(contested.value)} of contested events and "
+        f"{wording.percent(unanimous.value)} of unanimous ones, a gap of "
+        f"{wording.points(found.gap)}: {verdict}."
+    )
+
+
+def miss_table(scorer: Scorer, name: str, attribute: str | None) -> Table:
+    """Contested against unanimous events, and each value of `attribute` against the others."""
+    gaps = [("Contested", "Unanimous", contested_miss_gap(scorer, name))]
+    if attribute:
+        by_value = attribute_miss_gaps(scorer, name, attribute)
+        values = list(by_value)
+        # With two values, the second row would only mirror the first.
+        against = {values[0]: values[1]} if len(values) == 2 else dict.fromkeys(values, "any other")
+        gaps += [
+            (f"{attribute}: {v}", f"{attribute}: {o}", by_value[v]) for v, o in against.items()
+        ]
+    return Table(
+        f"{system_title(scorer, name)}, miss rates",
+        [
+            *map(Field, ("Events", "Missed", "Against", "Of those, missed")),
+            Field("Gap", "", "The interval resamples whole clips"),
+        ],
+        [
+            (
+                group,
+                wording.rate(found.group),
+                others,
+                wording.rate(found.others),
+                "too few to tell" if found.too_few else wording.points(found.gap),
+            )
+            for group, others, found in gaps
+            if found.group.total and found.others.total
+        ],
+    )
+
+
+def miss_figure(scorer: Scorer, name: str, attribute: str | None) -> "Figure":
+    """Miss rates with Wilson intervals, for the localizer and for the humans on its clips."""
+    card = scorer.scorecard(name)
+    own, human = _groups(card.system, attribute), _groups(card.human, attribute)
+    labels = [label for label, rate in own.items() if rate.total]
+
+    def series(who: str | None, groups: dict[str, Rate]) -> Series:
+        rates = [groups.get(label, Rate(0, 0)) for label in labels]
+        dots = [Dot(wilson(rate), wording.counts(rate), rate.too_few) for rate in rates]
+        return Series(dots, system_title(scorer, who), system_marker(scorer, who)[0])
+
+    both = series(name, own), series(None, human)
+    return forest(labels, *both, title="Events missed", number=".0%", limits=(-0.02, 1.02))
+
+
+def mistakes_sentence(scorer: Scorer, name: str, found: Mistakes) -> str:
+    stray = wording.count(len(found.stray), "boundary", "boundaries")
+    silent = scorer.clips_of(name) & (scorer.selection.marks_per_clip == 0)
+    in_silence = np.count_nonzero(silent[scorer.systems[name].track.trial[found.false_alarms]])
+    unmarked = f" ({in_silence:,} on the {wording.count(silent.sum(), 'clip')} that nobody marked)"
+    return (
+        f"{system_title(scorer, name)} misses {wording.count(len(found.missed), 'event')} "
+        f"({np.count_nonzero(scorer.events.contested[found.missed]):,} contested) and raises "
+        f"{wording.count(len(found.false_alarms), 'false alarm')}"
+        + (unmarked if silent.any() and len(found.false_alarms) else "")
+        + (f"; it puts {stray} outside the bands." if scorer.bands.finite else ".")
+    )
+
+
+def missed_events(scorer: Scorer, rows: Ints) -> "pd.DataFrame":
+    """`rows` is `Mistakes.missed`, or some of it."""
+    events = scorer.events
+    kinds = np.where(events.annotators[rows] < 2, 2, events.contested[rows])
+    details: dict[str, Any] = {
+        "Kind": np.array(["unanimous", "contested", "one annotator"], dtype=object)[kinds],
+        "Marked by": events.size[rows],
+        "Out of": events.annotators[rows],
+    }
+    for name, column in events.attributes.items():
+        taken = name in (*PLACE, HUMAN_TIME, *details) or not name.strip()
+        details[f"{name} (attribute)" if taken else name] = column.take(rows).texts()
+    return _listing(scorer, events.clip[rows], events.onset[rows], events.offset[rows], details)
+
+
+def false_alarms(scorer: Scorer, name: str, found: Mistakes) -> "pd.DataFrame":
+    alarms = scorer.systems[name].track.take(found.false_alarms)
+    details = {
+        "Length (s)": (alarms.end - alarms.start).round(6),
+        "Marks elsewhere in the clip": scorer.selection.marks_per_clip[alarms.trial],
+    }
+    return _listing(scorer, alarms.trial, alarms.start, alarms.end, details)
+
+
+def stray_boundaries(scorer: Scorer, name: str, found: Mistakes) -> "pd.DataFrame":
+    stray, bands = found.stray, scorer.bands
+    owners = scorer.systems[name].track.take(stray.prediction)
+    kinds = np.array(["onset early", "onset late", "offset early", "offset late"], dtype=object)
+    widths = np.array([bands.onset.half_width, bands.offset.half_width], dtype=float)
+    details = {
+        "Boundary": kinds[2 * stray.is_offset + (stray.error > 0)],
+        HUMAN_TIME: (np.where(stray.is_offset, owners.end, owners.start) - stray.error).round(6),
+        "Off by (s)": np.abs(stray.error).round(6),
+        "Band (±s)": widths[stray.is_offset.astype(int)].round(6),
+    }
+    return _listing(scorer, owners.trial, owners.start, owners.end, details)
+
+
+def place_of(mistake: "pd.Series") -> tuple[str, tuple[float, float]]:
+    """A listed mistake's clip, and the seconds that show it and any boundary it strays from."""
+    clip, *times = mistake[list(PLACE)]
+    times.append(mistake.get(HUMAN_TIME, times[0]))
+    return clip, (min(times), max(times))
+
+
+def _listing(
+    scorer: Scorer, clip: Ints, start: Floats, end: Floats, details: dict[str, Any]
+) -> "pd.DataFrame":
+    import pandas as pd
+
+    names = np.array(scorer.selection.clips.names, dtype=object)[clip]
+    place = zip(PLACE, (names, start.round(6), end.round(6)), strict=True)
+    return pd.DataFrame(dict(place) | details)
+
+
+def _groups(scores: Scores, attribute: str | None) -> dict[str, Rate]:
+    groups = {f"{kind.capitalize()} events": rate for kind, rate in scores.miss_rate.items()}
+    if attribute:
+        rates = scores.miss_rate_by[attribute]
+        commonest = sorted(rates, key=lambda value: -rates[value].total)[:_MOST_VALUES]
+        groups |= {f"{attribute}: {value}": rates[value] for value in rates if value in commonest}
+    return groups

@@ -1,0 +1,90 @@
+"""The logistic model of contested events, in words, a chart and a table (section 4.3)."""
+
+from typing import TYPE_CHECKING
+
+from laughviz.base import wording
+from laughviz.findings import Findings
+from laughviz.sections import verdicts
+from laughviz.sections.forest import Dot, Series, forest
+from laughviz.sections.table import Field, Table
+from laughviz.stats.model import FOLDS, DisagreementModel, Term
+from laughviz.stats.rates import FEW_EVENTS
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+def model_sentence(findings: Findings) -> str:
+    model, contrast = findings.model, findings.contrast
+    if model.auc is None:
+        return no_model(model)
+    sentence = (
+        f"On held-out clips, a logistic model tells contested events from unanimous ones with an "
+        f"AUC of {model.auc:.3f}, where chance is 0.5"
+    )
+    if contrast is None:
+        return f"{sentence}."
+    if model.effect is None:
+        return f"{sentence}. It leaves out {contrast.attribute}: a group has too few events."
+    (first, second), odds = contrast.names, model.effect.odds_ratio
+    figure = f"{wording.times(odds.value)} the odds"
+    within = f"95% CI {wording.interval(odds.interval, 2)}"
+    effect = (
+        f"{first} and {second} do not clearly differ ({figure}, {within})"
+        if verdicts.direction(odds, 1) == "unclear"
+        else f"{first} has {figure} of {second} ({within})"
+    )
+    return (
+        f"{sentence}; without {contrast.attribute} it reaches {wording.number(model.auc_without)}. "
+        f"With the rest held equal, {effect}."
+    )
+
+
+def no_model(model: DisagreementModel) -> str:
+    """Why nothing was fitted."""
+    rate = model.contested
+    return (
+        f"There are too few events for a model. It needs {FEW_EVENTS} contested and {FEW_EVENTS} "
+        f"unanimous ones, spread over {FOLDS} clips or more; here are {rate.count:,} and "
+        f"{rate.total - rate.count:,}, on {wording.count(model.clips, 'clip')}."
+    )
+
+
+def odds_figure(model: DisagreementModel) -> "Figure":
+    terms = _terms(model)
+    return forest(
+        [term.name for term in terms],
+        Series([Dot(term.odds_ratio, term.per) for term in terms]),
+        title="Odds of being contested (ratio, log scale)",
+        reference=1,
+        log=True,
+    )
+
+
+def odds_table(model: DisagreementModel) -> Table:
+    return Table(
+        f"Odds of being contested, over {wording.count(model.contested.total, 'event')}",
+        [
+            Field("Term"),
+            Field("Change", meaning="What multiplies the odds"),
+            Field("Odds ratio", "%.2f×", "With the other terms held equal"),
+            Field("95% CI", meaning="Robust to the events of one clip being alike"),
+            Field("Verdict", meaning="Whether the interval excludes 1"),
+        ],
+        [
+            (
+                term.name,
+                term.per,
+                term.odds_ratio.value,
+                wording.interval(term.odds_ratio.interval, 2),
+                verdicts.verdict(
+                    verdicts.direction(term.odds_ratio, 1), "More contested", "Less contested"
+                ),
+            )
+            for term in _terms(model)
+        ],
+    )
+
+
+def _terms(model: DisagreementModel) -> list[Term]:
+    return [*filter(None, [model.effect]), *model.covariates]

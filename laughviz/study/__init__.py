@@ -1,0 +1,1 @@
+"""The user's choices, and a corpus under them."""

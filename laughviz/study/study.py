@@ -1,0 +1,216 @@
+"""A corpus under one set of choices: the door to every statistic, for notebooks, app and commands.
+
+A Study is cheap to make. Its results are remembered on the corpus, so one that differs only in
+miscoverage reuses the selection, the events and the residuals.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from laughviz.base import limits
+from laughviz.base.arrays import Floats
+from laughviz.base.errors import LaughvizError
+from laughviz.corpus.model import Corpus
+from laughviz.corpus.predictions import Predictions
+from laughviz.corpus.selection import Filters, Selection, choices, named_column, select
+from laughviz.scoring.jitter import CONSENSUS
+from laughviz.scoring.leaderboard import Leaderboard, leaderboard
+from laughviz.scoring.ranking import Design, Ranking, ranking
+from laughviz.scoring.scorer import Scorecard, Scorer
+from laughviz.scoring.systems import UNTUNED, System, Tuning, place_system
+from laughviz.stats.agreement import krippendorff_alpha
+from laughviz.stats.bands import Bands, tolerance_bands
+from laughviz.stats.bootstrap import Estimate
+from laughviz.stats.boundaries import Spread, spread
+from laughviz.stats.events import Events, events_where, match_events
+from laughviz.stats.existence import contested_rate, contested_rate_by
+from laughviz.stats.frames import soft_target
+from laughviz.stats.matching import MATCHERS
+from laughviz.stats.rates import Rate
+
+Where = Mapping[str, str | Iterable[str]]
+
+MAX_FRAME_SECONDS = 3600.0
+PAPERS_ATTRIBUTE = "intensity"
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """
+    >>> from laughviz import simulate
+    >>> study = Study(simulate(clips=50).corpus, miscoverage=0.2, matcher="iou")
+    >>> study.bands.offset.half_width > study.bands.onset.half_width
+    True
+    """
+
+    corpus: Corpus
+    _: KW_ONLY
+    label: str | None = None  # a label's name, or "all" to pool them
+    min_annotators: int = 2
+    annotators: Iterable[str] = ()  # the ones to keep; all, if none is named
+    clips_where: Where = field(default_factory=dict)  # such as {"split": "test"}
+    events_where: Where = field(default_factory=dict)  # such as {"intensity": "Chuckle"}
+    frame: float = 0.1
+    miscoverage: float = 0.1
+    matcher: str = "overlap"
+    attribute: str | None = None  # the one that plays intensity's part in the paper's analyses
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.corpus, Corpus):
+            raise LaughvizError(
+                "A Study needs a Corpus. Read files with laughviz.load_corpus(path)."
+            )
+        if not limits.MIN_FRAME_SECONDS <= self.frame <= MAX_FRAME_SECONDS:
+            raise LaughvizError(
+                f"The frame length is {self.frame:g} s. Give one from "
+                f"{limits.MIN_FRAME_SECONDS:g} to {MAX_FRAME_SECONDS:g} s, such as 0.1."
+            )
+        if not 0 < self.miscoverage < 1:
+            raise LaughvizError(
+                f"α is {self.miscoverage:g}. Give a value between 0 and 1: 0.1 is 90% coverage."
+            )
+        if self.matcher not in MATCHERS:
+            raise LaughvizError(f"There is no matcher {self.matcher!r}. {choices(tuple(MATCHERS))}")
+        if self.min_annotators < 1:
+            raise LaughvizError("The minimum number of annotators must be 1 or more.")
+        if self.seed < 0:
+            raise LaughvizError("The seed must be 0 or more.")
+        object.__setattr__(self, "annotators", as_names(self.annotators))
+
+    def but(self, **changes: Any) -> "Study":
+        """The same study with some choices changed."""
+        return replace(self, **changes)
+
+    @cached_property
+    def selection(self) -> Selection:
+        return select(
+            self.corpus,
+            label=self.label,
+            min_annotators=self.min_annotators,
+            annotators=tuple(self.annotators),
+            clips_where=as_filters(self.clips_where),
+        )
+
+    @property
+    def all_events(self) -> Events:
+        """The events before `events_where` chooses among them."""
+        return match_events(self.selection, self.matcher)
+
+    @property
+    def event_filters(self) -> Filters:
+        return as_filters(self.events_where)
+
+    @cached_property
+    def events(self) -> Events:
+        return events_where(self.all_events, self.event_filters)
+
+    @cached_property
+    def bands(self) -> Bands:
+        return tolerance_bands(self.selection, self.miscoverage)
+
+    @cached_property
+    def focus(self) -> str | None:
+        """The attribute chosen; else the paper's, or the one with the fewest values above one."""
+        columns = self.selection.attributes
+        if self.attribute is not None:
+            named_column(columns, self.attribute, kind="attribute")
+            return self.attribute
+        sizes = {name: len(column.present()) for name, column in columns.items()}
+        varied = [name for name in columns if sizes[name] > 1]
+        return min(varied, key=lambda n: (n.casefold() != PAPERS_ATTRIBUTE, sizes[n]), default=None)
+
+    @property
+    def krippendorff_alpha(self) -> Estimate:
+        return krippendorff_alpha(self.selection, self.frame, seed=self.seed)
+
+    @property
+    def spread(self) -> Spread:
+        return spread(self.events, seed=self.seed)
+
+    @property
+    def contested_rate(self) -> Rate:
+        return contested_rate(self.events)
+
+    def contested_rate_by(self, attribute: str) -> dict[str, Rate]:
+        named_column(self.selection.attributes, attribute, kind="attribute")
+        return contested_rate_by(self.events, attribute)
+
+    def soft_target(self, clip: str) -> Floats:
+        """For each frame of a clip, the share of its annotators who mark it."""
+        if clip not in self.selection.clips.index:
+            raise LaughvizError(f"There is no clip {clip!r} among those selected.")
+        return soft_target(self.selection, self.selection.clips.index[clip], self.frame)
+
+    @cached_property
+    def browsable(self) -> "Study":
+        """The same study with every clip that anyone looked at, however few they were."""
+        everything = self.but(min_annotators=1)
+        counts = np.bincount(self.corpus.annotations.clip, minlength=len(self.corpus.clips))
+        nothing_to_add = not self.annotators and counts.min() >= self.min_annotators
+        return self if nothing_to_add else everything
+
+    @cached_property
+    def scorable(self) -> "Study":
+        """The study that scores use: it takes single-annotator clips when no clip has two."""
+        lone = self.min_annotators == 2 and not len(self.selection.clips)
+        return self.browsable if lone else self
+
+    def system(self, predictions: Predictions, tuning: Tuning = UNTUNED) -> System:
+        """Predictions laid on this study's clips."""
+        return place_system(self.selection, self.corpus, predictions, tuning)
+
+    def scorer(
+        self, systems: Mapping[str, Predictions], tuning: Tuning | Mapping[str, Tuning] = UNTUNED
+    ) -> Scorer:
+        """Hold systems to the annotators, with one tuning for all or one for each by name."""
+        study, placed = self.scorable, {}
+        for name, predictions in systems.items():
+            own = tuning if isinstance(tuning, Tuning) else tuning.get(name, UNTUNED)
+            try:
+                placed[name] = study.system(predictions, own)
+            except LaughvizError as error:
+                raise LaughvizError(f"{name}: {error}") from None
+        return Scorer(placed, study.all_events, study.events, study.bands, study.frame, self.seed)
+
+    def score(
+        self, predictions: Predictions, tuning: Tuning = UNTUNED, *, marked_only: bool = False
+    ) -> Scorecard:
+        """One localizer's scores, beside the human reference and the baselines."""
+        name = "predictions"
+        return self.scorer({name: predictions}, tuning).scorecard(name, marked_only=marked_only)
+
+    def leaderboard(
+        self,
+        systems: Mapping[str, Predictions],
+        tuning: Tuning | Mapping[str, Tuning] = UNTUNED,
+        *,
+        by: str | None = None,
+        marked_only: bool = False,
+    ) -> Leaderboard:
+        """Localizers and the humans side by side, with intervals and paired differences."""
+        return leaderboard(self.scorer(systems, tuning), by=by, marked_only=marked_only)
+
+    def ranking(self, source: str | Predictions | System = CONSENSUS, **design: Any) -> Ranking:
+        """Jitter the "consensus", a random "annotator" or a localizer, and rank the results.
+
+        `design` may set `tiers`, `seeds`, `weight` and `max_clips`.
+        """
+        study = self.scorable
+        origin = study.system(source) if isinstance(source, Predictions) else source
+        events, bands = study.all_events, study.bands
+        return ranking(events, bands, origin, Design(**design), frame=self.frame, seed=self.seed)
+
+
+def as_names(given: str | Iterable[str]) -> tuple[str, ...]:
+    """One name or several. Names are text, so a fold of 1 means "1"."""
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    return tuple(sorted(map(str, given if several else [given])))
+
+
+def as_filters(where: Where) -> Filters:
+    return tuple(sorted((name, as_names(values)) for name, values in where.items()))
