@@ -17,7 +17,7 @@ from laughviz.corpus.simulate import simulate
 from laughviz.findings import Findings
 from laughviz.formats.load import load_predictions
 from laughviz.formats.public import fetch
-from laughviz.formats.write import write_corpus, write_predictions
+from laughviz.formats.writers.write import write_corpus, write_predictions
 from laughviz.project.opening import load_corpus
 from laughviz.report.document import write_report
 from laughviz.review.exports import review_tiers, soft_targets

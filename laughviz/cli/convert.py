@@ -7,8 +7,8 @@ import click
 from laughviz.base import wording
 from laughviz.cli.inputs import Inputs, reads_inputs
 from laughviz.cli.settings import takes_settings
-from laughviz.formats.targets import SoftTargets
-from laughviz.formats.write import FORMATS, write_bytes, write_corpus
+from laughviz.formats.writers.targets import SoftTargets
+from laughviz.formats.writers.write import FORMATS, write_bytes, write_corpus
 from laughviz.review.exports import review_tiers, soft_targets
 from laughviz.sections import notes
 from laughviz.study.study import Study

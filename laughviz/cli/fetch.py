@@ -7,7 +7,7 @@ import click
 
 from laughviz.base.errors import LaughvizError
 from laughviz.formats.public import CORPORA, Fetched, fetch
-from laughviz.formats.write import write_bytes
+from laughviz.formats.writers.write import write_bytes
 
 
 @click.command(epilog="\n\n".join(f"{name}: {public.about}" for name, public in CORPORA.items()))

@@ -13,7 +13,7 @@ from laughviz.base.errors import LaughvizError
 from laughviz.base.files import refuse_input
 from laughviz.base.wording import count
 from laughviz.cli.output import progress_bar
-from laughviz.formats.write import write_predictions
+from laughviz.formats.writers.write import write_predictions
 from laughviz.segment.base import DEVICES, Laugh, Progress, Segmenter
 from laughviz.segment.cluster import on_cluster
 from laughviz.segment.journal import Journal

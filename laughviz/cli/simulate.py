@@ -7,7 +7,7 @@ import click
 from laughviz.audio.clips import write_synthetic_audio
 from laughviz.cli.output import progress_bar
 from laughviz.corpus.simulate import PAPER_CLIPS, simulate
-from laughviz.formats.write import write_corpus, write_predictions
+from laughviz.formats.writers.write import write_corpus, write_predictions
 
 
 @click.command()

@@ -7,5 +7,5 @@ Reading goes through these steps, which `load` strings together:
 3. `naming` fills in the annotators and clips that files leave unnamed, as `annotators` infers;
 4. `merge` joins the tracks into clip records, for `corpus.build`.
 
-`write` is the way out. `vocabulary` and `times` hold what all readers know of names and times.
+`writers` are the way out. `vocabulary` and `times` hold what all readers know of names and times.
 """

@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 from statistics import fmean
 
 from laughviz.corpus.column import comparable
-from laughviz.formats.document import OVERLAP_TIER, Document, Track
+from laughviz.formats.document import Document, Track
 from laughviz.formats.likeness import boundaries_coincide, evidence_of_marks
 from laughviz.formats.vocabulary import (
     file_name,
@@ -24,6 +24,7 @@ from laughviz.formats.vocabulary import (
     trimmed_stem,
     without_media_extension,
 )
+from laughviz.formats.writers.tiers import OVERLAP_TIER
 
 SOLE_ANNOTATOR = "annotator"
 

@@ -1,15 +1,11 @@
 """What every reader makes of one file, before the files are joined into a corpus."""
 
-import json
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
-
-import numpy as np
 
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.report import ReportWriter
@@ -20,10 +16,6 @@ from laughviz.formats.sources import Source
 Mark = dict[str, Any]  # as in the corpus file: start, end, perhaps label, and attributes
 
 DURATIONS = "Durations"  # the format of a table that has clips and their durations, but no marks
-# Tiers and folders that an export adds for review; they are nobody's annotations.
-REVIEW_PREFIX = "laughviz-"
-# An export puts one annotator's overlapping marks on further tiers.
-OVERLAP_TIER = re.compile(r" \(overlap \d+\)$")
 
 
 @dataclass(frozen=True)
@@ -90,31 +82,8 @@ class Document:
             self.clips[name] = self.clips.pop(None) | self.clips.get(name, {})
 
 
-@dataclass(frozen=True)
-class Tier:
-    """Marks to write, in order and without overlaps."""
-
-    name: str
-    marks: Sequence[Mark]
-    owner: str | None = None
-
-
 class NoAnnotations(LaughvizError):
     """The file holds nothing like intervals, so in a folder it can be passed over."""
-
-
-def mark_to_text(mark: Mapping[str, Any]) -> str:
-    """A mark's label, and as JSON whatever else a tool's one text field has no room for.
-
-    >>> mark_to_text({"start": 1, "end": 2, "label": "laugh", "intensity": "low"})
-    'laugh {"intensity": "low"}'
-    """
-    rest = {key: value for key, value in mark.items() if key not in ("start", "end")}
-    label = rest.get("label")
-    is_plain = isinstance(label, str) and label.isprintable() and not set(label) & set('{"')
-    head = rest.pop("label") if is_plain else ""
-    tail = json.dumps(rest, ensure_ascii=False) if rest else ""
-    return f"{head} {tail if tail.isprintable() else json.dumps(rest)}".strip()
 
 
 @lru_cache(4096)
@@ -152,8 +121,3 @@ def numbered_apart(names: Sequence[str], context: Context) -> list[str]:
         unique.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
         context.note("Repeated tier names, given a number", unique[-1], count=seen[name] > 1)
     return unique
-
-
-def exact_decimal(seconds: float) -> str:
-    """Every digit, and no exponent, which some readers of these formats stumble on."""
-    return np.format_float_positional(seconds, min_digits=3)

@@ -14,8 +14,8 @@ from typing import Any
 from laughviz.base import limits
 from laughviz.base.errors import LaughvizError
 from laughviz.formats.sources import open_zip, refuse_size
-from laughviz.formats.spreadsheet import unguard
 from laughviz.formats.times import is_time
+from laughviz.formats.writers.spreadsheet import unguard
 
 Row = tuple[int, list[str]]
 

@@ -9,9 +9,10 @@ from laughviz.corpus.column import comparable, natural_key
 from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
 from laughviz.formats import annotators
 from laughviz.formats.annotators import Naming, Parts, loose
-from laughviz.formats.document import OVERLAP_TIER, Document, Track
+from laughviz.formats.document import Document, Track
 from laughviz.formats.options import Question
 from laughviz.formats.vocabulary import is_persons_tier, layer_kinds, plain, trimmed_stem
+from laughviz.formats.writers.tiers import OVERLAP_TIER
 
 _NAMED_AFTER = {
     "tier": "their tiers",

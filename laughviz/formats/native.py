@@ -1,6 +1,5 @@
 """The corpus file: laughviz's own JSON."""
 
-import json
 from typing import Any
 
 from laughviz.base.errors import LaughvizError
@@ -11,10 +10,7 @@ from laughviz.formats.document import Document, Track
 from laughviz.formats.jsontext import not_finite
 from laughviz.formats.sources import Source
 from laughviz.formats.vocabulary import meaning, plain
-
-FORMAT = "laughviz-corpus"
-VERSION = 1
-_OWN_KEYS = ("format", "version", "name", "clips")
+from laughviz.formats.writers.native import FORMAT, OWN_KEYS, VERSION
 
 
 def is_corpus_file(content: Any) -> bool:
@@ -84,17 +80,8 @@ def read_corpus(content: dict[str, Any], text: str, *, name: str) -> Corpus:
     corpus = build_corpus(
         content["clips"],
         name=str(content.get("name") or name),
-        metadata={key: value for key, value in content.items() if key not in _OWN_KEYS},
+        metadata={key: value for key, value in content.items() if key not in OWN_KEYS},
     )
     if ("NaN" in text or "Infinity" in text) and (place := not_finite(content)):
         raise LaughvizError(f"{place}: NaN and Infinity are not JSON. Give a number, or null.")
     return corpus
-
-
-def corpus_to_json(corpus: Corpus) -> bytes:
-    """The corpus file, with a line for each clip."""
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    head = {"format": FORMAT, "version": VERSION, "name": corpus.name}
-    head |= {key: value for key, value in corpus.metadata.items() if key not in _OWN_KEYS}
-    clips = ",\n".join(map(encode, corpus.clip_records()))
-    return f'{encode(head)[:-1]}, "clips": [\n{clips}\n]}}\n'.encode()

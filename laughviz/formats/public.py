@@ -16,12 +16,12 @@ from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.formats import upstream
-from laughviz.formats.csv_out import predictions_to_csv
 from laughviz.formats.load import load_corpus, load_predictions
-from laughviz.formats.native import corpus_to_json
 from laughviz.formats.sources import ZIP_ERRORS, refuse_size
 from laughviz.formats.upstream import Converted, Members
-from laughviz.formats.write import write_bytes
+from laughviz.formats.writers.csv_out import predictions_to_csv
+from laughviz.formats.writers.native import corpus_to_json
+from laughviz.formats.writers.write import write_bytes
 
 Progress = Callable[[str, int], None]  # what is being downloaded, and how many bytes have come
 

@@ -12,7 +12,6 @@ from laughviz.formats import bundle, native
 from laughviz.formats.annotators import loose
 from laughviz.formats.document import (
     DURATIONS,
-    REVIEW_PREFIX,
     Context,
     Document,
     NoAnnotations,
@@ -28,6 +27,8 @@ from laughviz.formats.sources import EXTENSIONS, Source
 from laughviz.formats.tables import read_text_table, read_workbook
 from laughviz.formats.textgrid import is_textgrid, read_textgrid
 from laughviz.formats.vocabulary import sounds_like_person
+from laughviz.formats.writers.bundle import INDEX as INDEX_FILE
+from laughviz.formats.writers.tiers import REVIEW_PREFIX
 
 INDEX = "index"  # the format of the document that stands for an export's index
 
@@ -48,7 +49,7 @@ def read_files(
             report.note("Review tiers of an earlier export left out", source.brief)
             continue
         try:
-            is_index = source.path.name == bundle.INDEX
+            is_index = source.path.name == INDEX_FILE
             found = (
                 Document(source, INDEX)
                 if is_index

@@ -10,7 +10,6 @@ from laughviz.formats.columns import (
     table_with_header,
     unmapped,
 )
-from laughviz.formats.csv_out import OWN_COLUMNS
 from laughviz.formats.document import (
     DURATIONS,
     Context,
@@ -41,6 +40,7 @@ from laughviz.formats.vocabulary import (
     sounds_like_clip,
     sounds_like_layer,
 )
+from laughviz.formats.writers.csv_out import OWN_COLUMNS
 
 
 def read_text_table(text: str, context: Context) -> Document:

@@ -1,17 +1,13 @@
 """Praat's TextGrid, long, short or chronological. Each is a run of numbers and quoted texts."""
 
 import re
-from collections.abc import Iterator, Sequence
 
 from laughviz.base.errors import LaughvizError
 from laughviz.formats.document import (
     Context,
     Document,
     Mark,
-    Tier,
     Track,
-    exact_decimal,
-    mark_to_text,
     numbered_apart,
     text_to_mark,
 )
@@ -136,44 +132,3 @@ def _marks(rows: list[Row], tokens: _Tokens, context: Context) -> list[Mark]:
         {"start": start, "end": end, **text_to_mark(row[3])}
         for row, (start, end) in zip(rows, intervals, strict=True)
     ]
-
-
-def tiers_to_textgrid(tiers: Sequence[Tier], duration: float) -> bytes:
-    """The long form. The grid grows to hold marks that lie outside the clip."""
-    first = min([0.0, *(mark["start"] for tier in tiers for mark in tier.marks)])
-    last = max([duration, *(mark["end"] for tier in tiers for mark in tier.marks)]) or 1.0
-    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', ""]
-    lines += [f"xmin = {exact_decimal(first)}", f"xmax = {exact_decimal(last)}", "tiers? <exists>"]
-    lines += [f"size = {len(tiers)}", "item []:"]
-    for number, tier in enumerate(tiers, 1):
-        intervals = list(_with_gaps(tier.marks, first, last))
-        lines += [f"    item [{number}]:", '        class = "IntervalTier"']
-        lines += [f"        name = {_quoted(tier.name)}", f"        xmin = {exact_decimal(first)}"]
-        lines += [
-            f"        xmax = {exact_decimal(last)}",
-            f"        intervals: size = {len(intervals)}",
-        ]
-        for index, (start, end, text) in enumerate(intervals, 1):
-            lines += [f"        intervals [{index}]:", f"            xmin = {exact_decimal(start)}"]
-            lines += [
-                f"            xmax = {exact_decimal(end)}",
-                f"            text = {_quoted(text)}",
-            ]
-    return "\n".join([*lines, ""]).encode()
-
-
-def _with_gaps(
-    marks: Sequence[Mark], first: float, last: float
-) -> Iterator[tuple[float, float, str]]:
-    for mark in marks:
-        if mark["start"] > first:
-            yield first, mark["start"], ""
-        # A blank interval is a gap, so a mark with nothing to say says {}.
-        yield mark["start"], mark["end"], mark_to_text(mark) or "{}"
-        first = mark["end"]
-    if last > first:
-        yield first, last, ""
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'

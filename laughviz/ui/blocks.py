@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from laughviz.base import wording
-from laughviz.formats.spreadsheet import table_to_csv
+from laughviz.formats.writers.spreadsheet import table_to_csv
 from laughviz.sections import notes
 from laughviz.study.study import Study
 from laughviz.ui import address, session

@@ -21,9 +21,9 @@ from laughviz import (
     write_corpus,
 )
 from laughviz.base import limits
-from laughviz.formats import write as writing
-from laughviz.formats.spreadsheet import guard, table_to_csv, unguard
-from laughviz.formats.write import FORMATS
+from laughviz.formats.writers import write as writing
+from laughviz.formats.writers.spreadsheet import guard, table_to_csv, unguard
+from laughviz.formats.writers.write import FORMATS
 from tests.formats.support import counted, marks, records, write
 from tests.support import clip, corpus, run
 

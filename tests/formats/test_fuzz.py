@@ -18,7 +18,7 @@ from laughviz.corpus.report import ReportWriter
 from laughviz.formats.load import read_corpus, read_predictions
 from laughviz.formats.options import ANNOTATOR_RULES, ReadOptions
 from laughviz.formats.sources import gather_uploads
-from laughviz.formats.write import FORMATS, corpus_to_bytes
+from laughviz.formats.writers.write import FORMATS, corpus_to_bytes
 from tests.formats.support import random_clips, zipped
 from tests.formats.test_json_layouts import LAYOUTS
 from tests.formats.test_tables import SAVED, workbook

@@ -8,8 +8,8 @@ import streamlit as st
 
 from laughviz.base import wording
 from laughviz.base.errors import LaughvizError
-from laughviz.formats.bundle import EXTENSIONS
-from laughviz.formats.write import corpus_to_bytes
+from laughviz.formats.writers.bundle import EXTENSIONS
+from laughviz.formats.writers.write import corpus_to_bytes
 from laughviz.review.exports import review_tiers, soft_targets, target_frames
 from laughviz.study.study import Study
 from laughviz.ui import blocks

@@ -12,10 +12,10 @@ from laughviz.base.errors import LaughvizError
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.annotators import loose
-from laughviz.formats.csv_out import predictions_to_csv
 from laughviz.formats.load import load_predictions, read_predictions
 from laughviz.formats.options import Question, ReadOptions
 from laughviz.formats.sources import gather_uploads
+from laughviz.formats.writers.csv_out import predictions_to_csv
 from laughviz.project.workspace import Workspace
 from laughviz.scoring.systems import UNTUNED, matched_clips
 from laughviz.ui import address, blocks, server, session

@@ -9,7 +9,7 @@ import streamlit as st
 from laughviz.audio.clips import ClipMedia
 from laughviz.base import wording
 from laughviz.corpus.predictions import Predictions
-from laughviz.formats.csv_out import predictions_to_csv
+from laughviz.formats.writers.csv_out import predictions_to_csv
 from laughviz.scoring.scorer import Scorecard
 from laughviz.sections import segmenter as figures
 from laughviz.sections import style

@@ -13,9 +13,9 @@ from laughviz.base.files import atomic_path, refuse_input
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.report import LoadReport, ReportWriter
-from laughviz.formats.bundle import EXTENSIONS, ExtraTiers, corpus_to_files
-from laughviz.formats.csv_out import corpus_to_csv, predictions_to_csv
-from laughviz.formats.native import corpus_to_json
+from laughviz.formats.writers.bundle import EXTENSIONS, ExtraTiers, corpus_to_files
+from laughviz.formats.writers.csv_out import corpus_to_csv, predictions_to_csv
+from laughviz.formats.writers.native import corpus_to_json
 
 _ONE_FILE = {"json": corpus_to_json, "csv": corpus_to_csv}
 FORMATS = (*_ONE_FILE, *EXTENSIONS)

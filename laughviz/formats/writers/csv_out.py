@@ -5,9 +5,11 @@ from typing import Any
 
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
-from laughviz.formats.document import mark_to_text
-from laughviz.formats.spreadsheet import rows_to_csv
 from laughviz.formats.vocabulary import CLIP_DETAILS, meaning, plain
+from laughviz.formats.writers.spreadsheet import rows_to_csv
+from laughviz.formats.writers.tiers import (
+    mark_to_text,
+)
 
 MARKED, FOUND_NOTHING, NOT_ANNOTATED = "marked", "found nothing", "not annotated"
 # Our columns and their values. "outcome" also tells a reader that a clip with no row went unseen.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from laughviz.base.arrays import Ints, Numbers
-from laughviz.formats.spreadsheet import rows_to_csv
+from laughviz.formats.writers.spreadsheet import rows_to_csv
 
 VERSION = 1
 

@@ -1,0 +1,127 @@
+"""A corpus as a file for each clip, for ELAN, Praat or Audacity, and the index that reads it back.
+
+File names are made safe, so the index keeps the true names, and what else the format cannot hold.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from laughviz.corpus.column import comparable
+from laughviz.corpus.model import Corpus
+from laughviz.corpus.report import ReportWriter
+from laughviz.formats.vocabulary import without_media_extension
+from laughviz.formats.writers.eaf import tiers_to_eaf
+from laughviz.formats.writers.spreadsheet import guard
+from laughviz.formats.writers.textgrid import tiers_to_textgrid
+from laughviz.formats.writers.tiers import (
+    REVIEW_PREFIX,
+    Mark,
+    Tier,
+    exact_decimal,
+    mark_to_text,
+)
+
+INDEX = "laughviz-export.json"
+EXTENSIONS = {"eaf": ".eaf", "textgrid": ".TextGrid", "audacity": ".txt"}
+
+ExtraTiers = Mapping[str, Mapping[str, Sequence[Mark]]]  # by tier's name, then by clip's
+
+FORMAT, VERSION = "laughviz-export", 1
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|__macosx|laughviz-", re.IGNORECASE)
+
+
+class _FileNames:
+    """Names that are safe on any system, and differ even where case is ignored."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def new(self, name: str) -> str:
+        safe = (
+            re.sub(r"[^\w.,+=()@ -]", "_", name).encode()[:120].decode(errors="ignore").strip(". ")
+        )
+        safe = f"_{safe}" if not safe or _DEVICE.match(safe) else safe
+        unique, number = safe, 1
+        while comparable(unique) in self._taken:
+            number += 1
+            unique = f"{safe}~{number}"
+        self._taken.add(comparable(unique))
+        return unique
+
+
+def corpus_to_files(
+    corpus: Corpus, to: str, extra_tiers: ExtraTiers, report: ReportWriter
+) -> Iterator[tuple[str, bytes]]:
+    """Each file's relative path and content. The index comes last."""
+    stems, folder_names = _FileNames(), _FileNames()
+    folders = {person: folder_names.new(person) for person in corpus.annotators}
+    files: dict[str, dict[str, str]] = {}
+    clips = {}
+    for clip in corpus.clip_records():
+        name, annotations = clip.pop("name"), clip.pop("annotations")
+        clips[name] = clip
+        stem = stems.new(without_media_extension(name)) + EXTENSIONS[to]
+        extras = {REVIEW_PREFIX + tier: marks.get(name, ()) for tier, marks in extra_tiers.items()}
+        if to == "audacity":
+            for person, marks in annotations.items():
+                files[f"{folders[person]}/{stem}"] = {"clip": name, "annotator": person}
+                yield f"{folders[person]}/{stem}", _audacity_labels(marks)
+            for tier, marks in extras.items():
+                yield f"{tier}/{stem}", _audacity_labels(marks)
+            continue
+        tiers = []
+        for tier, marks in (annotations | extras).items():
+            marks = list(_on_milliseconds(marks, name, report)) if to == "eaf" else marks
+            tiers += _without_overlaps(tier, marks, tier if tier in annotations else None)
+        files[stem] = {"clip": name}
+        if to == "eaf":
+            media = clip.get("media") or name
+            yield (
+                stem,
+                tiers_to_eaf(
+                    tiers, duration=clip.get("duration"), media=media, simulated=corpus.simulated
+                ),
+            )
+        else:
+            yield stem, tiers_to_textgrid(tiers, clip.get("duration", 0.0))
+    index = {
+        "format": FORMAT,
+        "version": VERSION,
+        "metadata": {**corpus.metadata, "name": corpus.name},
+    }
+    yield INDEX, json.dumps(index | {"files": files, "clips": clips}, ensure_ascii=False).encode()
+
+
+def _audacity_labels(marks: Sequence[Mark]) -> bytes:
+    lines = (
+        f"{exact_decimal(mark['start'])}\t{exact_decimal(mark['end'])}\t{guard(mark_to_text(mark))}\n"
+        for mark in marks
+    )
+    return "".join(lines).encode()
+
+
+def _on_milliseconds(marks: Sequence[Mark], clip: str, report: ReportWriter) -> Iterator[Mark]:
+    for mark in marks:
+        if mark["start"] < 0:
+            report.note(
+                "Marks cut at zero, or left out, as ELAN has no earlier time", f"clip {clip!r}"
+            )
+        if mark["end"] > 0:
+            first = max(round(mark["start"] * 1000), 0)
+            start, end = first / 1000, max(round(mark["end"] * 1000), first + 1) / 1000
+            moved = mark["start"] >= 0 and (start, end) != (mark["start"], mark["end"])
+            report.note("Marks rounded to ELAN's whole milliseconds", count=moved)
+            yield {**mark, "start": start, "end": end}
+
+
+def _without_overlaps(name: str, marks: Sequence[Mark], owner: str | None) -> list[Tier]:
+    lanes: list[list[Mark]] = [[]]
+    for mark in sorted(marks, key=lambda mark: mark["start"]):
+        free = next((lane for lane in lanes if not lane or lane[-1]["end"] <= mark["start"]), None)
+        if free is None:
+            lanes.append([mark])
+        else:
+            free.append(mark)
+    names = [name, *(f"{name} (overlap {number})" for number in range(1, len(lanes)))]
+    return [Tier(title, lane, owner) for title, lane in zip(names, lanes, strict=True)]
