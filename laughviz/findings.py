@@ -38,7 +38,8 @@ from laughviz.stats.labels import LabelFigures, by_label
 from laughviz.stats.model import DisagreementModel, disagreement_model
 from laughviz.stats.pairs import Pairs, pairwise_agreement
 from laughviz.stats.subsample import three_annotators
-from laughviz.study.study import Study, as_filters, as_names
+from laughviz.study.settings import as_filters, as_names
+from laughviz.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)

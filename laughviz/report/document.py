@@ -15,7 +15,8 @@ from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import UNTUNED, Tuning
 from laughviz.sections import thumbnail
 from laughviz.sections.headlines import headlines, verdict
-from laughviz.study.study import Study, as_filters
+from laughviz.study.settings import as_filters
+from laughviz.study.study import Study
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -13,7 +13,8 @@ from laughviz.sections.scoring_style import system_title
 from laughviz.stats.agreement import compared_clips
 from laughviz.stats.bootstrap import RESAMPLES
 from laughviz.stats.ceiling import human_ceiling
-from laughviz.study.study import Study, as_filters
+from laughviz.study.settings import as_filters
+from laughviz.study.study import Study
 
 _MATCHED = {
     "overlap": "by longest overlap",

@@ -4,19 +4,18 @@ A Study is cheap to make. Its results are remembered on the corpus, so one that 
 miscoverage reuses the selection, the events and the residuals.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from laughviz.base import limits
 from laughviz.base.arrays import Floats
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
-from laughviz.corpus.selection import Filters, Selection, choices, named_column, select
+from laughviz.corpus.selection import Filters, Selection, named_column, select
 from laughviz.scoring.jitter import CONSENSUS
 from laughviz.scoring.leaderboard import Leaderboard, leaderboard
 from laughviz.scoring.ranking import Design, Ranking, ranking
@@ -29,17 +28,14 @@ from laughviz.stats.boundaries import Spread, spread
 from laughviz.stats.events import Events, events_where, match_events
 from laughviz.stats.existence import contested_rate, contested_rate_by
 from laughviz.stats.frames import soft_target
-from laughviz.stats.matching import MATCHERS
 from laughviz.stats.rates import Rate
+from laughviz.study.settings import Settings, as_filters
 
-Where = Mapping[str, str | Iterable[str]]
-
-MAX_FRAME_SECONDS = 3600.0
 PAPERS_ATTRIBUTE = "intensity"
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Study(Settings):
     """
     >>> from laughviz import simulate
     >>> study = Study(simulate(clips=50).corpus, miscoverage=0.2, matcher="iou")
@@ -48,43 +44,13 @@ class Study:
     """
 
     corpus: Corpus
-    _: KW_ONLY
-    label: str | None = None  # a label's name, or "all" to pool them
-    min_annotators: int = 2
-    annotators: Iterable[str] = ()  # the ones to keep; all, if none is named
-    clips_where: Where = field(default_factory=dict)  # such as {"split": "test"}
-    events_where: Where = field(default_factory=dict)  # such as {"intensity": "Chuckle"}
-    frame: float = 0.1
-    miscoverage: float = 0.1
-    matcher: str = "overlap"
-    attribute: str | None = None  # the one that plays intensity's part in the paper's analyses
-    seed: int = 0
 
     def __post_init__(self) -> None:
         if not isinstance(self.corpus, Corpus):
             raise LaughvizError(
                 "A Study needs a Corpus. Read files with laughviz.load_corpus(path)."
             )
-        if not limits.MIN_FRAME_SECONDS <= self.frame <= MAX_FRAME_SECONDS:
-            raise LaughvizError(
-                f"The frame length is {self.frame:g} s. Give one from "
-                f"{limits.MIN_FRAME_SECONDS:g} to {MAX_FRAME_SECONDS:g} s, such as 0.1."
-            )
-        if not 0 < self.miscoverage < 1:
-            raise LaughvizError(
-                f"α is {self.miscoverage:g}. Give a value between 0 and 1: 0.1 is 90% coverage."
-            )
-        if self.matcher not in MATCHERS:
-            raise LaughvizError(f"There is no matcher {self.matcher!r}. {choices(tuple(MATCHERS))}")
-        if self.min_annotators < 1:
-            raise LaughvizError("The minimum number of annotators must be 1 or more.")
-        if self.seed < 0:
-            raise LaughvizError("The seed must be 0 or more.")
-        object.__setattr__(self, "annotators", as_names(self.annotators))
-
-    def but(self, **changes: Any) -> "Study":
-        """The same study with some choices changed."""
-        return replace(self, **changes)
+        super().__post_init__()
 
     @cached_property
     def selection(self) -> Selection:
@@ -204,13 +170,3 @@ class Study:
         origin = study.system(source) if isinstance(source, Predictions) else source
         events, bands = study.all_events, study.bands
         return ranking(events, bands, origin, Design(**design), frame=self.frame, seed=self.seed)
-
-
-def as_names(given: str | Iterable[str]) -> tuple[str, ...]:
-    """One name or several. Names are text, so a fold of 1 means "1"."""
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    return tuple(sorted(map(str, given if several else [given])))
-
-
-def as_filters(where: Where) -> Filters:
-    return tuple(sorted((name, as_names(values)) for name, values in where.items()))
