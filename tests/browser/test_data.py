@@ -1,12 +1,17 @@
 """From annotators' exports to their disputes, and back out."""
 
+import json
+import re
 import zipfile
 
 from playwright.sync_api import expect
 
 from laughviz import load_corpus
-from tests.browser.support import go_to, settle, visit
+from laughviz.corpus.build import build_corpus
+from tests.browser.support import go_to, nudge_alpha, serve, settle, visit
+from tests.browser.timeline import press, wait_for_media
 from tests.formats.support import eaf, labels_file, marks, textgrid, write, zipped
+from tests.support import shared
 
 # All agree on clip1. On clip2 Chi marked nothing, and Ben a laugh of his own.
 EXPORTS = {
@@ -48,3 +53,93 @@ def test_a_folder_keeps_its_subfolders(page, default_app, tmp_path):
     uploader = settle(page).locator(".st-key-data-folder input[type=file]")
     uploader.set_input_files(write(tmp_path, EXPORTS) / "study")
     expect(page.get_by_role("heading", name=FOUND)).to_be_visible()
+
+
+def upload(page, url, folder, files):
+    visit(page, f"{url}/data")
+    paths = [write(folder, files) / name for name in files]
+    page.locator(".st-key-data-files input[type=file]").set_input_files(paths)
+    page.locator(".st-key-preview").wait_for()
+    return settle(page)
+
+
+def choose(page, label, option):
+    box = page.get_by_role("combobox", name=label, exact=True).filter(visible=True).first
+    box.scroll_into_view_if_needed()
+    settle(page)  # a scroll closes the list
+    box.click()
+    page.get_by_role("option", name=option).first.click()
+    return settle(page)
+
+
+def opened(page):
+    """Open what was read, and return its marks as the page exports them."""
+    page.get_by_role("button", name="Open this corpus").click()
+    expect(page.locator("h1")).to_have_text("What is in this corpus?")
+    go_to(settle(page), "Data")
+    with page.expect_download() as download:
+        page.locator("[class*=st-key-export][class*=json]").get_by_role("button").first.click()
+    return marks(build_corpus(json.loads(download.value.path().read_text())["clips"]))
+
+
+def test_the_manuals_table_is_mapped_and_leads_to_its_dispute(page, default_app, tmp_path):
+    table = "extrait;qui;de;à\nx;Ana;1,5;2,5\nx;Ben;;\n"
+    upload(page, default_app, tmp_path, {"rires.csv": table})
+    for role, column in {"Clip": "extrait", "Annotator": "qui", "Start": "de", "End": "à"}.items():
+        choose(page, role, re.compile(f"^{column}"))
+    assert opened(page) == {"x": {"Ana": [(1.5, 2.5)], "Ben": []}}
+    go_to(page, "Clips")
+    expect(page.locator("p.lead")).to_contain_text("differ on 1.00 s of 2.5")
+    nudge_alpha(page)
+    assert "alpha=" in page.url
+    expect(page.locator(".clip-name b")).to_have_text("x")
+
+
+def test_a_unit_and_then_who_saw_what_are_asked_for(page, default_app, tmp_path):
+    table = "clip,rater,start,end\nx,a,1000,2500\nx,b,1000,3000\ny,a,4000,5000\n"
+    upload(page, default_app, tmp_path, {"a.csv": table})
+    choose(page, "Times with no unit are in", "Milliseconds")
+    page.get_by_text("they looked, and found nothing").click()
+    assert opened(settle(page)) == {
+        "x": {"a": [(1, 2.5)], "b": [(1, 3)]},
+        "y": {"a": [(4, 5)], "b": []},
+    }
+
+
+def test_a_frame_rate_is_asked_for(page, default_app, tmp_path):
+    table = "clip,rater,start_frame,end_frame\nx,a,10,25\nx,b,10,30\n"
+    upload(page, default_app, tmp_path, {"a.csv": table})
+    page.get_by_label("Video frames a second").first.fill("10")
+    press(page, "Enter")
+    assert opened(page) == {"x": {"a": [(1, 2.5)], "b": [(1, 3)]}}
+
+
+def test_the_unit_of_one_file_of_predictions_is_not_the_next_ones(page, default_app, tmp_path):
+    upload(page, default_app, tmp_path, {"a.csv": "clip,rater,start,end\nx,a,1,2\nx,b,1,3\n"})
+    opened(page)
+    write(tmp_path, {"ms.csv": "clip,start,end\nx,1000,2000\n", "s.csv": "clip,start,end\nx,1,2\n"})
+    page.get_by_text("If its times are not in seconds").click()
+    choose(page, "Times with no unit are in", "Milliseconds")
+    for name in ("ms", "s"):
+        uploader = page.locator("[class*=st-key-predictions-files] input[type=file]")
+        uploader.set_input_files(tmp_path / f"{name}.csv")
+        with page.expect_download() as download:
+            page.locator(f".st-key-predictions-csv-{name}").get_by_role("button").click()
+        row = download.value.path().read_text("utf-8-sig").splitlines()[1].split(",")
+        assert (float(row[1]), float(row[2])) == (1, 2)
+        settle(page)
+
+
+def test_a_real_dispute_is_heard_and_then_segmented(page):
+    with serve(shared("audio/pauses/corpus.json")) as url:
+        go_to(visit(page, url), "Clips")
+        press(page, "j")
+        clip = page.locator(".clip-name b").inner_text()
+        expect(page.locator("p.lead")).to_contain_text("differ on")
+        page.locator(".timeline").get_by_role("button", name=re.compile("^Play")).click()
+        wait_for_media(page, "media.currentTime > 0.2 && media.webkitAudioDecodedByteCount > 0")
+        go_to(page, "Segmenter")
+        expect(page.get_by_role("combobox", name="Clip", exact=True)).to_have_value(clip)
+        page.get_by_role("button", name="Run", exact=True).click()
+        expect(page.locator(".lead")).to_contain_text("hears")
+        settle(page)

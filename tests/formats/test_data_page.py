@@ -45,7 +45,7 @@ def test_the_preview_shows_the_inference_and_it_can_be_changed():
     assert "Annotators named after their folders" in text(app)
     assert workspace(app).corpus is OPEN
     choice = labelled(app.selectbox, "Who is the annotator")
-    assert choice.options[0] == "Inferred: each folder"
+    assert "Inferred: each folder" in text(app)
     assert opened(rerun(choice.select("single"))).clips.names == ("ana/clip1", "ben/clip1")
 
 

@@ -73,14 +73,16 @@ class Choices:
             if question and question.option == option:
                 st.warning(escape(problem), icon=":material/help:")
             controls.pop(option)()
-        inferred = f"Inferred: {self.inferred}" if self.inferred else "Infer it"
+        # A selectbox sends back its option's label, so a label must never change between runs.
         st.selectbox(
             "Who is the annotator?",
             ANNOTATOR_RULES,
-            format_func=({"auto": inferred} | _RULES).__getitem__,
+            format_func=({"auto": "Infer it"} | _RULES).__getitem__,
             key=self._key("annotator_from"),
             width=460,
         )
+        if self.inferred and self.options().annotator_from == "auto":
+            st.caption(f"Inferred: {self.inferred}.")
         with st.expander("More reading options", icon=":material/tune:", type="compact"):
             if "fields" in controls and self.fields:
                 self._fields()

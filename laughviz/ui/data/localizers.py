@@ -54,6 +54,8 @@ def _change(make: Callable[[], Systems]) -> None:
     # New keys empty the uploader, and put back a name that was refused.
     try:
         session.update_workspace(systems=make())
+        # The unit was said of one file, and would silently rescale the next.
+        st.session_state.update({"predictions.unit": None, "predictions.fps": None})
     except Question as error:
         st.session_state[_PROBLEM] = f"{error.problem} {_SAY_UNIT}"
     except LaughvizError as error:
