@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from laughviz.audio.uploads import discard_uploads
 from laughviz.base.errors import LaughvizError
 from laughviz.project.workspace import Workspace
-from laughviz.ui import media_routes
+from laughviz.ui import media_routes, script_routes
 
 LOCAL_HOSTS = ("localhost", "127.0.0.1")
 
@@ -41,7 +41,7 @@ def _known_hosts_only(app: ASGIApp) -> ASGIApp:
     return TrustedHostMiddleware(app, allowed_hosts=hosts, www_redirect=False)
 
 
-routes = media_routes.routes
+routes = [*media_routes.routes, *script_routes.routes]
 middleware = [Middleware(_known_hosts_only)]
 
 

@@ -32,4 +32,5 @@ def test_the_wheel_runs_stats_and_the_app(page, tmp_path, monkeypatch):
     with running(command, port, cwd=tmp_path) as url:
         visit(page, f"{url}/clips")
         expect(page.locator("h1")).to_have_text("Who marked what?")
-        expect(page.locator("canvas, svg").first).to_be_attached()
+        # Only the timeline's modules, fetched from the wheel, draw a waveform.
+        expect(page.locator(".timeline canvas")).to_have_attribute("data-shows", "waveform")

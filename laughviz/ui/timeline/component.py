@@ -1,9 +1,7 @@
 """Mount the timeline: its files in `web/`, and the data that it draws."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -13,6 +11,7 @@ from laughviz.base.errors import LaughvizError
 from laughviz.project.workspace import Workspace
 from laughviz.study.study import Study
 from laughviz.ui.media_routes import media_source
+from laughviz.ui.script_routes import LOADER, WEB
 from laughviz.ui.timeline.annotations import annotation_data
 from laughviz.ui.timeline.lanes import CurveLane, SpanLane
 
@@ -20,24 +19,14 @@ Span = tuple[float, float]
 # By name; the error stands for a file that cannot be heard, and is shown in its place.
 Sounds = Mapping[str, ClipMedia | LaughvizError]
 
-_WEB = Path(__file__).parent / "web"
 _UNANNOTATED: dict[str, Any] = {"duration": 0, "lanes": [], "events": None, "fills": []}
-
-
-def _script() -> str:
-    """The modules as one, since an inline component has no address to import its parts from.
-
-    They then share a scope, so no two may use the same name at their top level.
-    """
-    joined = "\n".join(path.read_text("utf-8") for path in sorted(_WEB.glob("*.js")))
-    return re.sub(r"(?m)^import [^;]*;$|^export (?!default)", "", joined)
 
 
 _mount = st.components.v2.component(
     "laughviz_timeline",
-    html=(_WEB / "timeline.html").read_text("utf-8"),
-    css=(_WEB / "timeline.css").read_text("utf-8"),
-    js=_script(),
+    html=(WEB / "timeline.html").read_text("utf-8"),
+    css=(WEB / "timeline.css").read_text("utf-8"),
+    js=LOADER,
 )
 
 
