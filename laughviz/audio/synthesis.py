@@ -20,7 +20,7 @@ VERSION = 1  # part of the cache's key: raise it whenever the sound changes
 
 _SPEECH_RMS = 0.055
 _ROOM_TONE_RMS = 0.0004
-_AUDIENCE = 24  # distinct laughs, each heard at several speeds and seats
+_AUDIENCE = 24  # distinct laughs, each heard at several speeds and places
 _TAIL = 0.25  # seconds in which a laugh dies away after its end
 _INTERLUDE_CHANCE = 0.2
 
@@ -111,8 +111,8 @@ def _crowd(rng: Generator, voices: list[Samples], event: Laugh, room: Samples) -
     for person in range(round((8 if event.chuckle else 22) + 14 * event.strength)):
         at = min(rng.exponential(0.08), seconds / 3) if person else 0.0
         stop = seconds * (rng.uniform(0.5, 1) if person > 3 else 1)
-        seat = rng.uniform(0, np.pi / 2)
-        gains = np.array([[np.cos(seat)], [np.sin(seat)]], np.float32) * rng.lognormal(0, 0.5)
+        pan = rng.uniform(0, np.pi / 2)  # from left to right
+        gains = np.array([[np.cos(pan)], [np.sin(pan)]], np.float32) * rng.lognormal(0, 0.5)
         while at < stop:
             voice, speed = voices[rng.integers(len(voices))], rng.uniform(0.88, 1.14)
             place = crowd[:, round(at * RATE) :][:, : int((len(voice) - 1) / speed)]

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-    from laughviz.segment.staged import Events, Judge
+    from laughviz.segment.staged import Candidates, Judge
 
 VOICE_REMOVALS = {"channels": "channel subtraction", "network": "the separation network"}
 
@@ -36,7 +36,7 @@ def result_sentence(method: str, laughs: Sequence[Laugh], scores: Scores | None)
     return f"{method} hears {heard}. Its soft IoU on this clip is {scores.soft_iou:.2f}{band}."
 
 
-def event_table(events: "Events", kept: Bools) -> "pd.DataFrame":
+def event_table(events: "Candidates", kept: Bools) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(
@@ -57,7 +57,7 @@ def _plane(judge: "Judge") -> Any:
     return PCA(2, random_state=0).fit(judge.examples)
 
 
-def embedding_map(judge: "Judge", events: "Events", kept: Bools) -> "Figure":
+def embedding_map(judge: "Judge", events: "Candidates", kept: Bools) -> "Figure":
     """Events among the examples that the judge was fitted on. A point's data is its span."""
     plane = _plane(judge)
 

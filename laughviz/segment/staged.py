@@ -35,7 +35,7 @@ class Judge(ABC):
         """From 0 to 1 for each row, with THRESHOLD where the method draws its line."""
 
 
-class Events(NamedTuple):
+class Candidates(NamedTuple):
     """A recording's energy events, whether laughter or not, as columns."""
 
     start: Floats
@@ -52,16 +52,16 @@ class StagedAnalysis(Analysis):
     threshold: float = THRESHOLD
 
     @memoized(keep=4)
-    def _events(self, energy_offset_db: float) -> Events:
+    def _events(self, energy_offset_db: float) -> Candidates:
         frames = self.stages.events(energy_offset_db)
         embeddings = self.stages.embeddings(frames)
         scores = self.judge.scores(embeddings) if len(frames) else np.zeros(0)
         start, end = self.stages.seconds(frames).T
-        return Events(start, end, scores, embeddings)
+        return Candidates(start, end, scores, embeddings)
 
     def judged(
         self, *, threshold: float | None = None, energy_offset_db: float = 0.0
-    ) -> tuple[Events, Bools]:
+    ) -> tuple[Candidates, Bools]:
         """All the events, and which of them are kept as laughter."""
         events = self._events(energy_offset_db)
         return events, events.score >= (self.threshold if threshold is None else threshold)
