@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from laughviz.audio.cache import cached_file, digest
-from laughviz.audio.container import probe_playable
 from laughviz.audio.library import MediaLibrary
 from laughviz.audio.scene import Scene, scene_of
 from laughviz.base.files import atomic_path
@@ -32,7 +31,7 @@ def clips_with_media(corpus: Corpus, library: MediaLibrary | None = None) -> lis
 def clip_media(corpus: Corpus, clip: str, library: MediaLibrary | None = None) -> ClipMedia | None:
     """The file of the clip with this name, or None. Raises LaughvizError if it cannot be played."""
     if library and (path := library.files.get(clip)):
-        return ClipMedia(path, probe_playable(path).synthetic)
+        return ClipMedia(path, library.probe(clip).synthetic)
     if (scene := scene_of(corpus, clip)) is None:
         return None
     from laughviz.audio.synthesis import VERSION

@@ -1,25 +1,19 @@
-"""Which file holds each clip's sound.
+"""Which file holds each clip's sound: the one named like it, unless its length says otherwise."""
 
-A clip's `media` value comes from a file that anyone may have written, so it only ever chooses among
-the files of the media folder: nothing that it names elsewhere is opened, or even looked for.
-"""
-
-import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING
-from urllib.parse import unquote
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from laughviz.audio.container import MediaError, probe_playable
-from laughviz.audio.decode import MEDIA_SUFFIXES, media_files
-from laughviz.base.errors import LaughvizError
+from laughviz.audio.container import MediaError, MediaInfo, probe_playable
+from laughviz.audio.names import match_names
+from laughviz.base.arrays import max_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import LoadReport, ReportWriter
@@ -27,13 +21,19 @@ from laughviz.corpus.report import LoadReport, ReportWriter
 if TYPE_CHECKING:
     from laughviz.audio.uploads import UploadedFile
 
-Parts = tuple[str, ...]
-
 _TIMED = "Durations taken from the media files"
 _NOT_TIMED = "Media files that gave no duration"
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:[/\\]", re.IGNORECASE)  # a URL, or a Windows drive
-# Of one recording in several forms, the one with a picture shows most.
-_PREFERRED = (".mp4", ".webm", ".mov", ".mkv", ".m4v", ".wav", ".flac")
+_SET_ASIDE = "Recordings that contradict their clips, set aside (see Data, or --trust-media)"
+_TRUSTED = "Recordings that contradict their clips, used as you asked"
+# Times rounded to whole seconds, with a codec's padding; and 29.97 frames a second counted as 30.
+_SLACK_SECONDS, _SLACK_SHARE = 1.1, 0.001
+
+
+class Contradiction(NamedTuple):
+    """A file named like a clip, whose length does not fit that clip."""
+
+    path: Path
+    why: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,16 +43,36 @@ class MediaLibrary:
     files: Mapping[str, Path] = field(default_factory=dict)
     missing: Mapping[str, str] = field(default_factory=dict)  # why each other clip has none
     unused: tuple[Path, ...] = ()  # media files that belong to no clip
-    folder: Path | None = None
     untimed: frozenset[str] = frozenset()  # the clips whose duration the corpus did not give
+    contradictions: Mapping[str, Contradiction] = field(default_factory=dict)
     uploads: tuple["UploadedFile", ...] = ()  # held here, because they are deleted once nobody does
 
     def __post_init__(self) -> None:
-        for name in ("files", "missing"):
-            object.__setattr__(self, name, MappingProxyType(dict(getattr(self, name))))
+        missing = {clip: why for clip, why in self.missing.items() if clip not in self.files}
+        object.__setattr__(self, "files", MappingProxyType(dict(self.files)))
+        object.__setattr__(self, "missing", MappingProxyType(missing))
 
     def __len__(self) -> int:
         return len(self.files)
+
+    @property
+    def set_aside(self) -> dict[str, Contradiction]:
+        """The contradicting files that nobody has vouched for, by the clip they are named like."""
+        found = self.contradictions.items()
+        return {clip: doubt for clip, doubt in found if self.files.get(clip) != doubt.path}
+
+    def trusting(self, clips: Collection[str] | None = None) -> "MediaLibrary":
+        """A copy in which these clips, or all, take the files that were set aside."""
+        chosen = self.set_aside.keys() if clips is None else self.set_aside.keys() & set(clips)
+        taken = {clip: doubt.path for clip, doubt in self.contradictions.items() if clip in chosen}
+        return replace(self, files={**self.files, **taken})
+
+    def probe(self, clip: str) -> MediaInfo:
+        """What the clip's file holds now. Ask before each use: a link may have taken its place."""
+        path = self.files[clip]
+        if Path(os.path.realpath(path)) != path:
+            raise MediaError(path, "has become a link since it was matched. Give its folder again.")
+        return probe_playable(path)
 
     def checked(self) -> "MediaLibrary":
         """A copy in which the files that cannot be played count as missing, with the reason."""
@@ -61,39 +81,41 @@ class MediaLibrary:
         return replace(self, files=files, missing={**faults, **self.missing})
 
     def fill_durations(self, corpus: Corpus) -> Corpus:
-        """The corpus with its unknown durations read from the media, noted in its load report."""
-        seconds, report = {}, ReportWriter()
-        for row in np.flatnonzero(np.isnan(corpus.clips.duration)).tolist():
-            name = corpus.clips.names[row]
-            if path := self.files.get(name):
+        """The corpus with its unknown durations read from the media.
+
+        Its load report says so, and names the files that contradict their clips.
+        """
+        seconds, report, set_aside = {}, ReportWriter(), self.set_aside
+        for name in compress(corpus.clips.names, np.isnan(corpus.clips.duration)):
+            if name in self.files:
                 try:
-                    seconds[name] = probe_playable(path).duration
+                    seconds[name] = self.probe(name).duration
                     report.note(_TIMED, f"clip {name!r}")
                 except MediaError as error:
                     report.note(_NOT_TIMED, error.brief)
+        for name, doubt in self.contradictions.items():
+            report.note(_SET_ASIDE if name in set_aside else _TRUSTED, doubt.why)
         if not report.report():
             return corpus
         return replace(corpus.with_durations(seconds), report=corpus.report + report.report())
 
     def forget_durations(self, corpus: Corpus) -> Corpus:
         """Undo `fill_durations`, before other media takes this library's place."""
-        if not (filled := self.untimed & self.checked().files.keys()):
+        ours = (_TIMED, _NOT_TIMED, _SET_ASIDE, _TRUSTED)
+        notes = tuple(note for note in corpus.report if note.what not in ours)
+        if len(notes) == len(corpus.report):
             return corpus
-        duration = np.where(
-            [name in filled for name in corpus.clips.names], np.nan, corpus.clips.duration
-        )
-        notes = tuple(note for note in corpus.report if note.what not in (_TIMED, _NOT_TIMED))
-        return replace(
-            corpus, clips=replace(corpus.clips, duration=duration), report=LoadReport(notes)
-        )
+        untimed = [name in self.untimed for name in corpus.clips.names]
+        clips = replace(corpus.clips, duration=np.where(untimed, np.nan, corpus.clips.duration))
+        return replace(corpus, clips=clips, report=LoadReport(notes))
 
 
 @memoized(keep=1)
 def _faults(library: MediaLibrary) -> dict[str, str]:
     faults = {}
-    for name, path in library.files.items():
+    for name in library.files:
         try:
-            probe_playable(path)
+            library.probe(name)
         except MediaError as error:
             faults[name] = error.brief
     return faults
@@ -102,126 +124,34 @@ def _faults(library: MediaLibrary) -> dict[str, str]:
 def match_media(
     corpus: Corpus, source: str | Path | Iterable[str | Path], *, deep: bool = True
 ) -> MediaLibrary:
-    """Match clips to the files of a folder, or to the files listed. No file is opened.
+    """Give clips the files named like them, from a folder or a list, as `match_names` does.
 
-    A clip takes the file at its `media` path; else the one named like that path's last part, else
-    like the clip, with or without extension and in any letter case. Without `deep`, subfolders are
-    reached only by an exact path: that suits a folder that nobody chose, such as a corpus file's.
+    A file that contradicts its clip's duration or marks is set aside: see `trusting`.
     """
-    if not isinstance(source, str | Path):
-        return _match(corpus, {}, {Path(file).parts: Path(file).resolve() for file in source}, None)
-    listed = media_files(source, deep=deep)
-    folder = Path(source).resolve()
-    paths = {path.relative_to(source).parts: path for path in listed}
-    shelf = {parts: file for parts, path in paths.items() if (file := _within(folder, path))}
-    exact = {}
-    for name, media in zip(corpus.clips.names, corpus.clips.media, strict=True):
-        parts = _relative_parts(media or name)
-        # A clip's name is only a guess at a file, and must not pick up its annotation file.
-        if parts and (media or name.lower().endswith(MEDIA_SUFFIXES)):
-            unlisted = parts not in paths and (media or len(parts) > 1)
-            if file := _within(folder, folder.joinpath(*parts)) if unlisted else shelf.get(parts):
-                exact[name] = file
-    return _match(corpus, exact, shelf, folder)
+    files, missing, unused = match_names(corpus, source, deep=deep)
+    contradictions = dict(_contradictions(corpus, files))
+    return MediaLibrary(
+        files={clip: path for clip, path in files.items() if clip not in contradictions},
+        missing=missing | {clip: f"{doubt.why}." for clip, doubt in contradictions.items()},
+        unused=unused,
+        untimed=frozenset(compress(corpus.clips.names, np.isnan(corpus.clips.duration))),
+        contradictions=contradictions,
+    )
 
 
-def _relative_parts(value: str) -> Parts:
-    """The steps of a path that stays under its folder; none for any other value."""
-    parts = _split(value)
-    escapes = value.startswith(("/", "\\")) or _SCHEME.match(value) or ".." in parts
-    return () if escapes or "\0" in value else parts
-
-
-def _split(value: str) -> Parts:
-    return tuple(part for part in re.split(r"[/\\]", value) if part not in ("", "."))
-
-
-def _within(folder: Path, path: Path) -> Path | None:
-    """The real file at `path`, unless there is none or a link leads out of the folder."""
-    try:
-        file = path.resolve()
-        return file if file.is_relative_to(folder) and file.is_file() else None
-    except (OSError, RuntimeError, ValueError):  # too long a name, a loop of links
-        return None
-
-
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold().strip()
-
-
-def _stem(name: str) -> str:
-    return name.rpartition(".")[0] if name.endswith(MEDIA_SUFFIXES) else name
-
-
-def _match(
-    corpus: Corpus,
-    exact: Mapping[str, Path],
-    shelf: Mapping[Parts, Path],
-    folder: Path | None,
-) -> MediaLibrary:
-    wanted = dict(zip(corpus.clips.names, corpus.clips.media, strict=True))
-    by_stem: dict[str, list[Parts]] = defaultdict(list)
-    for parts in shelf:
-        by_stem[_stem(_fold(parts[-1]))].append(parts)
-    files, missing = dict(exact), {}
-    claims: dict[Path, dict[str, tuple[str, tuple[int, bool]]]] = defaultdict(dict)
-    for name, media in wanted.items():
-        if name in exact:
-            continue
-        missing[name] = _why_none(media)
-        for value in filter(None, (media, name)):
-            try:
-                found = _closest(value, by_stem)
-            except LaughvizError as error:
-                missing[name] = str(error)
-                break
-            if found:
-                claims[shelf[found[0]]][name] = value, found[1]
-                break
-    owners = {file: name for name, file in exact.items()}
-    for file, claimants in claims.items():
-        best = max(closeness for _, closeness in claimants.values())
-        rivals = {value for value, closeness in claimants.values() if closeness == best}
-        for name, (value, closeness) in claimants.items():
-            # Hearing another clip's sound is worse than hearing none.
-            if file in owners or closeness < best or rivals != {value}:
-                missing[name] = f"{file.name} fits another clip too. Give each clip its “media”."
+def _contradictions(
+    corpus: Corpus, files: Mapping[str, Path]
+) -> Iterator[tuple[str, Contradiction]]:
+    last_start = max_by(corpus.mark_clip, corpus.marks.start, len(corpus.clips), empty=0.0)
+    for clip, path in files.items():
+        with suppress(MediaError):  # a file that cannot be played says so wherever it is used
+            seconds, row = probe_playable(path).duration, corpus.clips.index[clip]
+            expected, slack = corpus.durations[row], _SLACK_SECONDS + _SLACK_SHARE * seconds
+            if np.isnan(corpus.clips.duration[row]):
+                fits, claim = expected <= seconds + slack and last_start[row] < seconds, "marks to"
             else:
-                files[name] = file
-                del missing[name]
-    unused = tuple(sorted(set(shelf.values()) - set(files.values())))
-    untimed = frozenset(compress(wanted, np.isnan(corpus.clips.duration)))
-    in_order = {name: files[name] for name in wanted if name in files}
-    return MediaLibrary(in_order, missing, unused, folder, untimed)
-
-
-def _closest(
-    value: str, by_stem: Mapping[str, list[Parts]]
-) -> tuple[Parts, tuple[int, bool]] | None:
-    """The file named like `value`, and how close it is: folders in common, the same extension."""
-    if _SCHEME.match(value):
-        value = unquote(re.split("[?#]", value)[0])
-    *folders, last = [_fold(part) for part in _split(value)] or [""]
-
-    def closeness(parts: Parts) -> tuple[int, bool]:
-        pairs = zip(reversed(folders), map(_fold, reversed(parts[:-1])), strict=False)
-        return [*(a == b for a, b in pairs), False].index(False), _fold(parts[-1]) == last
-
-    candidates = by_stem.get(_stem(last)) or by_stem.get(last)
-    if not candidates:
-        return None
-    best = max(map(closeness, candidates))
-    closest = [parts for parts in candidates if closeness(parts) == best]
-    if len({(parts[:-1], Path(parts[-1]).stem) for parts in closest}) > 1:
-        first, second = ("/".join(parts[-3:]) for parts in closest[:2])
-        raise LaughvizError(f"It could be {first} or {second}. Give the clip its “media”.")
-    ranks = {suffix: rank for rank, suffix in enumerate(_PREFERRED)}
-    return min(closest, key=lambda parts: ranks.get(Path(parts[-1]).suffix.lower(), 99)), best
-
-
-def _why_none(media: str | None) -> str:
-    if not media:
-        return "No file has this name."
-    if _relative_parts(media):
-        return f"{media} is not in the media folder."
-    return f"{media} is not a path under the media folder, and no file there has its name."
+                fits, claim = abs(expected - seconds) <= slack, "a duration of"
+            if not fits:
+                lasts = f"{path.name} lasts {seconds:,.1f} s"
+                why = f"{lasts}, but clip {clip!r} has {claim} {expected:,.1f} s"
+                yield clip, Contradiction(path, why)

@@ -74,17 +74,51 @@ def with_uploads(
     heard = matched.checked()
     refused = [heard.missing[clip] for clip in matched.files if clip not in heard.files]
     refused += [f"{path.name} was not kept: name it after one clip." for path in matched.unused]
-    paths = {**library.files, **heard.files}
-    used = set(paths.values())
+    return _overlaid(library, replace(heard, uploads=tuple(fresh))), list(dict.fromkeys(refused))
+
+
+def with_folder(library: MediaLibrary, corpus: Corpus, folder: Path) -> MediaLibrary:
+    """A folder's files in place of the last folder's. The uploads stay, and come first."""
+    found = match_media(corpus, folder)
+    if not (found.files or found.contradictions or found.unused):
+        raise LaughvizError(f"{folder.name} holds no audio or video files. Give another folder.")
+    paths = {upload.path for upload in library.uploads}
+    files = {clip: path for clip, path in library.files.items() if path in paths}
+    doubts = {clip: doubt for clip, doubt in library.contradictions.items() if doubt.path in paths}
+    return _overlaid(found, replace(library, files=files, contradictions=doubts))
+
+
+def _overlaid(under: MediaLibrary, over: MediaLibrary) -> MediaLibrary:
+    """Both libraries' files; where both have one for a clip, that of `over`."""
+    files = {**under.files, **over.files}
+    doubts = {clip: doubt for clip, doubt in under.contradictions.items() if clip not in over.files}
+    doubts |= over.contradictions
+    reasons = {clip: f"{doubt.why}." for clip, doubt in doubts.items()}
+    used = {*files.values(), *(doubt.path for doubt in doubts.values())}
     return replace(
-        library,
-        files=paths,
-        missing={
-            c: why for c, why in {**heard.missing, **library.missing}.items() if c not in paths
-        },
-        untimed=heard.untimed,
-        uploads=tuple(upload for upload in (*library.uploads, *fresh) if upload.path in used),
-    ), list(dict.fromkeys(refused))
+        under,
+        files=files,
+        missing={**over.missing, **under.missing, **reasons},
+        untimed=under.untimed | over.untimed,
+        contradictions=doubts,
+        uploads=tuple(upload for upload in (*under.uploads, *over.uploads) if upload.path in used),
+    )
+
+
+def namesake(corpus: Corpus, path: Path) -> tuple[str, str] | None:
+    """The clip named like a file that was not given as media, and any reason to doubt the match.
+
+    Such a file may be anything, so only the clip's own duration can bear its name out.
+    """
+    if corpus.simulated:  # its marks belong to no real recording, whatever that is called
+        return None
+    found = match_media(corpus, [path])
+    for clip in found.set_aside:
+        return clip, found.missing[clip]
+    for clip in found.files:
+        unproven = f"{path.name} is named like clip {clip!r}, but may be another recording."
+        return clip, unproven if clip in found.untimed else ""
+    return None
 
 
 def discard_uploads() -> None:

@@ -52,6 +52,6 @@ def command(
     systems = dict(inputs.predictions)
     if not inputs.paths:
         systems = dict(simulated_workspace().systems)
-    server.launch.workspace = Workspace(inputs.corpus, systems, inputs.media)
+    server.launch.workspace = Workspace(inputs.opened.with_media, systems, inputs.media)
     server.launch.folder = folder
     server.serve(address=listen, port=port, hosts=hosts, browser=not no_browser)

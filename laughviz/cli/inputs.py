@@ -39,6 +39,7 @@ class Inputs:
 
     @property
     def media(self) -> MediaLibrary:
+        _echo_report(self.corpus.name, self.opened.later_notes)
         return self.opened.media
 
 
@@ -56,7 +57,7 @@ def reads_inputs(
             options = {field.name: rest.pop(field.name) for field in fields(ReadOptions)}
             files = {name: Path(file) for name, file in rest.pop("prediction_files", {}).items()}
             corpus = default() if default and not paths else load_corpus(*paths, **options)
-            opened = Opened(corpus, paths, media)
+            opened = Opened(corpus, paths, media, rest.pop("trust_media"))
             _echo_report(corpus.name, opened.corpus.report)
             systems = {}
             for name, file in files.items():
@@ -125,6 +126,11 @@ _READING_OPTIONS = (
         metavar="DIR",
         type=click.Path(exists=True, file_okay=False, path_type=Path),
         help="The folder of the recordings.  [default: the folder of the first PATH]",
+    ),
+    click.option(
+        "--trust-media",
+        is_flag=True,
+        help="Use a recording even if its length contradicts its clip's marks or duration.",
     ),
     click.option(
         "--annotator-from",

@@ -6,8 +6,8 @@ import streamlit as st
 
 from laughviz.audio.clips import clips_with_media
 from laughviz.audio.decode import MEDIA_SUFFIXES
-from laughviz.audio.library import MediaLibrary, match_media
-from laughviz.audio.uploads import with_uploads
+from laughviz.audio.library import MediaLibrary
+from laughviz.audio.uploads import with_folder, with_uploads
 from laughviz.base import limits, wording
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
@@ -76,7 +76,7 @@ def _controls(corpus: Corpus, library: MediaLibrary) -> None:
         folder = server.allowed_path(st.session_state["media.folder"])
         if not folder.is_dir():
             raise LaughvizError(f"{folder.name} is a file. Give the folder that holds it.")
-        return match_media(bare, folder)
+        return with_folder(library, bare, folder)
 
     def change(choose: Callable[[Corpus], MediaLibrary]) -> None:
         bare = library.forget_durations(corpus)
@@ -110,13 +110,33 @@ def _controls(corpus: Corpus, library: MediaLibrary) -> None:
             "without extension, in this folder or one under it. The files are read where they are.",
         )
         form.form_submit_button("Use this folder", on_click=change, args=(use_folder,))
-    if library.files:
+    if set_aside := library.set_aside:
+        blocks.problem(
+            f"Set aside: {wording.count(len(set_aside), 'recording')} of another length than the "
+            "clip's marks or duration call for."
+        )
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        chosen = row.multiselect(
+            "If a recording is that clip's all the same, choose it",
+            set_aside,
+            format_func=lambda clip: set_aside[clip].why,
+            wrap=True,
+        )
+        row.button(
+            "Use anyway",
+            key="media.trust",
+            disabled=not chosen,
+            on_click=change,
+            args=(lambda _: library.trusting(chosen),),
+            help="A clip with no duration takes its recording's, and marks past that are left out.",
+        )
+    if library.files or set_aside:
         st.button(
-            "Stop using this media",
+            "Stop using this media" + (", and delete the uploads" if library.uploads else ""),
             key="media.remove",
             type="tertiary",
             icon=":material/link_off:",
             on_click=change,
             args=(lambda _: MediaLibrary(),),
-            help="Uploads are deleted. Files in a folder stay as they are.",
+            help="Files in a folder stay as they are.",
         )

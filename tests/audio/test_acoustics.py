@@ -149,6 +149,6 @@ def test_the_page_measures_on_request(fading, folder, cache):
 def test_the_page_with_next_to_nothing_to_hear(tmp_path, height, start):
     planted(tmp_path / "a.wav", 3, (1.2, 0.1, 0.3, height))
     one = corpus(clip("a", 60, A=[(start, start + 1)], B=[(start, start + 1)]))
-    app = sound_tab(Workspace(one, media=match_media(one, tmp_path)))
+    app = sound_tab(Workspace(one, media=match_media(one, tmp_path).trusting()))
     shown = text(rerun(app.button(key="acoustics.all").click()))
     assert ("too few to compare" if start == 1 else "Not heard: 1 event") in shown

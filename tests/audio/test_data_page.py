@@ -51,6 +51,27 @@ def test_an_upload_is_deleted_when_it_is_no_longer_used(tmp_path):
     assert not library.files["a"].exists()
 
 
+def test_a_folder_never_costs_an_upload(allowed, tmp_path):
+    sound = BytesIO(write_wav(tmp_path / "a.wav").read_bytes())
+    library, _ = with_uploads(MediaLibrary(), STUDY, [("a.wav", sound)])
+    write_wav(allowed / "full/a.wav", 2), write_wav(allowed / "full/b.wav", 3)
+    (allowed / "empty").mkdir()
+    app = open_page("data", Workspace(library.fill_durations(STUDY), media=library))
+    assert durations(use_folder(app, "full")) == [1, 3, 0.5]
+    assert "empty holds no audio or video files" in text(use_folder(app, "empty"))
+    assert durations(app) == [1, 3, 0.5]
+    assert library.files["a"].exists()
+
+
+def test_a_recording_too_short_for_its_marks_waits_for_the_users_word(allowed):
+    write_wav(allowed / "a.wav", 2), write_wav(allowed / "b.wav", 2)
+    app = use_folder(open_page("data", corpus(*(clip(n, A=[(8, 9)], B=[]) for n in "ab"))), ".")
+    assert "Set aside: 2 recordings" in text(app)
+    assert durations(app) == [9, 9]
+    app = rerun(next(box for box in app.multiselect if "all the same" in box.label).select("b"))
+    assert durations(rerun(app.button(key="media.trust").click())) == [9, 2]
+
+
 def test_a_folder_that_is_not_allowed_is_refused(allowed, tmp_path):
     write_wav(tmp_path / "private/a.wav")
     shown = text(use_folder(open_page("data", STUDY), tmp_path / "private"))

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from laughviz.audio.clips import clip_media
 from laughviz.audio.library import match_media
 from laughviz.base.errors import LaughvizError
 from tests.audio.media import write_wav
@@ -80,6 +81,17 @@ def test_nothing_outside_the_folder_is_reached(tmp_path):
     assert library.unused == (folder / "inside.wav",)
 
 
+@pytest.mark.parametrize("replaced", ["media/x/a.wav", "media/x"])
+def test_a_match_that_later_becomes_a_link_is_not_opened(tmp_path, replaced):
+    write_wav(tmp_path / "media/x/a.wav"), write_wav(tmp_path / "private/x/a.wav")
+    library = match_media(study("a"), tmp_path / "media")
+    (tmp_path / replaced).rename(tmp_path / "gone")
+    (tmp_path / replaced).symlink_to(tmp_path / replaced.replace("media", "private"))
+    with pytest.raises(LaughvizError, match="has become a link"):
+        clip_media(study("a"), "a", library)
+    assert not library.checked().files
+
+
 def test_listed_files(tmp_path):
     files = [write_wav(tmp_path / name) for name in ("a.wav", "z.wav")]
     library = match_media(study(("clip", "audio/a.wav"), "b"), files)
@@ -88,7 +100,7 @@ def test_listed_files(tmp_path):
 
 
 def test_durations_come_from_the_media_where_unknown(tmp_path):
-    write_wav(tmp_path / "a.wav", 2.5), write_wav(tmp_path / "b.wav", 2.5)
+    write_wav(tmp_path / "a.wav", 2.5), write_wav(tmp_path / "b.wav", 8.5)
     (tmp_path / "c.wav").write_text("not sound")
     given = corpus(clip("a", A=[]), clip("b", 9, A=[]), clip("c", A=[]), clip("d", A=[]))
     library = match_media(given, tmp_path)

@@ -76,7 +76,7 @@ def test_only_a_simulated_clip_without_media_is_synthesised(tmp_path):
     assert clips_with_media(corpus) == ["a.mp4"]
     assert clip_media(corpus, "b") is None
     assert clip_media(simulated([], flag=False), "a.mp4") is None
-    real = write_wav(tmp_path / "a.wav")
+    real = write_wav(tmp_path / "a.wav", 3)
     media = clip_media(corpus, "a.mp4", match_media(corpus, [real]))
     assert (media.path, media.synthetic) == (real, False)
 

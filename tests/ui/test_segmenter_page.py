@@ -119,7 +119,7 @@ def test_a_download_is_shown_and_so_is_its_failure(workspace):
 
 
 def test_a_video_with_no_sound_is_refused_before_any_run(workspace, tmp_path):
-    mute = match_media(workspace.corpus, [write_media(tmp_path / "a.mp4", None)])
+    mute = match_media(workspace.corpus, [write_media(tmp_path / "a.mp4", None)]).trusting()
     app = open_page("segmenter", Workspace(workspace.corpus, media=mute))
     assert app.error[0].value.startswith("a.mp4 has no audio track")
     assert app.button(key="segmenter.run").disabled
@@ -145,6 +145,21 @@ def test_an_upload_is_scored_if_it_is_a_clips_recording(workspace, tmp_path, nam
     app = finish(press(upload(app, name, (tmp_path / "a.wav").read_bytes()), "segmenter.run"))
     assert lead(app).startswith("loud hears 1 laugh")
     assert ("soft IoU" in lead(app)) == scored
+
+
+@pytest.mark.parametrize(
+    ("duration", "doubt"), [(60, "has a duration of 60"), (None, "may be another recording")]
+)
+def test_an_upload_that_only_shares_a_clips_name_is_scored_once_the_user_says_so(
+    tmp_path, duration, doubt
+):
+    marked = corpus(clip("a", duration, A=[(1, 2)], B=[(1, 2)]))
+    recording(tmp_path / "a.wav", (1, 2, 0.9))
+    app = open_page("segmenter", marked, method="loud")
+    app = finish(press(upload(app, "a.wav", (tmp_path / "a.wav").read_bytes()), "segmenter.run"))
+    assert "soft IoU" not in lead(app)
+    [box] = [box for box in app.checkbox if doubt in box.label]
+    assert "soft IoU on this clip is 1.00" in lead(rerun(box.check()))
 
 
 def test_an_upload_that_is_not_audio_is_refused_without_the_servers_folder():

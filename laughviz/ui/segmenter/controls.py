@@ -7,10 +7,10 @@ from typing import Any
 
 import streamlit as st
 
+from laughviz.audio.cache import digest
 from laughviz.audio.clips import ClipMedia, clip_media, clips_with_media
 from laughviz.audio.decode import MEDIA_SUFFIXES, probe
-from laughviz.audio.library import match_media
-from laughviz.audio.uploads import keep_uploads
+from laughviz.audio.uploads import keep_uploads, namesake
 from laughviz.base.errors import LaughvizError
 from laughviz.project.workspace import IDLE_HOURS
 from laughviz.segment.methods import DEFAULT_METHOD, METHODS
@@ -134,10 +134,11 @@ def _upload(view: View) -> Subject | None:
         f"is deleted when you upload another, when the app stops, or after {IDLE_HOURS} idle hours."
     )
     media, corpus = ClipMedia(upload.path, probe(upload.path).synthetic), view.workspace.corpus
-    # A simulated clip's marks belong to no real recording, whatever that is called.
-    matched = [] if corpus.simulated else list(match_media(corpus, [upload.path]).files)
-    if matched and matched[0] in view.study.browsable.selection.clips.index:
-        return Subject(matched[0], media, is_clip=True)
+    clip, doubt = namesake(corpus, upload.path) or ("", "")
+    if clip in view.study.browsable.selection.clips.index:
+        label = escape(f"{doubt} Score it against that clip anyway.")
+        if not doubt or st.checkbox(label, key=f"segmenter.trust.{digest(upload.path)}"):
+            return Subject(clip, media, is_clip=True)
     return Subject(upload.path.name, media, is_clip=False)
 
 
