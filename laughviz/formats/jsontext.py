@@ -1,11 +1,9 @@
 """JSON text to values, refusing what `json` would lose in silence or choke on."""
 
-import gc
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,18 +14,6 @@ from laughviz.base.errors import LaughvizError
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"\n'))
 _SPACE = re.compile(r"\s*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Records hold no cycles, and looking for some takes a third of the time to read them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def parse_json(text: str) -> Any:

@@ -15,7 +15,6 @@ from laughviz.corpus.predictions import Predictions, Row, match_names
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats import native
 from laughviz.formats.document import DURATIONS, Context, Document, NoAnnotations
-from laughviz.formats.jsontext import collector_paused
 from laughviz.formats.merge import clip_records, note_strays, settle_missing
 from laughviz.formats.naming import common_home, name_tracks
 from laughviz.formats.options import Question, ReadOptions
@@ -65,22 +64,21 @@ def load_predictions(*paths: str | PathLike[str], **options: Any) -> Predictions
 
 
 def read_corpus(sources: Sequence[Source], options: ReadOptions, report: ReportWriter) -> Reading:
-    with collector_paused():
-        found = list(read_files(sources, options, report, predicting=False))
-        source, only = found[0]
-        keeps_names = options.annotator_from in ("auto", "column") and options.missing != "seen"
-        if len(found) == 1 and isinstance(only, Corpus) and keeps_names:
-            file = FileRead(
-                source.name,
-                "laughviz",
-                "column",
-                only.annotators,
-                only.clips.names,
-                len(only.marks),
-            )
-            reading = Reading(replace(only, report=report.report() + only.report), (file,))
-        else:
-            reading = _join(to_documents(found, report), options, report)
+    found = list(read_files(sources, options, report, predicting=False))
+    source, only = found[0]
+    keeps_names = options.annotator_from in ("auto", "column") and options.missing != "seen"
+    if len(found) == 1 and isinstance(only, Corpus) and keeps_names:
+        file = FileRead(
+            source.name,
+            "laughviz",
+            "column",
+            only.annotators,
+            only.clips.names,
+            len(only.marks),
+        )
+        reading = Reading(replace(only, report=report.report() + only.report), (file,))
+    else:
+        reading = _join(to_documents(found, report), options, report)
     corpus = reading.corpus
     if options.durations is not None:
         corpus = with_duration_table(corpus, gather([options.durations], report), options)
@@ -92,27 +90,24 @@ def read_corpus(sources: Sequence[Source], options: ReadOptions, report: ReportW
 def read_predictions(
     sources: Sequence[Source], options: ReadOptions, report: ReportWriter
 ) -> Predictions:
-    with collector_paused():
-        documents = to_documents(
-            list(read_files(sources, options, report, predicting=True)), report
-        )
-        marked = [d for d in documents if d.tracks and not d.has_no_rows]
-        tracks = [track for document in marked for track in document.tracks]
-        groups = sorted({name for t in tracks if (name := t.annotator or t.tier) and t.marks})
-        report.note(
-            "Annotators or tiers pooled as one localizer",
-            *groups,
-            count=len(groups) * (len(groups) > 1),
-        )
-        for document in marked:
-            with blaming(document.source):
-                for track in document.tracks:
-                    track.tier = None
-                    for mark in track.marks:
-                        mark["score"] = _score(mark, track.clip)
-        if marked:
-            name_tracks(marked, "single", ReportWriter())
-        rows = list(_prediction_rows(clip_records(marked, report)))
+    documents = to_documents(list(read_files(sources, options, report, predicting=True)), report)
+    marked = [d for d in documents if d.tracks and not d.has_no_rows]
+    tracks = [track for document in marked for track in document.tracks]
+    groups = sorted({name for t in tracks if (name := t.annotator or t.tier) and t.marks})
+    report.note(
+        "Annotators or tiers pooled as one localizer",
+        *groups,
+        count=len(groups) * (len(groups) > 1),
+    )
+    for document in marked:
+        with blaming(document.source):
+            for track in document.tracks:
+                track.tier = None
+                for mark in track.marks:
+                    mark["score"] = _score(mark, track.clip)
+    if marked:
+        name_tracks(marked, "single", ReportWriter())
+    rows = list(_prediction_rows(clip_records(marked, report)))
     simulated = any(document.metadata.get("simulated") is True for document in documents)
     return Predictions.from_rows(rows, simulated=simulated, report=report)
 
