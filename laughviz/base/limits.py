@@ -7,6 +7,9 @@ MAX_MEMBERS = 50_000
 MAX_JSON_DEPTH = 32
 MAX_FIELDS = 500  # a table's columns, or the different keys of marks or of clips
 MAX_MARKS = 5_000_000
+# Counted in a file's text before it is parsed, since each takes far more room in memory.
+MAX_NODES = 6_000_000  # JSON's lists and objects, XML's elements, a TextGrid's texts, or lines
+MAX_CELLS = 30_000_000  # a table's cells, JSON's values, or XML's attributes
 MAX_LOCALIZERS = 30  # in the app
 MAX_ANNOTATIONS = 5_000_000
 # Times share one 64-bit sort key with their clip: 2**40 microseconds is a little over this.

@@ -13,7 +13,7 @@ from typing import Any
 
 from laughviz.base import limits
 from laughviz.base.errors import LaughvizError
-from laughviz.formats.sources import open_zip, refuse_size
+from laughviz.formats.sources import open_zip, refuse_counts, refuse_size
 from laughviz.formats.times import is_time
 from laughviz.formats.writers.spreadsheet import unguard
 
@@ -31,14 +31,21 @@ class Grid:
     sheet: str = ""
     unsaved: Sequence[tuple[int, int]] = ()  # the lines and columns of formulas with no result
 
+    def __post_init__(self) -> None:
+        width = max((len(cells) for _, cells in self.rows), default=0)
+        if width > limits.MAX_FIELDS and self.separator != " ":
+            raise LaughvizError(
+                f"it has {width:,} columns; the limit is {limits.MAX_FIELDS:,}. "
+                "Remove those that you do not need."
+            )
+        refuse_counts(len(self.rows), len(self.rows) * width)
+
     def place(self, line: int) -> str:
         return f"sheet {self.sheet!r}, row {line}" if self.sheet else f"line {line}"
 
 
 def text_grid(text: str, is_header: Callable[[list[str]], bool]) -> Grid:
     """Split text on the separator that brings out a header, or else the most pairs of times."""
-    if text.count("\n") > limits.MAX_MARKS:
-        raise _too_many_rows()
     head = text[: 2**16]
 
     def merit(separator: str) -> tuple[int, int, int]:
@@ -65,6 +72,8 @@ def workbook_grids(data: bytes) -> list[Grid]:
     members = archive.infolist()
     refuse_size("unpacked", sum(member.file_size for member in members), limits.MAX_FILE_BYTES)
     try:
+        for part in map(archive.read, members):
+            refuse_counts(part.count(b"<row") + part.count(b"<si"), part.count(b"<") // 4)
         with warnings.catch_warnings(action="ignore"):
             sheets = _visible_sheets(data, results=True)
             grids = [Grid(list(_sheet_rows(sheet)), sheet=sheet.title) for sheet in sheets]
@@ -144,9 +153,11 @@ def _sheet_rows(sheet: Any) -> Iterator[Row]:
     cell_count = 0
     for line, row in enumerate(sheet.iter_rows(), 1):
         cell_count += len(row) + 1
-        if cell_count > 4 * limits.MAX_MARKS:
-            raise _too_many_rows()
-        if any(cells := [_cell_text(cell) for cell in row]):
+        refuse_counts(line, cell_count)
+        cells = [_cell_text(cell) for cell in row]
+        while cells and not cells[-1]:  # formatting often runs on beyond the table
+            cells.pop()
+        if cells:
             yield line, cells
 
 
@@ -162,7 +173,3 @@ def _cell_text(cell: Any) -> str:
         minutes, seconds = divmod(round(seconds, 6), 60)
         return f"{minutes:.0f}:{seconds:09.6f}"
     return "" if value is None else unguard(str(value))
-
-
-def _too_many_rows() -> LaughvizError:
-    return LaughvizError(f"it is over the limit of {limits.MAX_MARKS:,} marks. Split the corpus.")

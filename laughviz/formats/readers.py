@@ -23,7 +23,7 @@ from laughviz.formats.jsontext import parse_json
 from laughviz.formats.label_studio import csv_tasks, is_label_studio, read_label_studio
 from laughviz.formats.options import Question, ReadOptions
 from laughviz.formats.rttm import is_rttm, read_rttm
-from laughviz.formats.sources import EXTENSIONS, Source
+from laughviz.formats.sources import EXTENSIONS, Source, refuse_crowded
 from laughviz.formats.tables import read_text_table, read_workbook
 from laughviz.formats.textgrid import is_textgrid, read_textgrid
 from laughviz.formats.vocabulary import sounds_like_person
@@ -192,6 +192,7 @@ def _parse(context: Context) -> Document | Corpus:
     text = source.text(context.options.encoding, context.report) if source.size else ""
     if "```" in text[:20] and (fenced := _FENCED.fullmatch(text)):
         text = fenced[1]
+    refuse_crowded(text)
     if not text or text.isspace():
         if source.extension not in _MAY_BE_EMPTY:
             raise LaughvizError("the file is empty. Export it again.")

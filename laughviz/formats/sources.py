@@ -107,9 +107,36 @@ def open_zip(file: Path | io.BytesIO, name: str) -> zipfile.ZipFile:
 def refuse_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         raise LaughvizError(
-            f"{name}: {size / 2**20:,.0f} MiB is over the limit of {limit / 2**20:,.0f} MiB. "
+            f"{name}: {size:,} bytes is over the limit of {limit:,} ({limit / 2**20:,.0f} MiB). "
             "Split the corpus."
         )
+
+
+def refuse_crowded(text: str) -> None:
+    """Refuse text that would fill the memory once parsed, as a small zip's may."""
+    if len(text) <= limits.MAX_NODES:
+        return
+    head = text[:1000].lstrip()
+    if head.startswith("<"):
+        nodes, cells = text.count("<") - text.count("</"), text.count("=")
+    elif head.startswith(("[", "{")) or not head:
+        nodes, cells = text.count("[") + text.count("{"), text.count(",")
+    elif "ooTextFile" in head or "Praat chronological" in head:
+        nodes, cells = text.count('"') // 2, 0
+    else:
+        nodes, cells = max(map(text.count, "\n\r[{<")), max(map(text.count, ",;|\t "))
+    refuse_counts(nodes, cells)
+
+
+def refuse_counts(nodes: int, cells: int) -> None:
+    for count, limit, things in (
+        (nodes, limits.MAX_NODES, "rows, lists, objects or elements"),
+        (cells, limits.MAX_CELLS, "cells or values"),
+    ):
+        if count > limit:
+            raise LaughvizError(
+                f"it has {count:,} {things}; the limit is {limit:,}. Split the corpus."
+            )
 
 
 def _at_path(path: Path, report: ReportWriter) -> Iterator[Source]:

@@ -77,6 +77,39 @@ def test_limits(limit, value, message, tmp_path, monkeypatch):
         load(tmp_path, {"a.zip": zipped(FILES)})
 
 
+@pytest.mark.parametrize(
+    ("name", "head", "each"),
+    [
+        ("a.json", "[", "[1,2],"),
+        ("a.json", "[", "1," * 6),
+        ("a.jsonl", "", "{}\n"),
+        ("a.csv", "start,end\r", "1,2\r"),
+        ("a.csv", "start,end\n", "1," * 6),
+        ("a.rttm", "", "SPEAKER x 1 1 1\n"),
+        ("a.eaf", "<ANNOTATION_DOCUMENT>", "<a/>"),
+        ("a.TextGrid", '"ooTextFile" "TextGrid" 0 9 1 "IntervalTier" "t" 0 9 1 ', '1 2 "a" '),
+    ],
+)
+def test_what_would_fill_the_memory_is_refused_unparsed(name, head, each, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_NODES", 100)
+    monkeypatch.setattr(limits, "MAX_CELLS", 500)
+    with pytest.raises(LaughvizError, match=rf"{name}: it has \d+ (rows|cells).*; the limit is"):
+        load(tmp_path, {"a.zip": zipped({name: head + each * 101 + "damaged"})})
+
+
+def test_too_many_columns(tmp_path):
+    header = ["start", "end", *(f"c{n}" for n in range(499))]
+    with pytest.raises(LaughvizError, match="it has 501 columns; the limit is 500"):
+        load(tmp_path, {"a.csv": ",".join(header) + "\n1,2" + ",x" * 499})
+    assert len(load(tmp_path, {"a.csv": ",".join(header[:-1]) + "\n1,2" + ",x" * 498}).marks) == 1
+
+
+def test_one_byte_over_shows_as_more_than_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 2**20)
+    with pytest.raises(LaughvizError, match="1,048,577 bytes is over the limit of 1,048,576"):
+        load(tmp_path, {"a.csv": " " * (2**20 + 1)})
+
+
 def test_durations_come_from_the_media(tmp_path):
     soundfile.write(sound := io.BytesIO(), np.zeros(32_000), 8000, format="WAV")
     write(tmp_path, {"marks/a.csv": "clip,start,end\nx,1,2\n", "sound/x.wav": sound.getvalue()})
