@@ -5,65 +5,86 @@ import datetime
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, compress, islice
 from typing import Any
 
 from laughviz.base import limits
 from laughviz.base.errors import LaughvizError
 from laughviz.formats.sources import open_zip, refuse_counts, refuse_size
 from laughviz.formats.times import is_time
+from laughviz.formats.vocabulary import roles_by_name
 from laughviz.formats.writers.spreadsheet import unguard
 
-Row = tuple[int, list[str]]
+UNSAVED = "#UNSAVED!"  # stands for a formula that was saved without its result
 
-SAMPLE_ROWS = 200
+_TITLE_ROWS = 200  # a header is looked for this far down
+_SAMPLE_ROWS = 10
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
-_SEPARATORS = ("\t", ";", ",", "|", " ")
 
 
 @dataclass(frozen=True)
 class Grid:
-    rows: list[Row]  # none is empty
+    rows: list[list[str]]  # none is empty, and they may differ in length
+    lines: Sequence[int]
     separator: str = ""
     sheet: str = ""
-    unsaved: Sequence[tuple[int, int]] = ()  # the lines and columns of formulas with no result
 
-    def __post_init__(self) -> None:
-        width = max((len(cells) for _, cells in self.rows), default=0)
-        if width > limits.MAX_FIELDS and self.separator != " ":
-            raise LaughvizError(
-                f"it has {width:,} columns; the limit is {limits.MAX_FIELDS:,}. "
-                "Remove those that you do not need."
-            )
-        refuse_counts(len(self.rows), len(self.rows) * width)
-
-    def place(self, line: int) -> str:
+    def place(self, row: int) -> str:
+        line = self.lines[row]
         return f"sheet {self.sheet!r}, row {line}" if self.sheet else f"line {line}"
 
+    @cached_property
+    def header(self) -> int | None:
+        """The row that names the times, or else the fullest one above the first times."""
+        head = self.rows[:_TITLE_ROWS]
+        timed = next((row for row, cells in enumerate(head) if has_times(cells)), None)
+        untimed = head[:timed]
+        if named := [row for row, cells in enumerate(untimed) if names_times(cells)]:
+            return named[0]
+        if timed is None:
+            return None
+        columns = [column for column, cell in enumerate(head[timed]) if is_time(cell)]
+        above = [
+            row
+            for row, cells in enumerate(untimed)
+            if sum(c < len(cells) and any(map(str.isalpha, cells[c])) for c in columns) >= 2
+        ]
+        return max(above, key=lambda row: sum(map(bool, head[row])), default=None)
 
-def text_grid(text: str, is_header: Callable[[list[str]], bool]) -> Grid:
-    """Split text on the separator that brings out a header, or else the most pairs of times."""
-    head = text[: 2**16]
 
-    def merit(separator: str) -> tuple[int, int, int]:
-        try:
-            rows = [cells for _, cells in islice(_split(head, separator), SAMPLE_ROWS)]
-        except csv.Error:
-            rows = [line.split(separator) for line in head.splitlines()[:SAMPLE_ROWS]]
-        timed = sum(sum(map(is_time, cells[:100])) >= 2 for cells in rows)
-        # Spaces also part the words of a title or a label, so they count only where times do.
-        usable = separator != " " or timed * 2 >= len(rows)
-        return (
-            (usable and any(map(is_header, rows))) * (1 if separator == " " else 2),
-            timed * usable,
-            0 if timed or separator == " " else sum(len(cells) > 1 for cells in rows),
-        )
+def has_times(cells: Sequence[str]) -> bool:
+    return sum(map(is_time, cells[:100])) >= 2
 
-    separator = max(_SEPARATORS, key=merit)
-    return Grid(_rows(text, separator), separator)
+
+def names_times(cells: Sequence[str]) -> bool:
+    """Whether these are the headings of a table of marks, or of clips and their durations."""
+    # A tab inside a cell shows a row of another table, cut at a comma in its label.
+    if len(cells) < 2 or any("\t" in cell for cell in cells):
+        return False
+    roles = roles_by_name(cells).keys()
+    has_length = bool(roles & {"length", "duration"})
+    if "start" in roles:
+        return "end" in roles or has_length
+    return has_length and ("clip" in roles or "name" in map(str.lower, cells))
+
+
+def text_grid(text: str) -> Grid:
+    separator = _separator(text[: 2**16])
+    # Tools that write tabs do not quote, so there a stray quotation mark is part of a label.
+    is_literal = separator in "\t "
+    try:
+        rows, lines = _split(text, separator, strict=is_literal)
+    except _Unclosed as error:
+        if not is_literal:
+            raise
+        with suppress(_Unclosed):
+            return _grid(*_split(text, separator, quoting=csv.QUOTE_NONE), separator)
+        raise error from None
+    return _grid(rows, lines, separator)
 
 
 def workbook_grids(data: bytes) -> list[Grid]:
@@ -72,55 +93,94 @@ def workbook_grids(data: bytes) -> list[Grid]:
     members = archive.infolist()
     refuse_size("unpacked", sum(member.file_size for member in members), limits.MAX_FILE_BYTES)
     try:
+        has_formulas = False
         for part in map(archive.read, members):
             refuse_counts(part.count(b"<row") + part.count(b"<si"), part.count(b"<") // 4)
+            has_formulas |= bool(_FORMULA.search(part))
         with warnings.catch_warnings(action="ignore"):
             sheets = _visible_sheets(data, results=True)
-            grids = [Grid(list(_sheet_rows(sheet)), sheet=sheet.title) for sheet in sheets]
-            parts = (member for member in members if "worksheets/" in member.filename)
-            if not any(_FORMULA.search(archive.read(part)) for part in parts):
-                return grids
-            unsaved = map(_unsaved, sheets, _visible_sheets(data, results=False))
-            return [replace(g, unsaved=cells) for g, cells in zip(grids, unsaved, strict=True)]
+            tables = [list(_sheet_rows(sheet)) for sheet in sheets]
+            if has_formulas:
+                for rows, sheet in zip(tables, _visible_sheets(data, results=False), strict=True):
+                    _mark_unsaved(rows, sheet)
     except LaughvizError:
         raise
     except Exception:  # openpyxl has no exception of its own for a damaged part
         raise LaughvizError("the workbook is damaged. Save it again, as XLSX or CSV.") from None
+    return [
+        _grid([list(map(_cell_text, row)) for row in rows], range(1, len(rows) + 1), "", s.title)
+        for s, rows in zip(sheets, tables, strict=True)
+    ]
 
 
-def _split(text: str, separator: str, **dialect: Any) -> Iterator[Row]:
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, **dialect)
-    line = 1
-    for cells in reader:
-        cells = [unguard(cell) for cell in cells]
-        if any(cells):
-            yield line, cells
-        line = reader.line_num + 1
+class _Unclosed(LaughvizError):
+    def __init__(self, line: int) -> None:
+        super().__init__(
+            f"line {line}: a quotation mark is never closed, or a cell is very long. "
+            "Correct it there."
+        )
 
 
-def _rows(text: str, separator: str) -> list[Row]:
-    # Tools that write tabs do not quote, so there a stray quotation mark is part of a label.
-    literal = separator in "\t "
-    rows: list[Row] = []
+def _separator(head: str) -> str:
+    """The one that brings out a header, or else the most pairs of times."""
+
+    def merit(separator: str) -> tuple[int, int, int]:
+        lines = islice(filter(str.strip, io.StringIO(head, newline="")), _TITLE_ROWS)
+        is_named, timed, split, count = False, 0, 0, 0
+        with suppress(csv.Error):
+            for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
+                cells = list(map(str.strip, row))
+                is_timed = has_times(cells)
+                is_named = is_named or (not is_timed and names_times(cells))
+                timed, split, count = timed + is_timed, split + (len(cells) > 1), count + 1
+                if timed == _SAMPLE_ROWS:
+                    break
+        if separator == " ":  # spaces also part the words of a title, so only times vouch for them
+            return (is_named, timed, 0) if timed * 2 >= count else (0, 0, 0)
+        return 2 * is_named, timed, 0 if timed else split
+
+    present = [separator for separator in "\t;,| " if separator in head] or ["\t"]
+    return present[0] if len(present) == 1 else max(present, key=merit)
+
+
+def _split(text: str, separator: str, **dialect: Any) -> tuple[list[list[str]], Sequence[int]]:
+    stream = io.StringIO(text, newline="")
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, **dialect)
     try:
-        for line, cells in _split(text, separator, strict=literal):
-            if any("\n" in cell and _holds_rows(cell, separator) for cell in cells):
-                raise csv.Error
-            rows.append((line, cells))
+        rows = list(reader)
     except csv.Error:
-        if literal:
-            with suppress(csv.Error):
-                return list(_split(text, separator, quoting=csv.QUOTE_NONE))
+        raise _Unclosed(reader.line_num) from None
+    lines: Sequence[int] = range(1, len(rows) + 1)
+    if reader.line_num > len(rows):
+        lines = list(accumulate((1 + "".join(cells).count("\n") for cells in rows[:-1]), initial=1))
+        for line, cells in zip(lines, rows, strict=True):
+            inner = (part for cell in cells if "\n" in cell for part in cell.splitlines()[1:])
+            if any(has_times(part.split(separator)) for part in inner):
+                raise _Unclosed(line)
+    # Cleaning each cell takes longer than splitting them, and most files have nothing to clean.
+    signs = ("'", '"', "\xa0", f" {separator}", " \n", " \r", "\t" if separator != "\t" else "'")
+    if text.endswith(" ") or any(sign in text for sign in signs):
+        clean = unguard if "'" in text else str.strip
+        rows = [list(map(clean, cells)) for cells in rows]
+    return rows, lines
+
+
+def _grid(rows: list[list[str]], lines: Sequence[int], separator: str, sheet: str = "") -> Grid:
+    if not all(filled := list(map(any, rows))):
+        rows, lines = list(compress(rows, filled)), list(compress(lines, filled))
+    width = max(map(len, rows), default=0)
+    if width > limits.MAX_FIELDS:
+        for cells in rows:  # a spreadsheet's formatting often runs on beyond its table
+            while not cells[-1]:
+                cells.pop()
+        width = max(map(len, rows))
+    if width > limits.MAX_FIELDS and separator != " ":
         raise LaughvizError(
-            f"line {rows[-1][0] + 1 if rows else 1}: a quotation mark is never closed, or a cell "
-            "is very long. Correct it there."
-        ) from None
-    return rows
-
-
-def _holds_rows(cell: str, separator: str) -> bool:
-    return any(sum(map(is_time, line.split(separator))) >= 2 for line in cell.splitlines()[1:])
+            f"it has {width:,} columns; the limit is {limits.MAX_FIELDS:,}. "
+            "Remove those that you do not need."
+        )
+    refuse_counts(len(rows), len(rows) * width)
+    return Grid(rows, lines, separator, sheet)
 
 
 def _visible_sheets(data: bytes, *, results: bool) -> list[Any]:
@@ -133,42 +193,38 @@ def _visible_sheets(data: bytes, *, results: bool) -> list[Any]:
     return sheets
 
 
-def _unsaved(results: Any, formulas: Any) -> list[tuple[int, int]]:
-    """Programs that write formulas without working them out leave all results blank, or zero."""
-    cells = [
-        (line, column, result)
-        for line, rows in enumerate(zip(results.iter_rows(), formulas.iter_rows(), strict=True), 1)
-        for column, (result, formula) in enumerate(zip(*rows, strict=True))
-        if formula.data_type == "f"
-    ]
-    all_zero = all(result.value == 0 for *_, result in cells)
-    return [
-        (line, column)
-        for line, column, result in cells
-        if all_zero or (result.value is None and result.data_type == "n")
-    ]
-
-
-def _sheet_rows(sheet: Any) -> Iterator[Row]:
+def _sheet_rows(sheet: Any) -> Iterator[list[Any]]:
     cell_count = 0
     for line, row in enumerate(sheet.iter_rows(), 1):
-        cell_count += len(row) + 1
+        cell_count += len(row)
         refuse_counts(line, cell_count)
-        cells = [_cell_text(cell) for cell in row]
-        while cells and not cells[-1]:  # formatting often runs on beyond the table
-            cells.pop()
-        if cells:
-            yield line, cells
+        yield list(row)
+
+
+def _mark_unsaved(results: list[list[Any]], formulas: Any) -> None:
+    """Programs that write formulas without working them out leave all results blank, or zero."""
+    found = [
+        (cells, column)
+        for cells, row in zip(results, formulas.iter_rows(), strict=True)
+        for column, formula in enumerate(row)
+        if formula.data_type == "f"
+    ]
+    all_zero = all(cells[column].value == 0 for cells, column in found)
+    for cells, column in found:
+        if all_zero or (cells[column].value is None and cells[column].data_type == "n"):
+            cells[column] = None
 
 
 def _cell_text(cell: Any) -> str:
+    if cell is None:
+        return UNSAVED
     value = cell.value
     if isinstance(value, datetime.time):
         value = datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
     if isinstance(value, datetime.timedelta):
-        seconds = value.total_seconds()
-        # Excel takes a typed 1:30 for hours and minutes, and shows it back as it was typed.
-        if "s" not in cell.number_format.lower():
+        seconds, shown = value.total_seconds(), cell.number_format.lower()
+        # Excel takes a typed 1:30 for hours and minutes. From 24:00 on, it also adds :00.
+        if "s" not in shown or ("[h" in shown and seconds >= 86_400 and seconds % 60 == 0):
             seconds /= 60
         minutes, seconds = divmod(round(seconds, 6), 60)
         return f"{minutes:.0f}:{seconds:09.6f}"

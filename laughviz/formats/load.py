@@ -22,7 +22,7 @@ from laughviz.formats.people import join_repeats, leave_out_pooled, split_clip_n
 from laughviz.formats.readers import INDEX, blaming, read_file, read_files, to_documents
 from laughviz.formats.sources import Source, gather
 from laughviz.formats.times import is_blank
-from laughviz.formats.vocabulary import plain
+from laughviz.formats.vocabulary import as_words
 
 
 @dataclass(frozen=True)
@@ -222,9 +222,9 @@ def _refuse_unknown_choices(
         if tier not in tiers:
             cure = f"The tiers are: {', '.join(tiers[:30]) or 'none'}."
             raise Question("tiers", f"No file has a tier {tier!r}.", cure)
-    known = {plain(name).removeprefix("column ") for name in fields}
+    known = {as_words(name).removeprefix("column ") for name in fields}
     for name in filter(None, options.fields.values()):
-        if plain(name).removeprefix("column ") not in known:
+        if as_words(name).removeprefix("column ") not in known:
             cure = f"The fields are: {', '.join(fields[:30]) or 'none'}."
             raise Question("fields", f"No file has a column or key {name!r}.", cure)
 

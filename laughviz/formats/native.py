@@ -9,7 +9,7 @@ from laughviz.formats.annotators import SOLE_ANNOTATOR
 from laughviz.formats.document import Document, Track
 from laughviz.formats.jsontext import not_finite
 from laughviz.formats.sources import Source
-from laughviz.formats.vocabulary import meaning, plain
+from laughviz.formats.vocabulary import as_words, meaning
 from laughviz.formats.writers.native import FORMAT, OWN_KEYS, VERSION
 
 
@@ -29,7 +29,7 @@ def is_corpus_file(content: Any) -> bool:
 
 
 def _claims_to_be_ours(content: dict[str, Any]) -> bool:
-    return plain(str(content.get("format"))[:40]) == plain(FORMAT)
+    return as_words(str(content.get("format"))[:40]) == as_words(FORMAT)
 
 
 def _lacks_a_key(clip: Any) -> bool:

@@ -7,8 +7,8 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
@@ -16,12 +16,10 @@ from laughviz.base import limits
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.report import ReportWriter
+from laughviz.formats.tools import all_tools
 from laughviz.formats.vocabulary import MEDIA_EXTENSIONS, is_media
 
-EXTENSIONS = (
-    *("json", "jsonl", "ndjson", "csv", "tsv", "tab", "txt", "xlsx", "xlsm"),
-    *("eaf", "textgrid", "rttm", "ann", "lab"),
-)
+_COMMON_EXTENSIONS = ("json", "jsonl", "ndjson", "csv", "tsv", "tab", "txt", "xlsx", "xlsm")
 # What a damaged, encrypted or oddly compressed zip raises.
 ZIP_ERRORS = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
@@ -30,15 +28,17 @@ ZIP_ERRORS = (
 _NAMES_IN_UTF8 = 0x800  # a zip member's flag
 
 
-@dataclass(frozen=True)
-class Source:
+@dataclass(frozen=True, eq=False)
+class InputFile:
     name: str  # as messages show it
     path: PurePosixPath  # with a zip standing for a folder; annotators may be named after its parts
     size: int
     read: Callable[[], bytes]
     chosen: bool  # named by the user, and not merely found in a folder
+    report: ReportWriter = field(default_factory=ReportWriter)
+    predicting: bool = False  # it is a localizer's output
 
-    @property
+    @cached_property
     def extension(self) -> str:
         return self.path.suffix[1:].lower()
 
@@ -47,30 +47,41 @@ class Source:
         """The name for the load report, which may be published: not the whole path."""
         return self.path.name if self.chosen else _tail(self.name)
 
-    def text(self, encoding: str | None, report: ReportWriter) -> str:
+    def note(self, what: str, place: str = "", count: int = 1) -> None:
+        """Add to the load report."""
+        if count:
+            self.report.note(what, f"{self.brief}, {place}" if place else self.brief, count=count)
+
+    def text(self, data: bytes, encoding: str | None = None) -> str:
         from bs4 import UnicodeDammit
 
         given = [_known_encoding(encoding)] if encoding else []
-        decoded = UnicodeDammit(self.read(), given, user_encodings=["utf-8", "cp1252"])
+        decoded = UnicodeDammit(data, given, user_encodings=["utf-8", "cp1252"])
         if not encoding and not (decoded.original_encoding or "utf").startswith("utf"):
-            report.note(
+            self.note(
                 f"Files that are not Unicode, read as {decoded.original_encoding} "
-                "(name another encoding if letters look wrong)",
-                self.brief,
+                "(name another encoding if letters look wrong)"
             )
+        refuse_crowded(decoded.unicode_markup or "")
         return decoded.unicode_markup or ""
 
 
-def gather(paths: Iterable[str | PathLike[str]], report: ReportWriter) -> list[Source]:
+@cache
+def extensions() -> tuple[str, ...]:
+    """Those of the files that are read in a folder or zip."""
+    return (*_COMMON_EXTENSIONS, *(name for tool in all_tools() for name in tool.extensions))
+
+
+def gather(paths: Iterable[str | PathLike[str]], report: ReportWriter) -> list[InputFile]:
     """The annotation files at these paths. A file that is reached twice counts once."""
     found = (source for path in paths for source in _at_path(Path(path), report))
     return _within_limits(found)
 
 
-def gather_uploads(files: Iterable[tuple[str, bytes]], report: ReportWriter) -> list[Source]:
+def gather_uploads(files: Iterable[tuple[str, bytes]], report: ReportWriter) -> list[InputFile]:
     """The annotation files among (name, content) pairs. A name may have folders in it."""
 
-    def found() -> Iterator[Source]:
+    def found() -> Iterator[InputFile]:
         taken: set[PurePosixPath] = set()
         for number, (name, data) in enumerate(files, 1):
             path = _member_path(name)
@@ -78,7 +89,7 @@ def gather_uploads(files: Iterable[tuple[str, bytes]], report: ReportWriter) -> 
             if path in taken:
                 path = f"upload {number}" / path
             taken.add(path)
-            source = Source(name, path, len(data), partial(bytes, data), chosen)
+            source = InputFile(name, path, len(data), partial(bytes, data), chosen)
             if source.extension == "zip":
                 yield from _in_zip(name, path, io.BytesIO(data), report)
             elif (chosen and source.extension not in MEDIA_EXTENSIONS) or _wanted(
@@ -139,7 +150,7 @@ def refuse_counts(nodes: int, cells: int) -> None:
             )
 
 
-def _at_path(path: Path, report: ReportWriter) -> Iterator[Source]:
+def _at_path(path: Path, report: ReportWriter) -> Iterator[InputFile]:
     if path.is_dir():
         root = path.resolve()
         for file in _in_folder(path):
@@ -176,9 +187,9 @@ def _in_folder(folder: Path) -> Iterator[Path]:
             yield entry
 
 
-def _on_disk(file: Path, absolute: Path, *, chosen: bool) -> Source:
+def _on_disk(file: Path, absolute: Path, *, chosen: bool) -> InputFile:
     path = _member_path(absolute.as_posix())
-    return Source(str(file), path, file.stat().st_size, file.read_bytes, chosen)
+    return InputFile(str(file), path, file.stat().st_size, file.read_bytes, chosen)
 
 
 def _in_zip(
@@ -188,7 +199,7 @@ def _in_zip(
     report: ReportWriter,
     *,
     is_inner: bool = False,
-) -> Iterator[Source]:
+) -> Iterator[InputFile]:
     archive = open_zip(file, name)
 
     def read(member: zipfile.ZipInfo) -> bytes:
@@ -214,7 +225,7 @@ def _in_zip(
         elif is_media(own_name) and not any(map(_is_hidden, inner.parts)):
             report.note("Recordings in a zip left out (unpack it to use them)", _tail(shown))
         elif not member.filename.endswith("/") and _wanted(inner, shown, report):
-            yield Source(shown, place, member.file_size, partial(read, member), chosen=False)
+            yield InputFile(shown, place, member.file_size, partial(read, member), chosen=False)
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:
@@ -247,13 +258,13 @@ def _wanted(path: PurePosixPath, name: str, report: ReportWriter) -> bool:
     # ELAN keeps its preferences (.pfsx) beside every file.
     if any(map(_is_hidden, path.parts)) or extension in (*MEDIA_EXTENSIONS, "pfsx"):
         return False
-    if extension not in EXTENSIONS:
+    if extension not in extensions():
         report.note("Files of other kinds left out", _tail(name))
-    return extension in EXTENSIONS
+    return extension in extensions()
 
 
-def _within_limits(found: Iterable[Source]) -> list[Source]:
-    sources: dict[PurePosixPath, Source] = {}
+def _within_limits(found: Iterable[InputFile]) -> list[InputFile]:
+    sources: dict[PurePosixPath, InputFile] = {}
     total = 0
     for source in found:
         refuse_size(source.name, source.size, limits.MAX_FILE_BYTES)

@@ -1,221 +1,202 @@
-"""Read tables of marks: CSV, TSV, XLSX, and the exports of the tools that write them."""
+"""A grid of cells as rows with named columns, less what people add above and among them."""
 
-from laughviz.base.errors import LaughvizError
-from laughviz.formats.columns import (
-    ELAN_EXPORT,
-    Table,
-    cell_at,
-    header_position,
-    is_header,
-    table_with_header,
-    unmapped,
-)
-from laughviz.formats.document import (
-    DURATIONS,
-    Context,
-    Document,
-    Mark,
-    NoAnnotations,
-    Track,
-    pass_order,
-    text_to_mark,
-)
-from laughviz.formats.grid import Grid, text_grid, workbook_grids
-from laughviz.formats.headerless import table_without_header
-from laughviz.formats.table_times import (
-    clip_durations,
-    column_seconds,
-    data_rows,
-    fill_down,
-    raven_intervals,
-    refuse_unsaved,
-    same_within_clips,
-    span_intervals,
-)
-from laughviz.formats.vocabulary import (
-    CLIP_DETAILS,
-    file_name,
-    find_roles,
-    plain,
-    sounds_like_clip,
-    sounds_like_layer,
-)
+import re
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
+
+from laughviz.formats.grid import UNSAVED, Grid, has_times, names_times
+from laughviz.formats.rows import Cells, NoAnnotations, Rows, numbered_apart
+from laughviz.formats.sources import InputFile
+from laughviz.formats.times import is_blank, is_time
+from laughviz.formats.vocabulary import is_media, meaning, roles_by_name
 from laughviz.formats.writers.csv_out import OWN_COLUMNS
 
+HEADING = "heading"  # the column that says which of a wide table's pairs of times a row was
 
-def read_text_table(text: str, context: Context) -> Document:
-    grid = text_grid(text, lambda cells: is_header(cells, context.options.fields))
-    return _read_grid(grid, context)
+_TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|mean|average) ?:?", re.IGNORECASE)
+_REMARK = re.compile(r"#[#\s]|#$|```|//")
+_NUMBERED = re.compile(r"(?:(?:laugh(?:ter)?|event|segment|mark)? ?\d+)?")
 
 
-def read_workbook(data: bytes, context: Context) -> Document:
-    """Every sheet that holds marks. Of several, each is the clip or annotator that rows omit."""
-    grids = [grid for grid in workbook_grids(data) if grid.rows]
-    used = [grid for grid in grids if header_position(grid, context) is not None] or grids[:1]
-    if not used:
-        raise NoAnnotations("the workbook is empty.")
-    for grid in grids:
-        context.note(
-            "Sheets with no header of times left out",
-            grid.sheet,
-            count=not any(grid is own for own in used),
+def table_rows(file: InputFile, grid: Grid, header: int | None, format: str = "Table") -> Rows:
+    """The rows under a header. With none, all rows, in the columns "1", "2" and so on."""
+    first = 0 if header is None else header + 1
+    if header is None:
+        names = [str(number + 1) for number in range(max(map(len, grid.rows), default=0))]
+    else:
+        file.note("Rows above the header left out", grid.place(0), count=header)
+        names = [name.lstrip("# ") or str(n) for n, name in enumerate(grid.rows[header], 1)]
+    kept: Sequence[int] = range(first, len(grid.rows))
+    body = grid.rows[first:]
+    is_ours = set(names) >= {"clip", "annotator", "outcome"}
+    if not is_ours and (added := _added_rows(file, grid, header)):
+        kept = [row for row in kept if row not in added]
+        body = [grid.rows[row] for row in kept]
+    cells: list[Cells] = list(zip_longest(*body, fillvalue=""))
+    cells += [[""] * len(body)] * (len(names) - len(cells))
+    columns = dict(zip(numbered_apart(names), cells, strict=False))
+    rows = Rows(file, format, columns, lambda row: grid.place(kept[row]), part=grid.sheet)
+    for row, own in enumerate(body if len(cells) > len(names) else ()):
+        if any(own[len(names) :]) and grid.separator == ",":
+            rows.faults[row] = (
+                f"it has {len(own)} cells, and the header {len(names)}. "
+                "Put cells with a comma in quotes, or separate the cells with semicolons."
+            )
+        elif any(own[len(names) :]):
+            file.note("Rows with cells beyond the header, cut short", rows.place(row))
+    return rows
+
+
+def take_rows(rows: Rows, kept: Sequence[int]) -> None:
+    """Keep these rows, in this order. One may be taken twice."""
+    place, faults = rows.place, rows.faults
+    rows.columns = {name: [cells[row] for row in kept] for name, cells in rows.columns.items()}
+    rows.place = lambda row: place(kept[row])
+    rows.faults = {new: faults[old] for new, old in enumerate(kept) if old in faults}
+
+
+def read_table(file: InputFile, grid: Grid) -> Rows:
+    """A table in nobody's layout but its author's."""
+    if grid.header is None:
+        return _without_header(file, grid)
+    rows = table_rows(file, grid, grid.header)
+    roles = roles_by_name(rows.columns)
+    if "1" in rows.columns and all(map(str.isdecimal, rows.columns["1"])):
+        del rows.columns["1"]  # row numbers, as pandas and R write them
+    if "start" in roles and len(rows):
+        _take_units(rows, roles["start"])
+        _take_own_columns(rows)
+        _fill_down(rows, roles)
+        _lengthen(rows, grid.rows[grid.header - 1] if grid.header else [], grid.rows[grid.header])
+    return rows
+
+
+def _added_rows(file: InputFile, grid: Grid, header: int | None) -> set[int]:
+    """Comments, repeated headers and totals. Only a row's first cell can make it one."""
+    names = [] if header is None else grid.rows[header]
+    firsts = [cells[0] or next(filter(None, cells)) for cells in grid.rows]
+    odd = {cell for cell in set(firsts) if _REMARK.match(cell) or _TOTAL.fullmatch(cell)}
+    odd |= {firsts[header]} if header is not None else set()
+    added = set()
+    for row in range(0 if header is None else header + 1, len(firsts)):
+        if firsts[row] not in odd:
+            continue
+        cells = grid.rows[row]
+        words = [cell for cell in cells if cell and cell != UNSAVED and not is_time(cell)]
+        is_apart = row == len(firsts) - 1 or not all(cells)
+        if cells == names or (_REMARK.match(firsts[row]) and not has_times(cells)):
+            file.note("Comments and repeated headers left out", grid.place(row))
+            added.add(row)
+        elif _TOTAL.fullmatch(firsts[row]) and len(words) == 1 and is_apart:
+            file.note("Rows of totals left out", grid.place(row))
+            added.add(row)
+    return added
+
+
+def _without_header(file: InputFile, grid: Grid) -> Rows:
+    first = next((row for row, cells in enumerate(grid.rows) if has_times(cells)), None)
+    if first is None or (grid.separator == " " and not _has_adjacent_times(grid.rows[first])):
+        raise NoAnnotations(
+            "it has no row with a start and an end. Give a table such as clip,annotator,start,end."
         )
-    sheets = {grid.sheet: _read_grid(grid, context) for grid in used}
-    of_marks = [sheet for sheet in sheets.values() if sheet.format != DURATIONS]
-    marked = [sheet for sheet in of_marks if sheet.tracks]
-    document = Document(context.source, "XLSX" if of_marks else DURATIONS)
-    document.marks_only = all(sheet.marks_only for sheet in marked)
-    for name, sheet in sheets.items():
-        if len(of_marks) > 1 and sheet in of_marks:
-            _name_after_sheet(sheet, name, among_marked=len(marked) > 1)
-        document.tracks += sheet.tracks
-        document.lists_clips |= sheet.lists_clips
-        document.metadata |= sheet.metadata
-        document.fields = tuple(dict.fromkeys(document.fields + sheet.fields))
-        for clip, details in sheet.clips.items():
-            document.clips.setdefault(clip, {}).update(details)
-    return document
+    # Above the first times, a row with none is a title, unless it reads like a clip's name.
+    lists_media = is_media(grid.rows[first][0])
+    titles = {
+        row
+        for row, cells in enumerate(grid.rows[:first])
+        if not any(map(is_time, cells))
+        and (not is_media(cells[0]) if lists_media else " " in cells[0] or not file.predicting)
+    }
+    file.note("Rows above the first times left out", grid.place(0), count=len(titles))
+    kept = [row for row in range(len(grid.rows)) if row not in titles]
+    body = [grid.rows[row] for row in kept]
+    if grid.separator == " " and has_times(grid.rows[first][:2]):
+        body = [[*cells[:2], " ".join(cells[2:])] for cells in body]  # a label of several words
+    lines = [grid.lines[row] for row in kept]
+    return table_rows(file, Grid(body, lines, grid.separator, grid.sheet), None)
 
 
-def _name_after_sheet(sheet: Document, name: str, *, among_marked: bool) -> None:
-    if sounds_like_clip(name) and not sheet.lists_clips:
-        # A clip's sheet with a header alone is "found nothing", if it needs no names of people.
-        if not sheet.tracks and "annotator" not in find_roles(sheet.fields, {}):
-            sheet.tracks.append(Track())
-        sheet.name_clip(name)
-    elif among_marked and not sheet.names_clips and any(t.annotator for t in sheet.tracks):
-        sheet.name_clip(name)
-    elif among_marked:
-        for track in (t for t in sheet.tracks if t.annotator is None and t.tier is None):
-            track.tier = name
-            track.tier_owner = None if sounds_like_layer(name) else name
-    for track in sheet.tracks:
-        track.strand += (name,)
+def _has_adjacent_times(cells: list[str]) -> bool:
+    return any(map(has_times, pairwise(cells)))
 
 
-def _read_grid(grid: Grid, context: Context) -> Document:
-    table = table_with_header(grid, context) or table_without_header(grid, context)
-    document = Document(context.source, table.format, fields=tuple(table.names))
-    document.lists_clips = "clip" in table.roles
-    _take_own_columns(table, document)
-    refuse_unsaved(table)
-    table.rows = list(data_rows(table, context, tidy=not document.is_ours))
-    if table.spans:
-        fill_down(table, context)
-        _read_marks(table, document, context)
-        return document
-    # With no times of marks, it can still be a table of clips and their durations.
-    column = table.roles.get("duration", table.roles.get("length"))
-    clips = [table.cell(cells, "clip") for _, cells in table.rows]
-    if column is None or not all(clips) or len(set(clips)) < len(clips):
-        raise unmapped(table.names, table.rows)
-    document.format = DURATIONS
-    for clip, duration in zip(clips, column_seconds(table, column, context), strict=True):
-        document.clips[clip] = {"duration": duration or None}
-    return document
+def _take_units(rows: Rows, start: str) -> None:
+    """A second row of headings may give the units."""
+    first = {name: cells[0] for name, cells in rows.columns.items()}
+    if meaning(first[start]).unit and not any(map(is_time, first.values())):
+        rows.units = {name: unit for name, cell in first.items() if (unit := meaning(cell).unit)}
+        take_rows(rows, range(1, len(rows)))
 
 
-def _take_own_columns(table: Table, document: Document) -> None:
+def _take_own_columns(rows: Rows) -> None:
     """The columns that `csv_out` adds. With them, times are known to be in seconds."""
     for name, allowed in OWN_COLUMNS.items():
-        column = table.column(name)
-        if column is None or not table.spans or not table.rows:
+        if name not in rows.columns or not set(map(str.lower, set(rows.columns[name]))) <= allowed:
             continue
-        values = {cell_at(cells, column).lower() for _, cells in table.rows}
-        if name == "simulated" and values - {""} == allowed:
-            document.metadata["simulated"] = True
-        elif name == "outcome" and values <= allowed:
-            document.is_ours = True
+        rows.units = dict.fromkeys(("start", "end", "clip.duration"), "s") | rows.units
+        if name == "outcome":
+            rows.is_ours = rows.is_complete = True
+            rows.roles["outcome"] = name
         else:
+            rows.metadata[name] = True
+            del rows.columns[name]
+
+
+def _fill_down(rows: Rows, roles: dict[str, str]) -> None:
+    """Names that are written only where they change, as in merged cells, go on every row."""
+    changes: set[int] = set()
+    for role in ("clip", "annotator") if not rows.is_ours else ():
+        cells = list(rows.columns.get(roles.get(role, ""), ()))
+        if all(cells):
+            changes = set()
             continue
-        table.spent.add(column)
-        table.units[table.spans[0].start] = table.units.get(table.spans[0].start) or "s"
+        named = list(pairwise((row, cell) for row, cell in enumerate(cells) if cell))
+        starts = rows.columns[roles["start"]]
+        gaps = sum(not cell and is_time(start) for cell, start in zip(cells, starts, strict=True))
+        if gaps > 1 and all(a != b or row in changes for (_, a), (row, b) in named):
+            for row in range(1, len(cells)):
+                if not cells[row] and cells[row - 1] and row not in changes:
+                    cells[row] = cells[row - 1]
+                    rows.file.note(f"Rows with no {role}, given the one above", rows.place(row))
+            rows.columns[roles[role]] = cells
+        changes = {row for (_, a), (row, b) in named if a != b}
 
 
-def _read_marks(table: Table, document: Document, context: Context) -> None:
-    if table.format == "Raven":
-        times = [raven_intervals(table, context)]
-    else:
-        times = [span_intervals(table, span, context) for span in table.spans]
-    durations = clip_durations(table, times[0], context)
-    details, attributes = _other_columns(table, context)
-    tracks: dict[tuple[str | None, ...], Track] = {}
-    has_blank_row = False
-    for (line, cells), duration in zip(table.rows, durations, strict=True):
-        is_timed = any(line in intervals for intervals in times)
-        clip, annotator = _names(table, line, cells, is_timed=is_timed)
-        if not is_timed and not (clip if document.lists_clips else annotator):
-            context.note("Rows with no times and no name left out", table.grid.place(line))
-            continue
-        about = document.clips.setdefault(clip, {})
-        about |= {name: cells[column] for column, name in details.items() if cells[column]}
-        about |= {"duration": max(duration, about.get("duration", 0))} if duration else {}
-        if "annotator" in table.roles and annotator is None:
-            continue
-        for span, intervals in zip(table.spans, times, strict=True):
-            interval = intervals.get(line)
-            if interval is None and is_timed and not span.annotator:
-                continue
-            has_blank_row |= interval in (None, (0, 0))
-            for tier, mark in _marks(table, cells, attributes):
-                key = clip, span.annotator or annotator, tier, table.cell(cells, "pass")
-                if key not in tracks:
-                    tracks[key] = Track(*key[:2], tier=tier, order=pass_order(key[3]))
-                if interval:
-                    tracks[key].marks.append(mark | {"start": interval[0], "end": interval[1]})
-    document.tracks = list(tracks.values())
-    has_names = document.lists_clips or "annotator" in table.roles
-    document.marks_only = has_names and not has_blank_row and not document.is_ours
-
-
-def _names(table: Table, line: int, cells: list[str], *, is_timed: bool) -> list[str | None]:
-    """A row's clip and annotator."""
-    names = [table.cell(cells, role) for role in ("clip", "annotator")]
-    for role, name in zip(("clip", "annotator"), names, strict=True):
-        if name is None and is_timed and role in table.roles:
-            raise LaughvizError(
-                f"{table.grid.place(line)}: its {table.names[table.roles[role]]!r} is blank. "
-                f"Name the {role} on every row."
-            )
-    if names[0] and table.format == ELAN_EXPORT:
-        names[0] = file_name(names[0]).removesuffix(".eaf")
-    return names
-
-
-def _marks(
-    table: Table, cells: list[str], attributes: dict[int, str]
-) -> list[tuple[str | None, Mark]]:
-    """What a row says of its mark besides the times, and on which tier."""
-    filled = {name: cells[column] for column, name in attributes.items() if cells[column]}
-    if _has_tier_columns(table):
-        filled = filled or {next(iter(attributes.values()), "tier"): ""}
-        return [(tier, dict(text_to_mark(text))) for tier, text in filled.items()]
-    return [
-        (table.cell(cells, "tier"), {**filled, **text_to_mark(table.cell(cells, "label") or "")})
+def _lengthen(rows: Rows, above: list[str], header: list[str]) -> None:
+    """Give each pair of times in a wide table a row of its own, with the pair's heading."""
+    names = list(rows.columns)
+    over = dict(zip(reversed(names), reversed([*above, *[""] * len(header)][: len(header)])))
+    unit = meaning(roles_by_name(names)["start"]).unit
+    starts, ends = (
+        {meaning(n).rest: n for n in names if (meaning(n).role, meaning(n).unit) == (edge, unit)}
+        for edge in ("start", "end")
+    )
+    pairs = {r: (starts[r], ends[r]) for r in starts if r in ends}
+    numbered = [rest for rest in pairs if _NUMBERED.fullmatch(rest)]
+    named = [rest for rest in pairs if rest not in ("clip", "window", "video")]
+    pairs = {rest: pairs[rest] for rest in numbered or named}
+    if len(pairs) < 2 or rows.is_ours:
+        return
+    headings = [
+        over[start] if numbered else _spelt_as_in(start, rest) for rest, (start, _) in pairs.items()
     ]
+    has_headings = all(headings) and len(set(headings)) == len(headings) and not names_times(above)
+    times = [[rows.columns.pop(name) for name in pair] for pair in pairs.values()]
+    taken = [
+        (row, pair)
+        for row in range(len(times[0][0]))
+        for pair, (start, end) in enumerate(times)
+        if has_headings or not pair or not (is_blank(start[row]) and is_blank(end[row]))
+    ]
+    take_rows(rows, [row for row, _ in taken])
+    for side, edge in enumerate(("start", "end")):
+        rows.columns[edge] = [times[pair][side][row] for row, pair in taken]
+        rows.roles[edge] = edge
+        rows.units |= {edge: unit} if unit else {}
+    if has_headings:
+        rows.columns[HEADING] = [headings[pair] for _, pair in taken]
 
 
-def _has_tier_columns(table: Table) -> bool:
-    """ELAN's export with a header has a column for each tier."""
-    return table.format == ELAN_EXPORT and "tier" not in table.roles
-
-
-def _other_columns(table: Table, context: Context) -> tuple[dict[int, str], dict[int, str]]:
-    """The columns that describe the clip, and those that describe the mark, with their names."""
-    roles = ["clip", "annotator", "tier", "pass", "duration"]
-    roles += [] if _has_tier_columns(table) else ["label"]
-    used = table.spent | {table.roles.get(role) for role in roles}
-    details, attributes = {}, {}
-    for column, name in enumerate(table.names):
-        if column in used:
-            continue
-        is_known = name.startswith("clip.") or plain(name) in CLIP_DETAILS
-        is_known &= not _has_tier_columns(table)
-        if is_known and same_within_clips(table, [cells[column] for _, cells in table.rows]):
-            details[column] = name.removeprefix("clip.")
-        elif column == table.roles.get("score") and context.predicting:
-            attributes[column] = "score"
-        else:
-            name = name.removeprefix("mark.")
-            attributes[column] = f"{name} (column)" if name in ("start", "end", "label") else name
-    return details, attributes
+def _spelt_as_in(name: str, words: str) -> str:
+    found = re.search(r"[\W_]*".join(map(re.escape, words.split())), name, re.IGNORECASE)
+    return found[0] if found else words

@@ -107,10 +107,10 @@ class Meaning:
 
 
 @lru_cache(4096)
-def plain(name: str) -> str:
+def as_words(name: str) -> str:
     """A name as lower-case words.
 
-    >>> plain("Begin Time (s)"), plain("annotatorID"), plain("start_ms")
+    >>> as_words("Begin Time (s)"), as_words("annotatorID"), as_words("start_ms")
     ('begin time s', 'annotator id', 'start ms')
     """
     spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", clean_text(name)))
@@ -125,7 +125,7 @@ def meaning(name: str) -> Meaning:
     """
     if (name.startswith(("mark.", "clip.")) and name != "clip.duration") or len(name) > 80:
         return Meaning()
-    text = plain(name).replace("frame rate", "fps").replace("fps frame s", "fps")
+    text = as_words(name).replace("frame rate", "fps").replace("fps frame s", "fps")
     bare, unit = _without_unit(text)
     for rank, (role, pattern) in enumerate(_ROLES):
         if re.fullmatch(pattern, bare if role in ("duration", "length") else text):
@@ -145,23 +145,15 @@ def meaning(name: str) -> Meaning:
     return Meaning(unit=unit)
 
 
-def find_roles(names: Iterable[str], mapping: Mapping[str, str]) -> dict[str, str]:
-    """The best name for each role. The user's mapping, from role to name, comes first.
+def roles_by_name(names: Iterable[str]) -> dict[str, str]:
+    """The best name for each role.
 
-    >>> find_roles(["Rater", "File", "onset", "Dur"], {})
+    >>> roles_by_name(["Rater", "File", "onset", "Dur"])
     {'start': 'onset', 'clip': 'File', 'annotator': 'Rater', 'length': 'Dur'}
     """
-    names = list(names)
-    by_plain = {plain(name): name for name in reversed(names)}
-    roles = {
-        role: given if given in names else by_plain[plain(given)]
-        for role, given in mapping.items()
-        if given in names or plain(given) in by_plain
-    }
-    taken = set(roles.values())
+    roles: dict[str, str] = {}
     for name in sorted(names, key=lambda name: (bool(meaning(name).rest), meaning(name).rank)):
-        role = meaning(name).role
-        if role and name not in taken and role not in mapping:
+        if role := meaning(name).role:
             roles.setdefault(role, name)
     return roles
 
@@ -206,7 +198,7 @@ def sounds_like_layer(name: str) -> bool:
 
 def is_pooled(name: str) -> bool:
     """Whether the name says that its marks were made from several annotators'."""
-    return bool(_POOLED.fullmatch(plain(name)))
+    return bool(_POOLED.fullmatch(as_words(name)))
 
 
 def layer_kinds(names: Iterable[str]) -> set[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
-from laughviz.formats.vocabulary import CLIP_DETAILS, meaning, plain
+from laughviz.formats.vocabulary import CLIP_DETAILS, as_words, meaning
 from laughviz.formats.writers.spreadsheet import rows_to_csv
 from laughviz.formats.writers.tiers import (
     mark_to_text,
@@ -23,7 +23,7 @@ def corpus_to_csv(corpus: Corpus) -> bytes:
     flag = ["true"] if corpus.simulated else []
 
     def heading(name: str) -> str:
-        is_taken = meaning(name).role or plain(name) in (*CLIP_DETAILS, *OWN_COLUMNS)
+        is_taken = meaning(name).role or as_words(name) in (*CLIP_DETAILS, *OWN_COLUMNS)
         return (
             f"mark.{name}"
             if is_taken or name.startswith(("mark.", "clip.", "#")) or not name
