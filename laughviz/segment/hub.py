@@ -1,5 +1,7 @@
 """Pretrained weights from Hugging Face: fetched once, then read from its cache with no network."""
 
+import errno
+import os
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,9 +40,11 @@ class HubFile:
 
         A download that is cancelled goes on while the process lives, ready for the next use.
         """
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
         from huggingface_hub.utils import tqdm
 
+        # The hub read the variable when it was imported; its Rust transport has yet to.
+        os.environ["HF_HUB_DISABLE_TELEMETRY"], constants.HF_HUB_DISABLE_TELEMETRY = "1", True
         counters: list[tqdm] = []
         download: Future[str] = Future()
 
@@ -66,8 +70,27 @@ class HubFile:
             progress(min(received / (self.megabytes * 1e6), 1.0))
         if error := download.exception():
             raise LaughvizError(
-                f"{self} could not be downloaded from Hugging Face ({type(error).__name__}). If "
-                "this computer is offline, connect it for the first use, or choose the method "
-                "multilinguahah, which needs no download."
+                f"{self} could not be downloaded from Hugging Face: {_cause(error)}. "
+                "Or choose the method multilinguahah, which needs no download."
             ) from error
         return Path(download.result())
+
+
+def _cause(error: BaseException) -> str:
+    """What went wrong, and the cure. The hub wraps most failures in one that blames the network."""
+    from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+
+    match error:
+        case HfHubHTTPError() if (status := error.response.status_code) in (401, 403, 407):
+            return f"access was refused (HTTP {status}). Check your proxy, HF_ENDPOINT and token"
+        case HfHubHTTPError():
+            return f"the server answered HTTP {error.response.status_code}. Try again later"
+        case OfflineModeIsEnabled():
+            return "HF_HUB_OFFLINE is set. Unset it for the first use"
+        case OSError(errno=errno.ENOSPC | errno.EFBIG | errno.EACCES | errno.EROFS | errno.ENOTDIR):
+            return f"it cannot be saved ({error.strerror}). Name another folder in HF_HOME"
+        case _ if type(error).__name__ == "ProxyError":  # its module changes between versions
+            return f"the proxy refused ({error}). Ask for huggingface.co to be allowed"
+        case _ if error.__cause__:
+            return _cause(error.__cause__)
+    return f"{type(error).__name__}. If this computer is offline, connect it for the first use"
