@@ -21,7 +21,7 @@ benchmark: .venv/installed-dev
 # TORCH_INDEX names another source for torch alone, such as that of its CPU build.
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(if $(TORCH_INDEX),$(BIN)/pip install $(shell grep '^torch==' requirements.txt) --index-url $(TORCH_INDEX))
+	$(if $(TORCH_INDEX),$(BIN)/pip install $(shell grep -o '^torch==[0-9.]*' requirements.txt) --index-url $(TORCH_INDEX))
 	$(BIN)/pip install -r requirements.txt -e .
 	touch $@
 

@@ -14,6 +14,7 @@ from laughviz.cli.segment import (
     measure_files,
     media_argument,
 )
+from laughviz.segment.base import require_torch
 from laughviz.segment.run import find_clips
 
 
@@ -56,6 +57,7 @@ def command(
     if not (0 < learning_rate < math.inf):
         raise LaughvizError(f"The learning rate is {learning_rate:g}. Give one such as 0.0001.")
 
+    require_torch()
     from laughviz.segment.adapt import Recipe, adapt, read_sounds
     from laughviz.segment.byola import load_byola
     from laughviz.segment.encoders import SHIPPED

@@ -6,6 +6,7 @@ Work comes in two steps. `Segmenter.analyse` streams a file through the models, 
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -106,6 +107,15 @@ class Segmenter(ABC):
     @property
     def can_fit(self) -> bool:
         return type(self).fit is not Segmenter.fit
+
+
+def require_torch() -> None:
+    if not find_spec("torch"):
+        raise LaughvizError(
+            "The segmenters need PyTorch, which is not installed. It has no build for Intel Macs: "
+            "segment on another computer, and add the table as a localizer. Elsewhere, run "
+            "`pip install torch transformers`."
+        )
 
 
 def choose_device(name: str = "auto") -> "torch.device":

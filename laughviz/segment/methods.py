@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from laughviz.base.errors import LaughvizError
-from laughviz.segment.base import Segmenter
+from laughviz.segment.base import Segmenter, require_torch
 from laughviz.segment.union import Union
 
 
@@ -65,6 +65,7 @@ def make_segmenter(
         takers = " and ".join(name for name, entry in METHODS.items() if key in entry.options)
         cure = f"It is for {takers}" if takers else "Check its spelling"
         raise LaughvizError(f"{method} has no {key.replace('_', ' ')} option. {cure}.")
+    require_torch()
     parts = [
         pkgutil.resolve_name(entry.segmenter)(
             device=device, **{key: given[key] for key in entry.options if key in given}
