@@ -7,7 +7,7 @@ from pathlib import Path
 from laughviz.audio.cache import cached_file, digest
 from laughviz.audio.library import MediaLibrary
 from laughviz.audio.scene import Scene, scene_of
-from laughviz.base.files import atomic_path
+from laughviz.base.outputs import check_output, write_output
 from laughviz.corpus.model import Corpus
 
 
@@ -37,7 +37,9 @@ def clip_media(corpus: Corpus, clip: str, library: MediaLibrary | None = None) -
     from laughviz.audio.synthesis import VERSION
 
     name = f"{digest((VERSION, scene))}-synthetic.flac"
-    return ClipMedia(cached_file(name, lambda scratch: _write(scene, scratch)), synthetic=True)
+    return ClipMedia(
+        cached_file(name, lambda scratch: scratch.write_bytes(_flac(scene))), synthetic=True
+    )
 
 
 def write_synthetic_audio(
@@ -45,17 +47,19 @@ def write_synthetic_audio(
 ) -> Corpus:
     """Render a simulated corpus into `folder/audio`; the corpus returned names those files."""
     media = list(corpus.clips.media)
+    files = [f"audio/{Path(name).stem}.flac" for name in corpus.clips.names]
+    for file in files:
+        check_output(folder / file, "simulate")
     for row, name in enumerate(corpus.clips.names):
         if scene := scene_of(corpus, name):
-            media[row] = relative = f"audio/{Path(name).stem}.flac"
-            with atomic_path(folder / relative) as scratch:
-                _write(scene, scratch)
+            media[row] = files[row]
+            write_output(_flac(scene), folder / files[row], "simulate")
         if progress:
             progress((row + 1) / len(media))
     return replace(corpus, clips=replace(corpus.clips, media=tuple(media)))
 
 
-def _write(scene: Scene, path: Path) -> None:
-    from laughviz.audio.synthesis import write_scene
+def _flac(scene: Scene) -> bytes:
+    from laughviz.audio.synthesis import scene_to_flac
 
-    write_scene(scene, path)
+    return scene_to_flac(scene)

@@ -3,8 +3,8 @@
 Nothing here is recorded, and a scene always sounds the same.
 """
 
+import io
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
@@ -14,6 +14,7 @@ from laughviz.audio.container import SYNTHETIC_TAG
 from laughviz.audio.decode import Samples
 from laughviz.audio.scene import Laugh, Scene
 from laughviz.audio.voice import RATE, Person, at_unit_rms, laugh, speak
+from laughviz.base import seal
 from laughviz.base.arrays import Numbers
 
 VERSION = 1  # part of the cache's key: raise it whenever the sound changes
@@ -27,13 +28,15 @@ _INTERLUDE_CHANCE = 0.2
 Span = tuple[float, float]
 
 
-def write_scene(scene: Scene, path: Path) -> None:
-    """Write the scene as a FLAC file that is tagged as synthetic."""
+def scene_to_flac(scene: Scene) -> bytes:
+    """The scene as a FLAC file that is tagged as synthetic."""
     import soundfile
 
-    with path.open("wb") as file, soundfile.SoundFile(file, "w", RATE, 2, format="FLAC") as output:
-        output.comment = SYNTHETIC_TAG
+    file = io.BytesIO()
+    with soundfile.SoundFile(file, "w", RATE, 2, format="FLAC") as output:
+        output.comment, output.artist = SYNTHETIC_TAG, seal.BLANK
         output.write(render(scene).T)
+    return file.getvalue()
 
 
 def render(scene: Scene) -> Samples:

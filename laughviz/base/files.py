@@ -1,36 +1,95 @@
-"""Writing files safely, and where laughviz keeps its cache."""
+"""Writing a file whole or not at all, and where laughviz keeps its cache."""
 
 import os
+import platform
 import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import shutil
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from laughviz.base.errors import LaughvizError
 
+SCRATCH_PREFIX = ".laughviz-unfinished-"
+
+_THIS_COMPUTER = f"{SCRATCH_PREFIX}{zlib.crc32(platform.node().encode()):x}-"
+_ABANDONED_SECONDS = 24 * 3600
+
+
+class WriteError(LaughvizError):
+    """The disk is full, or a place cannot be written to."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(path, reason)
+        self._path, self._reason = path, reason
+
+    def __str__(self) -> str:
+        if self._path.is_relative_to(cache_folder()):
+            return (
+                f"The cache folder {cache_folder()} cannot be written to: {self._reason}. "
+                "Make room there, or name another folder in LAUGHVIZ_CACHE."
+            )
+        return f"{self._path} cannot be written: {self._reason}. Make room, or give another place."
+
+    @property
+    def brief(self) -> str:
+        return (
+            f"laughviz could not save a working file: {self._reason}. Make room on the disk, or "
+            "start it with another folder in LAUGHVIZ_CACHE."
+        )
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("LAUGHVIZ_CACHE") or user_cache_path("laughviz"))
 
 
-def refuse_input(path: Path, inputs: Iterable[Path]) -> None:
-    """Stop before an output takes the place of an input, under whatever name."""
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
-        raise LaughvizError(f"{path} is one of the inputs. Choose another place for the output.")
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn the system's refusals into a `WriteError` that names `path`."""
+    try:
+        yield
+    except FileExistsError:
+        raise WriteError(path, "a file stands where a folder is needed") from None
+    except OSError as error:
+        raise WriteError(path, (error.strerror or "the disk may be full").lower()) from None
 
 
 @contextmanager
-def atomic_path(path: Path, *, inputs: Iterable[Path] = ()) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` only if the block succeeds."""
-    refuse_input(path, inputs)
-    if path.is_dir():
-        raise LaughvizError(f"{path} is a folder. Give the name of a file.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{secrets.token_hex(8)}{path.suffix}")
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    """A hidden folder for unfinished work. If the process is killed, the next one removes it."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for leftover in parent.glob(f"{SCRATCH_PREFIX}*"):
+        with suppress(OSError, ValueError):
+            if _is_abandoned(leftover):
+                shutil.rmtree(leftover)
+    folder = parent / f"{_THIS_COMPUTER}{os.getpid()}-{secrets.token_hex(4)}"
     try:
-        yield scratch
-        scratch.replace(path)
+        folder.mkdir()
+        yield folder
     finally:
-        scratch.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces `path` only if the block succeeds.
+
+    This is for our own working files. What the user asks for goes through `outputs`.
+    """
+    with writing(path), scratch_folder(path.parent) as folder:
+        yield folder / path.name
+        (folder / path.name).replace(path)
+
+
+def _is_abandoned(scratch: Path) -> bool:
+    import psutil
+
+    if scratch.name.startswith(_THIS_COMPUTER) and not psutil.pid_exists(
+        int(scratch.name.split("-")[-2])
+    ):
+        return True
+    return time.time() - scratch.stat().st_mtime > _ABANDONED_SECONDS

@@ -3,6 +3,7 @@
 MAX_FILE_BYTES = 256 * 2**20
 MAX_UNPACKED_BYTES = 1024 * 2**20
 MAX_DOWNLOAD_BYTES = 4 * 2**30
+MAX_OUTPUT_BYTES = 4 * 2**30  # a larger file is not read to see whether we wrote it
 MAX_MEMBERS = 50_000
 MAX_JSON_DEPTH = 32
 MAX_FIELDS = 500  # a table's columns, or the different keys of marks or of clips

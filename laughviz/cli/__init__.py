@@ -2,13 +2,18 @@
 
 import importlib
 import io
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
 
 from laughviz.base.errors import LaughvizError
 from laughviz.base.version import __version__
+from laughviz.cli.terminal import plain_streams
 
 COMMANDS = ("app", "stats", "score", "report", "convert", "fetch", "simulate", "segment", "adapt")
 
@@ -23,7 +28,8 @@ class Commands(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no α
-        return super().main(*args, **kwargs)
+        with plain_streams(), _orderly_exit():
+            return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -39,9 +45,23 @@ class Commands(click.Group):
         except LaughvizError as error:
             raise BadInput(str(error)) from None
         except OSError as error:
-            if error.filename is None:
+            if isinstance(error, BrokenPipeError) or not error.strerror:
                 raise
-            raise BadInput(f"{error.filename}: {error.strerror}.") from None
+            place = f"{error.filename}: " if error.filename else ""
+            raise BadInput(f"{place}{error.strerror}.") from None
+
+
+@contextmanager
+def _orderly_exit() -> Iterator[None]:
+    """When the command is stopped or its terminal closes, unwind, so that no scratch stays."""
+    with ExitStack() as stack:
+        for number in (
+            signal.Signals if threading.current_thread() is threading.main_thread() else ()
+        ):
+            if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, lambda number, _: sys.exit(128 + number))
+                stack.callback(signal.signal, number, signal.SIG_DFL)
+        yield
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
+from laughviz.audio.decode import MEDIA_SUFFIXES
 from laughviz.base.errors import LaughvizError
+from laughviz.base.outputs import check_output
 from laughviz.cli.output import progress_bar
 from laughviz.cli.segment import (
     INTERRUPTED,
-    check_output,
     device_option,
     measure_files,
     media_argument,
@@ -61,10 +62,10 @@ def command(
     from laughviz.segment.adapt import Recipe, adapt, read_sounds
     from laughviz.segment.byola import load_byola
     from laughviz.segment.encoders import SHIPPED
-    from laughviz.segment.weights_file import is_saved_weights
 
-    inputs = [*files, encoder or SHIPPED]
-    check_output(out, inputs, "encoder.safetensors", is_result=is_saved_weights)
+    check_output(out, "adapt", [*files, encoder or SHIPPED])
+    if out.suffix.lower() in MEDIA_SUFFIXES:
+        raise LaughvizError(f"{out} is the name of a recording. Name it encoder.safetensors.")
     network, saved = load_byola(encoder or SHIPPED), 0
     durations, failures = measure_files(files)
     for failure in failures:

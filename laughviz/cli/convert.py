@@ -5,10 +5,11 @@ from pathlib import Path
 import click
 
 from laughviz.base import wording
+from laughviz.base.outputs import write_output
 from laughviz.cli.inputs import Inputs, reads_inputs
 from laughviz.cli.settings import takes_settings
 from laughviz.formats.writers.targets import SoftTargets
-from laughviz.formats.writers.write import FORMATS, write_bytes, write_corpus
+from laughviz.formats.writers.write import CONVERT, FORMATS, check_corpus_output, write_corpus
 from laughviz.review.exports import review_tiers, soft_targets
 from laughviz.sections import notes
 from laughviz.study.study import Study
@@ -29,7 +30,7 @@ _TARGETS = {"targets-npz": SoftTargets.to_npz, "targets-csv": SoftTargets.to_csv
     metavar="PATH",
     required=True,
     type=click.Path(path_type=Path),
-    help="A file; for eaf, textgrid and audacity, a new folder or a .zip.",
+    help="A file; for eaf, textgrid and audacity, a folder or a .zip.",
 )
 @click.option(
     "--review",
@@ -42,12 +43,13 @@ def command(inputs: Inputs, study: Study, to: str, out: Path, review: bool) -> N
 
     The options from --label to --seed shape only the review tiers and the soft targets.
     """
+    check_corpus_output(out, to, inputs.paths)
     corpus = inputs.corpus
     if to in _TARGETS:
         if review:
             raise click.UsageError("--review adds tiers, which soft targets do not have.")
         targets = soft_targets(study)
-        write_bytes(_TARGETS[to](targets), out, inputs.paths)
+        write_output(_TARGETS[to](targets), out, CONVERT, inputs.paths)
         if caveat := notes.guessed_durations(study.scorable):
             click.echo(caveat, err=True)
         frames, clips = len(targets.votes), len(targets.clips)

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from laughviz.base.errors import LaughvizError
-from laughviz.formats.public import CORPORA, Fetched, fetch
-from laughviz.formats.writers.write import write_bytes
+from laughviz.base.outputs import check_output, write_output
+from laughviz.formats.public import CORPORA, Fetched, cached, fetch, place_in_cache
 
 
 @click.command(epilog="\n\n".join(f"{name}: {public.about}" for name, public in CORPORA.items()))
@@ -27,6 +26,9 @@ def command(name: str, out: Path | None) -> None:
             announced.add(repository)
             click.echo(f"Downloading from {repository}", err=True)
 
+    if out and not cached(name):
+        for path in place_in_cache(name).files:
+            check_output(out / path.name, "fetch")
     fetched = fetch(name, announce)
     if out:
         fetched = _copied(fetched, out)
@@ -40,16 +42,10 @@ def command(name: str, out: Path | None) -> None:
 
 
 def _copied(fetched: Fetched, folder: Path) -> Fetched:
-    files = {
-        folder / path.name: path.read_bytes()
-        for path in (fetched.corpus, *fetched.predictions.values())
-    }
+    files = {folder / path.name: path.read_bytes() for path in fetched.files}
     for copy, data in files.items():
-        if copy.is_file() and copy.read_bytes() != data:
-            raise LaughvizError(
-                f"{copy} exists, with other content. Move it, or give another folder."
-            )
+        check_output(copy, "fetch", data=data)
     for copy, data in files.items():
-        write_bytes(data, copy)
+        write_output(data, copy, "fetch")
     predictions = {name: folder / path.name for name, path in fetched.predictions.items()}
     return Fetched(folder / fetched.corpus.name, predictions)

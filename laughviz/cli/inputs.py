@@ -15,7 +15,7 @@ import click
 
 from laughviz.audio.library import MediaLibrary
 from laughviz.corpus.model import Corpus
-from laughviz.corpus.predictions import Predictions
+from laughviz.corpus.predictions import OMITTED, Predictions
 from laughviz.corpus.report import LoadReport
 from laughviz.formats.load import load_corpus, load_predictions
 from laughviz.formats.options import ANNOTATOR_RULES, MISSING_CLIPS, ROLES, TIME_UNITS, ReadOptions
@@ -56,13 +56,15 @@ def reads_inputs(
         def loading(paths: tuple[Path, ...], media: Path | None, **rest: Any) -> None:
             options = {field.name: rest.pop(field.name) for field in fields(ReadOptions)}
             files = {name: Path(file) for name, file in rest.pop("prediction_files", {}).items()}
-            corpus = default() if default and not paths else load_corpus(*paths, **options)
+            omitted = rest.pop("omitted", None)
+            roles: dict[str, Any] = {"apart": list(files.values()), "out": rest.get("out")}
+            corpus = default() if default and not paths else load_corpus(*paths, **roles, **options)
             opened = Opened(corpus, paths, media, rest.pop("trust_media"))
             _echo_report(corpus.name, opened.corpus.report)
             systems = {}
             for name, file in files.items():
                 systems[name] = load_predictions(
-                    file, **{key: options[key] for key in _FOR_PREDICTIONS}
+                    file, omitted=omitted, **{key: options[key] for key in _FOR_PREDICTIONS}
                 )
                 _echo_report(name, systems[name].report)
             read = (*paths, *files.values(), *filter(None, [options["durations"]]))
@@ -72,7 +74,7 @@ def reads_inputs(
             click.argument(
                 "paths", metavar="PATH...", nargs=-1, required=not default, type=_EXISTING
             ),
-            *([_PREDICTIONS] if predictions else []),
+            *([_PREDICTIONS, _OMITTED] if predictions else []),
         ]
         # Click lists parameters last first, and the command's own belong above the reading options.
         own = vars(loading).pop("__click_params__", [])
@@ -119,6 +121,12 @@ _PREDICTIONS = click.option(
     multiple=True,
     callback=_named_files,
     help="A localizer's output: a file, folder or zip. Repeat it for each localizer.",
+)
+_OMITTED = click.option(
+    "--omitted",
+    type=click.Choice(OMITTED),
+    help="A clip that the predictions omit: silent (nothing was predicted) or skip (it is not "
+    "scored).  [default: skip for a run that laughviz made, else silent]",
 )
 _READING_OPTIONS = (
     click.option(

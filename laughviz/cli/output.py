@@ -1,6 +1,7 @@
 """Printing results: one JSON object, or tables for people."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import click
 
 from laughviz.base import wording
+from laughviz.cli.terminal import one_line, plain_streams, unfiltered
 from laughviz.sections.table import Table
 from laughviz.study.study import Study
 
@@ -34,11 +36,11 @@ def print_heading(study: Study) -> None:
 
 def print_notes(*notes: object) -> None:
     for note in filter(None, notes):
-        click.echo(_plain(str(note)))
+        click.echo(one_line(str(note)))
 
 
 def print_progress(step: str) -> None:
-    click.echo(f"{_plain(step)}: done", err=True)
+    click.echo(f"{one_line(step)}: done", err=True)
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -46,15 +48,15 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     from rich.console import Console
     from rich.table import Table as RichTable
 
-    table = RichTable(*map(_plain, header), box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = RichTable(*map(one_line, header), box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column in table.columns:
         column.overflow = "fold"
     for row in rows:
-        table.add_row(*map(_plain, row))
-    console = Console(markup=False, emoji=False, highlight=False)
+        table.add_row(*map(one_line, row))
+    console = Console(file=unfiltered(sys.stdout), markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200  # a file or a pipe has no edge to wrap at
-    console.print(f"\n{_plain(title)}", style="bold")
+    console.print(f"\n{one_line(title)}", style="bold")
     console.print(table)
 
 
@@ -71,12 +73,8 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     from rich.console import Console
     from rich.progress import Progress
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as shown:
+    console = Console(file=unfiltered(sys.stderr))
+    shown = Progress(console=console, transient=True, disable=not console.is_terminal)
+    with shown, plain_streams():  # the bar puts streams of its own in place of the filtered ones
         task = shown.add_task(title, total=1)
         yield lambda share: shown.update(task, completed=share)
-
-
-def _plain(text: str) -> str:
-    """Users' names stay text: a terminal would obey the control characters in them."""
-    return "".join(char if char >= " " and not "\x7f" <= char <= "\x9f" else " " for char in text)

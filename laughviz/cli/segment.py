@@ -1,19 +1,17 @@
 """`laughviz segment`: find the laughs in recordings."""
 
-import csv
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import click
 
-from laughviz.audio.decode import MEDIA_SUFFIXES, MediaError, probe
+from laughviz.audio.decode import MediaError, probe
 from laughviz.base.errors import LaughvizError
-from laughviz.base.files import refuse_input
+from laughviz.base.outputs import check_output, write_output
 from laughviz.base.wording import count
 from laughviz.cli.output import progress_bar
-from laughviz.formats.writers.write import write_predictions
+from laughviz.formats.writers.csv_out import predictions_to_csv
 from laughviz.segment.base import DEVICES, Laugh, Progress, Segmenter
 from laughviz.segment.cluster import on_cluster
 from laughviz.segment.journal import Journal
@@ -101,7 +99,7 @@ def command(
     clips = find_clips(media)
     weights = Path(encoder).resolve() if encoder and Path(encoder).is_file() else None
     inputs = [*clips.values(), *filter(None, [weights, model])]
-    check_output(out, inputs, "laughs.csv", is_result=_is_laugh_table)
+    check_output(out, "segment", inputs)
     if out.suffix.lower() != ".csv":
         raise LaughvizError(f"The result is a CSV table. Name it {out.with_suffix('.csv')}.")
     durations, failures = measure_files(list(clips.values()))
@@ -119,7 +117,7 @@ def command(
     if found:
         named = {name: found[path] for name, path in clips.items() if path in found}
         predictions = to_predictions(named, simulated=all_synthetic(found))
-        write_predictions(predictions, out, inputs=inputs)
+        write_output(predictions_to_csv(predictions), out, "segment", inputs)
         kind = "simulated clip" if predictions.simulated else "clip"
         _say(f"Wrote {count(len(predictions), 'laugh')} in {count(len(named), kind)} to {out}.")
     if failures:
@@ -127,37 +125,6 @@ def command(
         again = " Run it again to retry just those." if found else " Nothing was written."
         raise LaughvizError("\n  ".join([f"{left_out}.{again}", *failures]))
     journal.path.unlink(missing_ok=True)
-
-
-def check_output(
-    out: Path, inputs: Sequence[Path], example: str, *, is_result: Callable[[Path], bool]
-) -> None:
-    """Refuse before hours of work an output that could not, or must not, be written after them.
-
-    Only an earlier result is replaced: any other file may be somebody's annotations.
-    """
-    refuse_input(out, inputs)
-    if out.suffix.lower() in MEDIA_SUFFIXES:
-        raise LaughvizError(f"{out} is the name of a recording. Give a name such as {example}.")
-    if out.exists() and out.stat().st_size and not is_result(out):
-        raise LaughvizError(
-            f"{out} exists, and is not an earlier result of this command. "
-            "Give another name, or delete it first."
-        )
-    out.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        TemporaryFile(dir=out.parent).close()
-    except OSError as error:
-        raise LaughvizError(f"{out} cannot be written: {error.strerror}.") from None
-
-
-def _is_laugh_table(path: Path) -> bool:
-    """Whether each laugh in it has a score, and nothing else: people's marks have none."""
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        header = file.readline(100).strip().removesuffix(",simulated")
-        if header == "clip,start,end":  # a run that found nothing has no scores either
-            return not any(any(row[1:3]) for row in csv.reader(file))
-    return header == "clip,start,end,score"
 
 
 def measure_files(files: Sequence[Path]) -> tuple[dict[Path, float], list[str]]:

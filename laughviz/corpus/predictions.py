@@ -1,7 +1,7 @@
 """A localizer's output, and how its clip names meet a corpus's."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -14,6 +14,8 @@ from laughviz.corpus.report import PLACES_SHOWN, LoadReport, ReportWriter
 
 # Clip, start, end, score. A clip with no times is one where the localizer ran and found nothing.
 Row = tuple[str, float | None, float | None, float | None]
+# A clip that a localizer's output omits counts as one where it predicted nothing, or is left out.
+OMITTED = ("silent", "skip")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +42,14 @@ class Predictions(ReadOnlyArrays):
     @property
     def has_scores(self) -> bool:
         return bool(np.isfinite(self.score).any())
+
+    def omitting(self, omitted: str | None) -> "Predictions":
+        """These predictions under one of the rules `OMITTED`. None keeps their own."""
+        if omitted is not None and omitted not in OMITTED:
+            raise LaughvizError(
+                f"omitted cannot be {omitted!r}. Choose from: {', '.join(OMITTED)}."
+            )
+        return replace(self, partial=omitted == "skip") if omitted else self
 
     @classmethod
     def from_rows(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from laughviz.base.errors import LaughvizError
+from laughviz.base.outputs import Location
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions, Row, match_names
@@ -18,6 +20,7 @@ from laughviz.formats.document import DURATIONS, Context, Document, NoAnnotation
 from laughviz.formats.merge import clip_records, note_strays, settle_missing
 from laughviz.formats.naming import common_home, name_tracks
 from laughviz.formats.options import Question, ReadOptions
+from laughviz.formats.own_output import Given, is_run, peoples_files
 from laughviz.formats.people import join_repeats, leave_out_pooled, split_clip_names
 from laughviz.formats.readers import INDEX, blaming, read_file, read_files, to_documents
 from laughviz.formats.sources import Source, gather
@@ -48,22 +51,54 @@ class Reading:
     question: Question | None = None
 
 
-def load_corpus(*paths: str | PathLike[str], **options: Any) -> Corpus:
-    """Read files, folders and zips as one corpus. The options are those of `ReadOptions`."""
+def load_corpus(
+    *paths: str | PathLike[str],
+    apart: Sequence[Location] = (),
+    out: Location | None = None,
+    **options: Any,
+) -> Corpus:
+    """Read files, folders and zips as one corpus. The options are those of `ReadOptions`.
+
+    What lies at `apart` or `out` has another role, and is not read as annotations.
+    """
     report = ReportWriter()
-    reading = read_corpus(gather(paths, report), ReadOptions(**options), report)
+    given = Given(paths, apart, out)
+    reading = read_corpus(gather(paths, report), ReadOptions(**options), report, given)
     if reading.question:
         raise reading.question
     return reading.corpus
 
 
-def load_predictions(*paths: str | PathLike[str], **options: Any) -> Predictions:
-    """Read one localizer's output, in any format that annotations come in."""
+def load_predictions(
+    *paths: str | PathLike[str], omitted: str | None = None, **options: Any
+) -> Predictions:
+    """Read one localizer's output, in any format that annotations come in.
+
+    `omitted` is one of `OMITTED`: what becomes of a clip that the files leave out.
+    """
     report = ReportWriter()
-    return read_predictions(gather(paths, report), ReadOptions(**options), report)
+    found = read_predictions(gather(paths, report), ReadOptions(**options), report)
+    return found.omitting(omitted)
 
 
-def read_corpus(sources: Sequence[Source], options: ReadOptions, report: ReportWriter) -> Reading:
+def read_corpus(
+    sources: Sequence[Source],
+    options: ReadOptions,
+    report: ReportWriter,
+    given: Given | None = None,
+) -> Reading:
+    def preview(files: list[Source], is_copy: bool) -> Corpus | None:
+        own_options = ReadOptions() if is_copy else replace(options, durations=None)
+        with suppress(NoAnnotations):
+            return _read(files, own_options, ReportWriter()).corpus
+        return None
+
+    given = given or Given()
+    given = replace(given, apart=[*given.apart, *filter(None, [options.durations])])
+    return _read(peoples_files(sources, given, preview, report), options, report)
+
+
+def _read(sources: Sequence[Source], options: ReadOptions, report: ReportWriter) -> Reading:
     found = list(read_files(sources, options, report, predicting=False))
     source, only = found[0]
     keeps_names = options.annotator_from in ("auto", "column") and options.missing != "seen"
@@ -109,7 +144,7 @@ def read_predictions(
         name_tracks(marked, "single", ReportWriter())
     rows = list(_prediction_rows(clip_records(marked, report)))
     simulated = any(document.metadata.get("simulated") is True for document in documents)
-    return Predictions.from_rows(rows, simulated=simulated, report=report)
+    return Predictions.from_rows(rows, partial=is_run(sources), simulated=simulated, report=report)
 
 
 def with_one_duration(corpus: Corpus, seconds: float) -> Corpus:
@@ -172,7 +207,7 @@ def _join(documents: list[Document], options: ReadOptions, report: ReportWriter)
     fields = tuple(dict.fromkeys(name for document in marked for name in document.fields))
     _refuse_unknown_choices(options, fields, tiers)
     if not marked:
-        raise LaughvizError(
+        raise NoAnnotations(
             f"{documents[0].source.name}: it has no annotations. Give the files of marks."
         )
     rule, is_lone = options.annotator_from, len(marked) == 1

@@ -2,16 +2,15 @@
 
 import hashlib
 import os
-import tempfile
 import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from laughviz.base import limits
+from laughviz.base import limits, seal
 from laughviz.base.errors import LaughvizError
-from laughviz.base.files import cache_folder
+from laughviz.base.files import atomic_path, cache_folder, scratch_folder, writing
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
@@ -21,7 +20,6 @@ from laughviz.formats.sources import ZIP_ERRORS, refuse_size
 from laughviz.formats.upstream import Converted, Members
 from laughviz.formats.writers.csv_out import predictions_to_csv
 from laughviz.formats.writers.native import corpus_to_json
-from laughviz.formats.writers.write import write_bytes
 
 Progress = Callable[[str, int], None]  # what is being downloaded, and how many bytes have come
 
@@ -64,6 +62,10 @@ class Fetched:
 
     corpus: Path
     predictions: Mapping[str, Path]
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self.corpus, *self.predictions.values()
 
     def load(self) -> tuple[Corpus, dict[str, Predictions]]:
         systems = {name: load_predictions(path) for name, path in self.predictions.items()}
@@ -138,18 +140,19 @@ CORPORA = {
 
 def cached(name: str) -> Fetched | None:
     """The copy in the cache, if there is a whole one."""
-    place = _place(name)
-    return place if all(map(Path.is_file, (place.corpus, *place.predictions.values()))) else None
+    place = place_in_cache(name)
+    return place if all(map(Path.is_file, place.files)) else None
 
 
 def fetch(name: str, progress: Progress | None = None) -> Fetched:
     """Download a public corpus, unless it is in the cache. A failure leaves nothing there."""
     if found := cached(name):
         return found
-    public, place = CORPORA[name], _place(name)
+    public, place = CORPORA[name], place_in_cache(name)
     members: dict[str, bytes] = {}
-    for download in public.downloads:
-        members |= _download(download, members, progress)
+    with writing(place.corpus), scratch_folder(cache_folder()) as scratch:
+        for download in public.downloads:
+            members |= _download(download, members, progress, scratch)
     clips, systems = public.convert(members)
     metadata = {"credit": public.credit, "licence": public.licence}
     metadata |= {"note": public.note} if public.note else {}
@@ -159,7 +162,8 @@ def fetch(name: str, progress: Progress | None = None) -> Fetched:
     # The corpus comes last: until it is there, the copy does not count as whole.
     files[place.corpus] = corpus_to_json(build_corpus(clips, name=name, metadata=metadata))
     for path, data in files.items():
-        write_bytes(data, path)
+        with atomic_path(path) as scratch:
+            scratch.write_bytes(seal.sealed(data, "fetch"))
     return place
 
 
@@ -170,7 +174,7 @@ def digest(members: Members) -> str:
     return total.hexdigest()
 
 
-def _place(name: str) -> Fetched:
+def place_in_cache(name: str) -> Fetched:
     if name not in CORPORA:
         raise LaughvizError(
             f"There is no public corpus {name!r}. Choose from: {', '.join(CORPORA)}."
@@ -180,10 +184,12 @@ def _place(name: str) -> Fetched:
     return Fetched(folder / f"{name}.json", predictions)
 
 
-def _download(download: Download, earlier: Members, progress: Progress | None) -> Members:
+def _download(
+    download: Download, earlier: Members, progress: Progress | None, scratch: Path
+) -> Members:
     import requests
 
-    with tempfile.TemporaryFile() as file:
+    with (scratch / "download").open("w+b") as file:
         try:
             with requests.get(download.url, stream=True, timeout=_TIMEOUT_SECONDS) as response:
                 response.raise_for_status()

@@ -77,7 +77,7 @@ def read_files(
         raise (
             passed_over[0]
             if passed_over
-            else LaughvizError(f"No annotation file was found. These are read: {kinds}.")
+            else NoAnnotations(f"No annotation file was found. These are read: {kinds}.")
         )
 
 

@@ -41,6 +41,7 @@ from laughviz.formats.vocabulary import (
     sounds_like_layer,
 )
 from laughviz.formats.writers.csv_out import OWN_COLUMNS
+from laughviz.formats.writers.spreadsheet import KIND_COLUMN
 
 
 def read_text_table(text: str, context: Context) -> Document:
@@ -117,6 +118,8 @@ def _read_grid(grid: Grid, context: Context) -> Document:
 
 def _take_own_columns(table: Table, document: Document) -> None:
     """The columns that `csv_out` adds. With them, times are known to be in seconds."""
+    if (column := table.column(KIND_COLUMN)) is not None:
+        table.spent.add(column)
     for name, allowed in OWN_COLUMNS.items():
         column = table.column(name)
         if column is None or not table.spans or not table.rows:

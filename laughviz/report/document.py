@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from laughviz.base import paper, wording
-from laughviz.base.files import atomic_path
+from laughviz.base import paper, seal, wording
+from laughviz.base.outputs import check_output, write_output
 from laughviz.base.version import __version__
 from laughviz.corpus.predictions import Predictions
 from laughviz.report.methods import methods_paragraph, tuning_words, what_to_quote
@@ -49,6 +49,7 @@ def report_html(
     pages.filters["plotly"] = _plain_figure
     measured = bool(len(study.selection.clips))
     return pages.get_template("report.html").render(
+        seal=seal.BLANK,
         corpus=study.corpus,
         simulated=wording.SIMULATED if study.corpus.simulated else None,
         verdict=verdict(study),
@@ -77,9 +78,10 @@ def write_report(
     progress: Callable[[str], object] = lambda title: None,
 ) -> None:
     """Write the findings, the leaderboard and a methods paragraph as one HTML file."""
-    with atomic_path(Path(path), inputs=inputs) as scratch:
-        text = report_html(study, systems, tuning, progress=progress)
-        scratch.write_text(text, encoding="utf-8", errors="replace")
+    inputs = list(inputs)
+    check_output(path, "report", inputs)
+    text = report_html(study, systems, tuning, progress=progress)
+    write_output(text.encode(errors="replace"), path, "report", inputs)
 
 
 def _plain_figure(figure: "Figure") -> dict[str, Any]:

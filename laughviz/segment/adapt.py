@@ -10,10 +10,11 @@ from torch import Tensor
 
 from laughviz.audio.decode import probe, read_blocks
 from laughviz.base.errors import LaughvizError
+from laughviz.base.outputs import write_output
 from laughviz.segment.base import RATE, Progress, choose_device, quietly
 from laughviz.segment.byola import HOP, MELS, ByolA, log_mel
 from laughviz.segment.training.byol import steps_per_epoch, train_byol
-from laughviz.segment.weights_file import save_weights
+from laughviz.segment.weights_file import weights_to_bytes
 
 MIN_SECONDS = 10
 # Ten hours of spectrogram take 460 MB. Beyond that, blocks are sampled evenly.
@@ -75,7 +76,7 @@ def adapt(
             return
         if not all(weights.half().isfinite().all() for weights in encoder.parameters()):
             raise LaughvizError("The training diverged. Choose a lower learning rate.")
-        save_weights(encoder.state_dict(), out)
+        write_output(weights_to_bytes(encoder.state_dict()), out, "adapt")
         after_epoch(step // per_epoch, fmean(losses))
         losses.clear()
 

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from laughviz.audio.container import stamp
+from laughviz.base.files import writing
 from laughviz.segment.base import WEIGHTS, Laugh
 from laughviz.segment.methods import method_names
 from laughviz.segment.run import Job
@@ -45,7 +46,8 @@ class Journal:
 
     def record(self, file: Path, laughs: Sequence[Laugh]) -> None:
         entry = {"version": VERSION, "key": self._key(file), "file": str(file), "laughs": laughs}
-        with self.path.open("a", encoding="utf-8") as journal:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with writing(self.path), self.path.open("a", encoding="utf-8") as journal:
             # The line break comes first, to end any line that was cut short.
             journal.write(f"\n{json.dumps(entry, default=float)}")
             journal.flush()

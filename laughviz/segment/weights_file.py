@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
+from laughviz.base import seal
 from laughviz.base.files import atomic_path
 
 VERSION = "1"
 
 
-def save_weights(tensors: Mapping[str, Tensor], path: Path) -> None:
+def weights_to_bytes(tensors: Mapping[str, Tensor]) -> bytes:
     stored = {
         # A batch norm's variance can be too large or too small for half precision.
         name: (value.half() if value.is_floating_point() and value.ndim > 1 else value)
@@ -20,14 +20,11 @@ def save_weights(tensors: Mapping[str, Tensor], path: Path) -> None:
         .contiguous()
         for name, value in tensors.items()
     }
+    # One key, since safetensors writes several in an order that changes from run to run.
+    return save(stored, metadata={"laughviz": f"{VERSION} {seal.BLANK}"})
+
+
+def save_weights(tensors: Mapping[str, Tensor], path: Path) -> None:
+    """For the recipes, which rebuild the shipped weights in their place."""
     with atomic_path(path) as scratch:
-        scratch.write_bytes(save(stored, metadata={"laughviz": VERSION}))
-
-
-def is_saved_weights(path: Path) -> bool:
-    """Whether `save_weights` wrote this file."""
-    try:
-        with safe_open(path, "pt") as file:
-            return "laughviz" in (file.metadata() or {})
-    except SafetensorError:
-        return False
+        scratch.write_bytes(weights_to_bytes(tensors))

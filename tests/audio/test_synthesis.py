@@ -8,7 +8,7 @@ from laughviz.audio.decode import probe
 from laughviz.audio.envelope import envelope, shape_of
 from laughviz.audio.library import match_media
 from laughviz.audio.scene import Laugh, Scene
-from laughviz.audio.synthesis import render, write_scene
+from laughviz.audio.synthesis import render, scene_to_flac
 from laughviz.audio.voice import RATE
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import build_corpus
@@ -49,7 +49,7 @@ def test_the_voice_is_centred_and_the_audience_wide():
 
 
 def test_an_audience_rises_faster_than_it_falls(tmp_path):
-    write_scene(SCENE, tmp_path / "a.flac")
+    (tmp_path / "a.flac").write_bytes(scene_to_flac(SCENE))
     shape = shape_of(envelope(tmp_path / "a.flac"), 2, 4.5)
     assert shape.decay > shape.attack
 

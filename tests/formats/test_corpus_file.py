@@ -80,7 +80,7 @@ def test_a_simulated_folder_opens_without_its_predictions(tmp_path):
     corpus = load_corpus(tmp_path)
     assert corpus.digest == load_corpus(tmp_path / "corpus.json").digest
     assert corpus.simulated
-    assert counted(corpus, "left out as predictions") == 3
+    assert counted(corpus, "results that laughviz wrote") == 3
     assert all(load_predictions(path).simulated for path in tmp_path.glob("*.csv"))
 
 

@@ -58,7 +58,7 @@ def test_a_broken_download_keeps_nothing(answer, message, mirror, tmp_path):
         answer(data) if path.endswith(".zip") else (200, len(data), data)
     )
     assert message in run("fetch", "gillick", code=2).output
-    assert not (tmp_path / "cache").exists()
+    assert not list((tmp_path / "cache").iterdir())
 
 
 def test_an_altered_file_is_refused(mirror):

@@ -15,6 +15,7 @@ from laughviz import Study, load_corpus
 from laughviz.audio.scene import scene_of
 from laughviz.audio.synthesis import RATE, render
 from laughviz.base.errors import LaughvizError
+from laughviz.base.outputs import write_output
 from laughviz.cli import main
 from laughviz.corpus.simulate import simulate
 from laughviz.segment import adapt
@@ -24,7 +25,7 @@ from laughviz.segment.kmeans import KMeans
 from laughviz.segment.multilinguahah import MultiLinguahah
 from laughviz.segment.run import to_predictions
 from laughviz.segment.voice_removal import write_without_voice
-from laughviz.segment.weights_file import save_weights
+from laughviz.segment.weights_file import weights_to_bytes
 from tests.segment.stand_ins import whisper_file
 from tests.support import shared
 
@@ -173,7 +174,7 @@ def run_adapt(*arguments):
 def test_adapt_is_seeded_and_its_result_segments(stereo, tmp_path):
     media = written(tmp_path, np.resize(stereo, (12 * RATE, 2)))
     (bad := tmp_path / "notes.wav").write_text("some words")
-    save_weights({"earlier": torch.zeros(1)}, tmp_path / "second")
+    write_output(weights_to_bytes({"earlier": torch.zeros(1)}), tmp_path / "second", "adapt")
     for name in ("first", "second"):
         done = run_adapt(media, bad, "--out", tmp_path / name, "--epochs", 1)
         assert done.exit_code == 0, done.output

@@ -2,12 +2,13 @@ import pytest
 
 from laughviz import load_predictions
 from laughviz.audio.decode import MediaError
+from laughviz.base import seal
+from laughviz.base.outputs import write_output
 from laughviz.segment import cluster
 from tests.segment.stand_ins import Loud, recording, register, whisper_file
 from tests.support import run, shared
 
 ALL = [("a.wav", 1, 1.5, 0.75), ("b.wav", None, None, None), ("c.wav", 0, 2, 0.625)]
-EARLIER = "clip,start,end,score\nold.wav,1,2,0.5\n"
 
 
 @pytest.fixture
@@ -81,11 +82,11 @@ def test_bad_files_are_reported_left_out_and_alone_retried(media, out, spy):
 
 
 def test_an_interrupted_run_resumes_past_a_torn_line(media, out, spy):
-    out.parent.mkdir()
-    out.write_text(EARLIER)
+    write_output(seal.BLANK.encode(), out, "segment")
+    earlier = out.read_bytes()
     spy.troubles["c.wav"] = KeyboardInterrupt()
     assert "Stopped after 2 of 3" in segment(media, out, code=130).stderr
-    assert out.read_text() == EARLIER
+    assert out.read_bytes() == earlier
     journal = out.with_name("laughs.csv.resume")
     journal.write_bytes(journal.read_bytes()[:-5])
     assert "Resuming: 1 of 3" in segment(media, out).stderr
@@ -113,7 +114,7 @@ def test_with_only_bad_files_the_earlier_output_stays(media, out):
 def test_a_recording_is_never_overwritten(media):
     before = (media / "b.wav").read_bytes()
     assert "one of the inputs" in segment(media, media / "b.wav", code=2).stderr
-    assert "name of a recording" in segment(media / "a.wav", media / "b.wav", code=2).stderr
+    assert "not an earlier result" in segment(media / "a.wav", media / "b.wav", code=2).stderr
     assert (media / "b.wav").read_bytes() == before
 
 

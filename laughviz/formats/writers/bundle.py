@@ -6,7 +6,9 @@ File names are made safe, so the index keeps the true names, and what else the f
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
+from laughviz.base import seal
 from laughviz.corpus.column import comparable
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import ReportWriter
@@ -26,6 +28,7 @@ INDEX = "laughviz-export.json"
 EXTENSIONS = {"eaf": ".eaf", "textgrid": ".TextGrid", "audacity": ".txt"}
 
 ExtraTiers = Mapping[str, Mapping[str, Sequence[Mark]]]  # by tier's name, then by clip's
+_File = tuple[str, bytes, dict[str, str]]  # its path, its content, and whose marks of what it holds
 
 FORMAT, VERSION = "laughviz-export", 1
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|__macosx|laughviz-", re.IGNORECASE)
@@ -54,43 +57,58 @@ def corpus_to_files(
     corpus: Corpus, to: str, extra_tiers: ExtraTiers, report: ReportWriter
 ) -> Iterator[tuple[str, bytes]]:
     """Each file's relative path and content. The index comes last."""
+    index = {
+        "format": FORMAT,
+        "version": VERSION,
+        "laughviz": seal.BLANK,
+        "metadata": {**corpus.metadata, "name": corpus.name},
+    }
+    files: dict[str, dict[str, str]] = {}
+    clips, checksums = {}, {}
+    for clip, entries in _clip_files(corpus, to, extra_tiers, report):
+        clips[clip.pop("name")] = clip
+        for path, data, names in entries:
+            checksums[path] = seal.checksum(data)
+            files |= {path: names} if names else {}
+            yield path, data
+    parts = {"files": files, "clips": clips, "checksums": checksums}
+    yield INDEX, json.dumps(index | parts, ensure_ascii=False).encode()
+
+
+def _clip_files(
+    corpus: Corpus, to: str, extra_tiers: ExtraTiers, report: ReportWriter
+) -> Iterator[tuple[dict[str, Any], list[_File]]]:
+    """Each clip's details, and its files."""
     stems, folder_names = _FileNames(), _FileNames()
     folders = {person: folder_names.new(person) for person in corpus.annotators}
-    files: dict[str, dict[str, str]] = {}
-    clips = {}
     for clip in corpus.clip_records():
-        name, annotations = clip.pop("name"), clip.pop("annotations")
-        clips[name] = clip
+        name, annotations = clip["name"], clip.pop("annotations")
         stem = stems.new(without_media_extension(name)) + EXTENSIONS[to]
         extras = {REVIEW_PREFIX + tier: marks.get(name, ()) for tier, marks in extra_tiers.items()}
         if to == "audacity":
-            for person, marks in annotations.items():
-                files[f"{folders[person]}/{stem}"] = {"clip": name, "annotator": person}
-                yield f"{folders[person]}/{stem}", _audacity_labels(marks)
-            for tier, marks in extras.items():
-                yield f"{tier}/{stem}", _audacity_labels(marks)
+            own = [
+                (
+                    f"{folders[who]}/{stem}",
+                    _audacity_labels(marks),
+                    {"clip": name, "annotator": who},
+                )
+                for who, marks in annotations.items()
+            ]
+            yield (
+                clip,
+                own + [(f"{tier}/{stem}", _audacity_labels(extras[tier]), {}) for tier in extras],
+            )
             continue
         tiers = []
         for tier, marks in (annotations | extras).items():
             marks = list(_on_milliseconds(marks, name, report)) if to == "eaf" else marks
             tiers += _without_overlaps(tier, marks, tier if tier in annotations else None)
-        files[stem] = {"clip": name}
         if to == "eaf":
-            media = clip.get("media") or name
-            yield (
-                stem,
-                tiers_to_eaf(
-                    tiers, duration=clip.get("duration"), media=media, simulated=corpus.simulated
-                ),
-            )
+            media, duration = clip.get("media") or name, clip.get("duration")
+            data = tiers_to_eaf(tiers, duration=duration, media=media, simulated=corpus.simulated)
         else:
-            yield stem, tiers_to_textgrid(tiers, clip.get("duration", 0.0))
-    index = {
-        "format": FORMAT,
-        "version": VERSION,
-        "metadata": {**corpus.metadata, "name": corpus.name},
-    }
-    yield INDEX, json.dumps(index | {"files": files, "clips": clips}, ensure_ascii=False).encode()
+            data = tiers_to_textgrid(tiers, clip.get("duration", 0.0))
+        yield clip, [(stem, data, {"clip": name})]
 
 
 def _audacity_labels(marks: Sequence[Mark]) -> bytes:

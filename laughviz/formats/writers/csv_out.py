@@ -6,7 +6,7 @@ from typing import Any
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.formats.vocabulary import CLIP_DETAILS, meaning, plain
-from laughviz.formats.writers.spreadsheet import rows_to_csv
+from laughviz.formats.writers.spreadsheet import KIND_COLUMN, MARKS, PREDICTIONS, RUN, rows_to_csv
 from laughviz.formats.writers.tiers import (
     mark_to_text,
 )
@@ -23,20 +23,21 @@ def corpus_to_csv(corpus: Corpus) -> bytes:
     flag = ["true"] if corpus.simulated else []
 
     def heading(name: str) -> str:
-        is_taken = meaning(name).role or plain(name) in (*CLIP_DETAILS, *OWN_COLUMNS)
+        is_taken = meaning(name).role or plain(name) in (*CLIP_DETAILS, *OWN_COLUMNS, KIND_COLUMN)
         return (
             f"mark.{name}"
             if is_taken or name.startswith(("mark.", "clip.", "#")) or not name
             else name
         )
 
+    header = [
+        *("clip", "annotator", "start", "end", "label"),
+        *map(heading, attributes),
+        *(f"clip.{name}" for name in details),
+        *list(OWN_COLUMNS)[: 1 + len(flag)],
+    ]
+
     def rows() -> Iterator[list[Any]]:
-        yield [
-            *("clip", "annotator", "start", "end", "label"),
-            *map(heading, attributes),
-            *(f"clip.{name}" for name in details),
-            *list(OWN_COLUMNS)[: 1 + len(flag)],
-        ]
         for clip in corpus.clip_records():
             about = [clip.get(name) for name in details]
             for annotator, marks in clip["annotations"].items() or [(None, [])]:
@@ -47,7 +48,7 @@ def corpus_to_csv(corpus: Corpus) -> bytes:
                     values = [mark.get(name) for name in attributes]
                     yield [clip["name"], annotator, *times, *values, *about, outcome, *flag]
 
-    return rows_to_csv(rows())
+    return rows_to_csv(header, rows(), MARKS)
 
 
 def predictions_to_csv(predictions: Predictions) -> bytes:
@@ -55,4 +56,5 @@ def predictions_to_csv(predictions: Predictions) -> bytes:
     width = 4 if predictions.has_scores else 3
     header, flag = (("simulated",), ("true",)) if predictions.simulated else ((), ())
     rows = (row[:width] + flag for row in predictions.rows())
-    return rows_to_csv([("clip", "start", "end", "score")[:width] + header, *rows])
+    kind = RUN if predictions.partial else PREDICTIONS
+    return rows_to_csv(("clip", "start", "end", "score")[:width] + header, rows, kind)

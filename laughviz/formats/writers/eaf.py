@@ -8,6 +8,7 @@ from itertools import count
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from laughviz.base import seal
 from laughviz.formats.vocabulary import file_name, is_media
 from laughviz.formats.writers.tiers import (
     Tier,
@@ -15,7 +16,7 @@ from laughviz.formats.writers.tiers import (
 )
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-DURATION, SIMULATED = "laughviz.duration", "laughviz.simulated"
+SEAL, DURATION, SIMULATED = "laughviz", "laughviz.duration", "laughviz.simulated"
 _AUDIO = {"wav": "audio/x-wav", "mp3": "audio/*", "ogg": "audio/*", "flac": "audio/*"}
 
 
@@ -45,6 +46,7 @@ def tiers_to_eaf(
             RELATIVE_MEDIA_URL=f"./{url}",
         )
     for name, value in (
+        (SEAL, seal.BLANK),
         (DURATION, duration and repr(duration)),
         (SIMULATED, simulated and "true"),
     ):

@@ -1,13 +1,15 @@
 """Frame-level soft targets for training, as NPZ or CSV."""
 
 import io
+import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from laughviz.base import seal
 from laughviz.base.arrays import Ints, Numbers
-from laughviz.formats.writers.spreadsheet import rows_to_csv
+from laughviz.formats.writers.spreadsheet import TARGETS, rows_to_csv
 
 VERSION = 1
 
@@ -37,14 +39,16 @@ class SoftTargets:
             frame_seconds=self.frame,
             simulated=self.simulated,
         )
+        with zipfile.ZipFile(buffer, "a") as archive:
+            archive.comment = seal.BLANK.encode()
         return buffer.getvalue()
 
     def to_csv(self) -> bytes:
-        return rows_to_csv(self._rows())
+        header = ["clip", "frame", "start", "target", "annotators", *["simulated"] * self.simulated]
+        return rows_to_csv(header, self._rows(), TARGETS)
 
     def _rows(self) -> Iterator[tuple[object, ...]]:
-        header, flag = (("simulated",), ("true",)) if self.simulated else ((), ())
-        yield "clip", "frame", "start", "target", "annotators", *header
+        flag = ["true"] * self.simulated
         for row, (name, people) in enumerate(
             zip(self.clips, self.annotators.tolist(), strict=True)
         ):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from laughviz.base import seal
 from laughviz.formats.writers.tiers import (
     Mark,
     Tier,
@@ -16,7 +17,8 @@ def tiers_to_textgrid(tiers: Sequence[Tier], duration: float) -> bytes:
     last = max([duration, *(mark["end"] for tier in tiers for mark in tier.marks)]) or 1.0
     lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', ""]
     lines += [f"xmin = {exact_decimal(first)}", f"xmax = {exact_decimal(last)}", "tiers? <exists>"]
-    lines += [f"size = {len(tiers)}", "item []:"]
+    # The comment is on the one line that readers of the format pass over whole.
+    lines += [f"size = {len(tiers)}", f"item []: ! {seal.BLANK}"]
     for number, tier in enumerate(tiers, 1):
         intervals = list(_with_gaps(tier.marks, first, last))
         lines += [f"    item [{number}]:", '        class = "IntervalTier"']
