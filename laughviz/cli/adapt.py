@@ -5,15 +5,17 @@ from pathlib import Path
 
 import click
 
+from laughviz.audio.decode import MEDIA_SUFFIXES
 from laughviz.base.errors import LaughvizError
+from laughviz.base.outputs import check_output
 from laughviz.cli.output import progress_bar
 from laughviz.cli.segment import (
     INTERRUPTED,
-    check_output,
     device_option,
     measure_files,
     media_argument,
 )
+from laughviz.segment.base import require_torch
 from laughviz.segment.run import find_clips
 
 
@@ -56,13 +58,14 @@ def command(
     if not (0 < learning_rate < math.inf):
         raise LaughvizError(f"The learning rate is {learning_rate:g}. Give one such as 0.0001.")
 
+    require_torch()
     from laughviz.segment.adapt import Recipe, adapt, read_sounds
     from laughviz.segment.byola import load_byola
     from laughviz.segment.encoders import SHIPPED
-    from laughviz.segment.weights_file import is_saved_weights
 
-    inputs = [*files, encoder or SHIPPED]
-    check_output(out, inputs, "encoder.safetensors", is_result=is_saved_weights)
+    check_output(out, "adapt", [*files, encoder or SHIPPED])
+    if out.suffix.lower() in MEDIA_SUFFIXES:
+        raise LaughvizError(f"{out} is the name of a recording. Name it encoder.safetensors.")
     network, saved = load_byola(encoder or SHIPPED), 0
     durations, failures = measure_files(files)
     for failure in failures:
