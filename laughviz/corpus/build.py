@@ -9,6 +9,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -26,7 +27,18 @@ Place = Callable[[int], str]
 
 _NUMBER = re.compile(r" *-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)? *")
 _CLIP_KEYS = {"name", "duration", "media", "annotations"}
-_MARK_KEYS = {"start", "end", "label"}
+_ASIDE_KEYS = {"references", "rounds"}
+
+
+@dataclass(frozen=True)
+class MarkColumns:
+    """Marks before they are checked. `cells` has their labels and attributes."""
+
+    annotation: Ints
+    start: Floats
+    end: Floats
+    cells: Mapping[str, Sequence[Any]]
+    place: Place
 
 
 def build_corpus(
@@ -34,22 +46,49 @@ def build_corpus(
     *,
     name: str = "corpus",
     metadata: Mapping[str, Any] | None = None,
-    source: str = "",
-    report: ReportWriter | None = None,
+    version: int = 2,
 ) -> Corpus:
-    """Make a Corpus of clip records. Messages name `source`; notes are added to `report`.
+    """Make a Corpus of clip records, as that version of the corpus file means them.
 
     >>> build_corpus([{"name": "a", "annotations": {"A1": [{"start": 1, "end": 2}], "A2": []}}])
     <Corpus 'corpus': 1 clips, 2 annotators, 1 marks>
     """
-    report = report or ReportWriter()
-    try:
-        table = _clip_table(clips, report)
-        annotators, annotations, lists = _annotation_table(clips, table.names)
-        marks = _mark_table(lists, table.names, annotators, annotations, report)
-    except LaughvizError as error:
-        raise LaughvizError(f"{source}: {error}" if source else str(error)) from None
-    return Corpus(name, table, annotators, annotations, marks, metadata or {}, report.report())
+    report = ReportWriter()
+    table = _clip_table(clips, report, _CLIP_KEYS | (_ASIDE_KEYS if version > 1 else set()))
+    annotators, annotations, lists = _annotation_table(clips, table.names)
+    marks = _mark_table(_mark_columns(lists, table.names, annotators, annotations), annotations, report)
+    aside = {key: _set_aside(clips, table.names, key) for key in _ASIDE_KEYS if version > 1}
+    return Corpus(name, table, annotators, annotations, marks, metadata or {}, report.report(), **aside)
+
+
+def corpus_of_columns(
+    clips: Sequence[Record],
+    annotators: tuple[str, ...],
+    annotations: Annotations,
+    marks: MarkColumns,
+    report: ReportWriter,
+) -> Corpus:
+    """Make a Corpus of clip records that hold no annotations, and of those as columns."""
+    table = _clip_table(clips, report, _CLIP_KEYS)
+    _refuse_many_pairs(np.bincount(annotations.clip))
+    checked = _mark_table(marks, annotations, report)
+    return Corpus("corpus", table, annotators, annotations, checked, {}, report.report())
+
+
+def _set_aside(clips: Sequence[Record], names: Sequence[str], key: str) -> Any:
+    """The clips' references or rounds, checked as their annotations are."""
+    given = {name: clip[key] for name, clip in zip(names, clips, strict=True) if clip.get(key)}
+    tracks = []
+    for name, own in given.items():
+        if key == "rounds" and isinstance(own, dict) and set(map(type, own.values())) == {dict}:
+            passes = ((f"{who}, round {n}", marks) for who in own for n, marks in own[who].items())
+            own = {track: marks for track, marks in passes if marks is not None}
+        elif key == "rounds" or not isinstance(own, dict):
+            raise LaughvizError(f'clip {name!r}: "{key}" is not as the corpus file has it.')
+        tracks.append({"name": name, "annotations": own})
+    if tracks:
+        build_corpus(tracks)
+    return given
 
 
 def _require(cells: Sequence[Any], types: set[type], place: Place, what: str, cure: str) -> None:
@@ -79,7 +118,7 @@ def _seconds(cells: Sequence[Any], place: Place, what: str, *, optional: bool = 
     return seconds
 
 
-def _clip_table(clips: Sequence[Record], report: ReportWriter) -> Clips:
+def _clip_table(clips: Sequence[Record], report: ReportWriter, known: set[str]) -> Clips:
     if not clips:
         raise LaughvizError("there are no clips. A corpus needs at least one.")
 
@@ -111,7 +150,7 @@ def _clip_table(clips: Sequence[Record], report: ReportWriter) -> Clips:
     media = tuple(clip.get("media") for clip in clips)
     _require(media, {str, type(None)}, named, '"media"', "Give a path under the media folder.")
     fields, extras = {}, {}
-    for key in _other_keys(clips, _CLIP_KEYS):
+    for key in _other_keys(clips, known):
         cells = [clip.get(key) for clip in clips]
         if set(map(type, cells)) & {list, dict}:
             extras[key] = tuple(cells)
@@ -132,8 +171,7 @@ def _annotation_table(
         'Map each annotator to their marks, as in {"A1": [{"start": 1, "end": 2}], "A2": []}.',
     )
     counts = np.fromiter(map(len, by_clip), np.int64, len(by_clip))
-    _refuse_over(int(counts.sum()), limits.MAX_ANNOTATIONS, "annotations")
-    _refuse_over(int((counts**2).sum()), limits.MAX_COMPARISONS, "pairs of annotations")
+    _refuse_many_pairs(counts)
     clip = np.repeat(np.arange(len(clips)), counts)
     people = list(chain.from_iterable(by_clip))
     lists = list(chain.from_iterable(map(dict.values, by_clip)))
@@ -150,18 +188,15 @@ def _annotation_table(
     return annotators, Annotations(clip, annotator[order]), [lists[row] for row in order.tolist()]
 
 
-def _mark_table(
+def _mark_columns(
     lists: Sequence[list[Any]],
     names: Sequence[str],
     annotators: Sequence[str],
     annotations: Annotations,
-    report: ReportWriter,
-) -> Marks:
+) -> MarkColumns:
     counts = np.fromiter(map(len, lists), np.int64, len(lists))
     _refuse_over(int(counts.sum()), limits.MAX_MARKS, "marks")
     annotation = np.repeat(np.arange(len(lists)), counts)
-    comparisons = int((counts * np.bincount(annotations.clip)[annotations.clip]).sum())
-    _refuse_over(comparisons, limits.MAX_COMPARISONS, "pairs of a mark and an annotator")
     records = list(chain.from_iterable(lists))
 
     def place(row: int) -> str:
@@ -175,6 +210,15 @@ def _mark_table(
     _require(records, {dict}, place, "the mark", 'Write it as {"start": …, "end": …}.')
     start = _seconds([record.get("start") for record in records], place, '"start"')
     end = _seconds([record.get("end") for record in records], place, '"end"')
+    keys = _other_keys(records, {"start", "end"})
+    cells = {key: [record.get(key) for record in records] for key in keys}
+    return MarkColumns(annotation, start, end, cells, place)
+
+
+def _mark_table(given: MarkColumns, annotations: Annotations, report: ReportWriter) -> Marks:
+    annotation, start, end, cells, place = vars(given).values()
+    comparisons = int(np.bincount(annotations.clip)[annotations.clip][annotation].sum())
+    _refuse_over(comparisons, limits.MAX_COMPARISONS, "pairs of a mark and an annotator")
     for row in np.flatnonzero(end < start)[:1].tolist():
         raise LaughvizError(
             f"{place(row)}: it ends at {end[row]:g} s, before it starts at {start[row]:g} s. "
@@ -189,19 +233,17 @@ def _mark_table(
     if len(points):  # before the columns are made, so that no label exists only for a point
         kept = np.flatnonzero(end > start)
         annotation, start, end = annotation[kept], start[kept], end[kept]
-        records = [records[row] for row in kept.tolist()]
-    columns = {
-        key: _column(key, [record.get(key) for record in records], report)
-        for key in _other_keys(records, _MARK_KEYS)
-    }
+        cells = {key: [own[row] for row in kept.tolist()] for key, own in cells.items()}
+    columns = {key: _column(key, cells[key], report) for key in sorted(cells.keys() - {"label"})}
     attributes = {key: column for key, column in columns.items() if column.values}
-    labels = _labels([record.get("label") for record in records], report)
+    labels = _labels(cells.get("label") or [None] * len(start), report)
     order = _mark_order(annotation, start, end)
     return Marks(annotation, start, end, labels, attributes).take(order)
 
 
 def _mark_order(annotation: Ints, start: Floats, end: Floats) -> Ints:
-    in_order = (np.diff(annotation) > 0) | (np.diff(start) > 0)
+    steps = np.diff(annotation)
+    in_order = (steps > 0) | ((steps == 0) & (np.diff(start) > 0))
     return np.arange(len(start)) if in_order.all() else np.lexsort((end, start, annotation))
 
 
@@ -241,6 +283,16 @@ def _labels(cells: Sequence[Any], report: ReportWriter) -> Labels:
     code = {labels: i for i, labels in enumerate(sets)}
     codes = np.array([code.get(labels, MISSING) for labels in members], dtype=np.int64)
     return Labels(codes, sets, column.values)
+
+
+def refuse_many_annotations(count: int) -> None:
+    _refuse_over(count, limits.MAX_ANNOTATIONS, "annotations")
+
+
+def _refuse_many_pairs(annotators_per_clip: Ints) -> None:
+    refuse_many_annotations(int(annotators_per_clip.sum()))
+    pairs = int((annotators_per_clip**2).sum())
+    _refuse_over(pairs, limits.MAX_COMPARISONS, "pairs of annotations")
 
 
 def _refuse_over(count: int, limit: int, things: str) -> None:

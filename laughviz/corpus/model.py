@@ -13,7 +13,7 @@ Annotations are ordered by (clip, annotator) and marks by (annotation, start, en
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +25,8 @@ from laughviz.corpus.report import LoadReport
 
 if TYPE_CHECKING:
     import pandas as pd
+
+MarkRecords = list[dict[str, Any]]
 
 
 class ReadOnlyArrays:
@@ -143,6 +145,13 @@ class Corpus:
     marks: Marks
     metadata: Mapping[str, Any] = field(default_factory=dict)  # simulated, credit, licence, note
     report: LoadReport = field(default_factory=LoadReport)
+    _: KW_ONLY
+    # Marks that count as nobody's, as the corpus file writes them: by clip and reference, and by
+    # clip, annotator and round. The round that counts has None, as its marks are in `marks`.
+    references: Mapping[str, Mapping[str, MarkRecords]] = field(default_factory=dict)
+    rounds: Mapping[str, Mapping[str, Mapping[str, MarkRecords | None]]] = field(
+        default_factory=dict
+    )
 
     def __repr__(self) -> str:
         return (
@@ -198,6 +207,7 @@ class Corpus:
         names = sorted(columns)
         text: list[Any] = [clips.names, self.annotators, marks.labels.names, marks.labels.sets]
         text += [[name, columns[name].values] for name in names]
+        text += [self.references, self.rounds] if self.references or self.rounds else []
         digest = hashlib.sha256(json.dumps(text).encode())
         for array in (
             np.nan_to_num(clips.duration, nan=-1.0),
@@ -219,10 +229,10 @@ class Corpus:
     def marks_of(self, annotation: int) -> range:
         return range(*np.searchsorted(self.marks.annotation, [annotation, annotation + 1]))
 
-    def clip_record(self, clip: int) -> dict[str, Any]:
-        """One clip, with its annotations, as the corpus file writes it."""
+    def clip_details(self, clip: int) -> dict[str, Any]:
+        """A clip's duration, fields and media, and the lists and objects that came with it."""
         clips = self.clips
-        record: dict[str, Any] = {"name": clips.names[clip]}
+        record: dict[str, Any] = {}
         if not np.isnan(clips.duration[clip]):
             record["duration"] = float(clips.duration[clip])
         for name, column in clips.fields.items():
@@ -230,14 +240,21 @@ class Corpus:
                 record[name] = column.stored[code]
         if clips.media[clip] is not None:
             record["media"] = clips.media[clip]
+        extras = {name: cells[clip] for name, cells in clips.extras.items()}
+        return record | {name: cell for name, cell in extras.items() if cell is not None}
+
+    def clip_record(self, clip: int) -> dict[str, Any]:
+        """One clip, with its annotations, as the corpus file writes it."""
+        name = self.clips.names[clip]
+        record = {"name": name, **self.clip_details(clip)}
         record["annotations"] = {
             self.annotators[self.annotations.annotator[row]]: [
                 self.marks.record(mark) for mark in self.marks_of(row)
             ]
             for row in self.annotations_of(clip)
         }
-        extras = {name: cells[clip] for name, cells in clips.extras.items()}
-        return record | {name: cell for name, cell in extras.items() if cell is not None}
+        aside: dict[str, Any] = {"references": self.references, "rounds": self.rounds}
+        return record | {key: by_clip[name] for key, by_clip in aside.items() if name in by_clip}
 
     def clip_records(self) -> Iterator[dict[str, Any]]:
         return map(self.clip_record, range(len(self.clips)))

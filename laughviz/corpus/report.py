@@ -52,5 +52,9 @@ class ReportWriter:
             shown = tuple(dict.fromkeys(before.places + places))[:PLACES_SHOWN]
             self._notes[what] = Note(what, before.count + count, shown)
 
+    def add(self, report: LoadReport) -> None:
+        for note in report:
+            self.note(note.what, *note.places, count=note.count)
+
     def report(self) -> LoadReport:
         return LoadReport(tuple(self._notes.values()))

@@ -3,9 +3,9 @@
 Reading goes through these steps, which `load` strings together:
 
 1. `sources` lists the files in paths, folders, zips and uploads;
-2. `readers` gives each to the reader of its format, which makes a `Document` of tracks;
-3. `naming` fills in the annotators and clips that files leave unnamed, as `annotators` infers;
-4. `merge` joins the tracks into clip records, for `corpus.build`.
+2. `readers` turns each into `rows`: a tool's own reader, `tables`, `flatten` or `native`;
+3. `planning` completes the user's `plan` from names, and asks where two readings are possible;
+4. `marks` applies the plan to the rows, and `assemble` makes the Corpus of them.
 
-`writers` are the way out. `vocabulary` and `times` hold what all readers know of names and times.
+`writers` is the way out.
 """

@@ -1,31 +1,133 @@
-"""The corpus file: laughviz's own JSON."""
+"""Read laughviz's own JSON: the corpus file, and the index of an export."""
 
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
-from laughviz.formats.annotators import SOLE_ANNOTATOR
-from laughviz.formats.document import Document, Track
 from laughviz.formats.jsontext import not_finite
-from laughviz.formats.sources import Source
+from laughviz.formats.rows import Rows, as_columns, named_as_roles
+from laughviz.formats.sources import InputFile
 from laughviz.formats.vocabulary import as_words, meaning
-from laughviz.formats.writers.native import FORMAT, OWN_KEYS, VERSION
+from laughviz.formats.writers import bundle
+from laughviz.formats.writers.csv_out import looks_of
+from laughviz.formats.writers.native import FORMAT, OWN_KEYS, VERSIONS
+from laughviz.formats.writers.tiers import OVERLAP_TIER
+
+CORPUS_FILE = "laughviz"
+
+_ROLES = named_as_roles("clip", "annotator", "start", "end", "label", "round", "outcome") | {
+    "duration": "clip.duration",
+    "media": "clip.media",
+}
 
 
 def is_corpus_file(content: Any) -> bool:
     """Whether it says that it is one, or else uses our keys throughout its first clips."""
     if not isinstance(content, dict):
         return False
-    if _claims_to_be_ours(content):
-        return True
     clips = content.get("clips")
-    return (
+    return _claims_to_be_ours(content) or (
         isinstance(clips, list)
         and any(map(_is_our_clip, clips[:50]))
         and all(_is_our_clip(clip) or _lacks_a_key(clip) for clip in clips[:50])
         and not any(meaning(key).role or "unit" in key for key in content)
     )
+
+
+def read_corpus_file(content: dict[str, Any], text: str, *, name: str) -> Corpus:
+    """The corpus in a parsed corpus file. `name` stands in where the file gives none."""
+    version = str(content.get("version", 1) if _claims_to_be_ours(content) else 1)
+    if version.removesuffix(".0") not in map(str, VERSIONS):
+        raise LaughvizError(
+            f'"version" is {version[:40]}, and this release reads the corpus file up to version '
+            f"{VERSIONS[-1]}. Upgrade laughviz, or correct the version."
+        )
+    if not isinstance(content.get("clips"), list):
+        raise LaughvizError('"clips" is missing or not a list. List the clips under that key.')
+    corpus = build_corpus(
+        content["clips"],
+        name=str(content.get("name") or name),
+        metadata={key: value for key, value in content.items() if key not in OWN_KEYS},
+        version=int(float(version)),
+    )
+    if ("NaN" in text or "Infinity" in text) and (place := not_finite(content)):
+        raise LaughvizError(f"{place}: NaN and Infinity are not JSON. Give a number, or null.")
+    return corpus
+
+
+def corpus_rows(file: InputFile, corpus: Corpus) -> Rows:
+    """A corpus file, ready to be joined with others or read under a plan."""
+    return _clip_rows(file, corpus, {"name": corpus.name, **corpus.metadata})
+
+
+def indexed(file: InputFile, index: Any, parts: Sequence[Rows]) -> list[Rows]:
+    """The index's own rows, then the parts, with the true names in those of its export."""
+    index = index if isinstance(index, dict) else {}
+    files, clips, metadata = given = [index.get(key, 0) for key in ("files", "clips", "metadata")]
+    if not all(isinstance(part, dict) for part in given) or index.get("version") != bundle.VERSION:
+        raise LaughvizError(
+            "it is damaged, or from a later release. Remove it, or upgrade laughviz."
+        )
+    listed = {
+        file.path.parent / path: entry
+        for path, entry in files.items()
+        if isinstance(entry, dict) and "clip" in entry
+    }
+    # A clip whose files were removed stays out; one that never had any stays in.
+    present = {str(listed[p.file.path]["clip"]) for p in parts if p.file.path in listed}
+    removed = {str(entry["clip"]) for entry in listed.values()} - present
+    records = [
+        about | {"name": name, "annotations": {}}
+        for name, about in clips.items()
+        if name not in removed and isinstance(about, dict)
+    ]
+    named = [_named(p, listed[p.file.path]) if p.file.path in listed else p for p in parts]
+    if not records:
+        return named
+    version = 2 if index.get("corpus_version") == 2 else 1
+    return [_clip_rows(file, build_corpus(records, version=version), metadata), *named]
+
+
+def _named(rows: Rows, entry: Mapping[str, Any]) -> Rows:
+    count = len(rows)
+    tiers = rows.columns.get(rows.roles.get("tier", ""), [""] * count)
+    people = [str(entry.get("annotator", OVERLAP_TIER.sub("", tier or ""))) for tier in tiers]
+    roles = {role: rows.roles[role] for role in ("start", "end", "label") if role in rows.roles}
+    spent = {*rows.roles.values(), *rows.maybe_annotator} - {*roles.values(), rows.roles.get("subject")}
+    kept = {name: cells for name, cells in rows.columns.items() if name not in spent}
+    columns = kept | {"index:clip": [str(entry["clip"])] * count, "index:annotator": people}
+    roles |= {"clip": "index:clip", "annotator": "index:annotator"}
+    return replace(rows, columns=columns, roles=roles, is_ours=True, is_complete=True)
+
+
+def _clip_rows(file: InputFile, corpus: Corpus, metadata: dict[str, Any]) -> Rows:
+    columns = as_columns(list(_records(corpus)), *_ROLES.values())
+    return Rows(
+        file,
+        CORPUS_FILE,
+        columns,
+        lambda row: f"clip {columns['clip'][row]!r}",
+        dict(_ROLES),
+        units=dict.fromkeys(("start", "end", "clip.duration"), "s"),
+        is_complete=True,
+        is_ours=True,
+        metadata=metadata,
+    )
+
+
+def _records(corpus: Corpus) -> Iterator[dict[str, Any]]:
+    def prefixed(prefix: str, record: Mapping[str, Any], own: Iterable[str]) -> dict[str, Any]:
+        return {key if key in own else prefix + key: value for key, value in record.items()}
+
+    for row in range(len(corpus.clips)):
+        about = prefixed("clip.", corpus.clip_details(row), ()) | {"clip": corpus.clips.names[row]}
+        for annotator, round, outcome, marks in looks_of(corpus, row):
+            look = about | {"annotator": annotator, "round": round, "outcome": outcome}
+            for mark in marks or [{}]:
+                yield look | prefixed("mark.", mark, ("start", "end", "label"))
 
 
 def _claims_to_be_ours(content: dict[str, Any]) -> bool:
@@ -39,12 +141,8 @@ def _lacks_a_key(clip: Any) -> bool:
 def _is_our_clip(clip: Any) -> bool:
     if _lacks_a_key(clip) or not isinstance(clip["annotations"], dict):
         return False
-    if any(
-        meaning(key).role in ("duration", "length", "annotator", "fps")
-        for key in clip.keys() - {"duration"}
-    ):
-        return False
-    return all(
+    roles = {meaning(key).role for key in clip.keys() - {"duration"}}
+    return not roles & {"duration", "length", "annotator", "fps"} and all(
         isinstance(marks, list)
         and all(
             isinstance(m, dict) and isinstance(m.get("start"), int | float) and "end" in m
@@ -52,36 +150,3 @@ def _is_our_clip(clip: Any) -> bool:
         )
         for marks in clip["annotations"].values()
     )
-
-
-def as_document(corpus: Corpus, source: Source) -> Document:
-    """A corpus file, ready to be joined with others."""
-    document = Document(
-        source, "laughviz", is_ours=True, metadata={"name": corpus.name, **corpus.metadata}
-    )
-    document.local_accounts = corpus.annotators == (SOLE_ANNOTATOR,)
-    for clip in corpus.clip_records():
-        name, annotations = clip.pop("name"), clip.pop("annotations")
-        document.clips[name] = clip
-        document.tracks += [Track(name, person, marks) for person, marks in annotations.items()]
-    return document
-
-
-def read_corpus(content: dict[str, Any], text: str, *, name: str) -> Corpus:
-    """The corpus in a parsed corpus file. `name` stands in where the file gives none."""
-    version = content.get("version", VERSION)
-    if _claims_to_be_ours(content) and str(version) not in (f"{VERSION}", f"{VERSION}.0"):
-        raise LaughvizError(
-            f'"version" is {repr(version)[:40]}, and this release reads version {VERSION} of the '
-            "corpus file. Upgrade laughviz, or correct the version."
-        )
-    if not isinstance(content.get("clips"), list):
-        raise LaughvizError('"clips" is missing or not a list. List the clips under that key.')
-    corpus = build_corpus(
-        content["clips"],
-        name=str(content.get("name") or name),
-        metadata={key: value for key, value in content.items() if key not in OWN_KEYS},
-    )
-    if ("NaN" in text or "Infinity" in text) and (place := not_finite(content)):
-        raise LaughvizError(f"{place}: NaN and Infinity are not JSON. Give a number, or null.")
-    return corpus

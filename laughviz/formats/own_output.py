@@ -19,14 +19,14 @@ from laughviz.corpus.column import comparable
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import bare_name
 from laughviz.corpus.report import ReportWriter
-from laughviz.formats.annotators import SOLE_ANNOTATOR
-from laughviz.formats.sources import Source
+from laughviz.formats.names import SOLE_ANNOTATOR
+from laughviz.formats.sources import InputFile
 from laughviz.formats.writers.bundle import INDEX
 from laughviz.formats.writers.spreadsheet import KIND_COLUMN, MARKS, RESULTS, RUN
 
 # The corpus in some files, or None if they hold no annotations. The flag is true for a copy, to
 # which the user's reading options do not apply.
-Preview = Callable[[list[Source], bool], Corpus | None]
+Preview = Callable[[list[InputFile], bool], Corpus | None]
 
 _HEAD_BYTES = 2**16
 _SAME_MARKS = 0.8  # two people do not agree to the millisecond this often
@@ -61,8 +61,8 @@ class Given:
 
 
 def peoples_files(
-    sources: Sequence[Source], given: Given, preview: Preview, report: ReportWriter
-) -> list[Source]:
+    sources: Sequence[InputFile], given: Given, preview: Preview, report: ReportWriter
+) -> list[InputFile]:
     """The files to read as annotations. Each of the others gets a line in the report."""
     kept = _outside(sources, [given.out] if given.out else [])
     if sources and not kept:
@@ -91,19 +91,19 @@ def peoples_files(
     return originals
 
 
-def is_run(sources: Sequence[Source]) -> bool:
+def is_run(sources: Sequence[InputFile]) -> bool:
     """Whether these are the tables of a run over chosen clips, to be scored on those alone."""
     return {_kind(source) for source in sources} == {RUN}
 
 
-def _outside(sources: Sequence[Source], places: Sequence[Location]) -> list[Source]:
+def _outside(sources: Sequence[InputFile], places: Sequence[Location]) -> list[InputFile]:
     if not places:
         return list(sources)
     real = [os.path.realpath(place) for place in places]
     return [s for s in sources if not any(map(Path(os.path.realpath(s.name)).is_relative_to, real))]
 
 
-def _kind(source: Source) -> str | None:
+def _kind(source: InputFile) -> str | None:
     """What laughviz wrote here, as its tables name it. None for any other file."""
     data = _content(source)
     head = data[:_HEAD_BYTES].removeprefix(b"\xef\xbb\xbf")
@@ -117,14 +117,14 @@ def _kind(source: Source) -> str | None:
     return RESULTS if _OLD_RESULT.match(head) else None
 
 
-def _content(source: Source) -> bytes:
+def _content(source: InputFile) -> bytes:
     try:
         return source.read()
     except (OSError, LaughvizError):  # its reader will say what is wrong with it
         return b""
 
 
-def _exports(sources: Sequence[Source]) -> list[list[Source]]:
+def _exports(sources: Sequence[InputFile]) -> list[list[InputFile]]:
     """Each index, with the files that it lists."""
     by_path = {source.path: source for source in sources}
     exports = []
@@ -139,12 +139,12 @@ def _exports(sources: Sequence[Source]) -> list[list[Source]]:
     return exports
 
 
-def _repeats(originals: list[Source], copies: list[list[Source]], preview: Preview) -> set[Source]:
+def _repeats(originals: list[InputFile], copies: list[list[InputFile]], preview: Preview) -> set[InputFile]:
     """The copies that have a look at a clip, or most of their marks, in common with what is kept.
 
     Any other copy is the only record of somebody's work.
     """
-    repeats: set[Source] = set()
+    repeats: set[InputFile] = set()
     if len(copies) + bool(originals) < 2 or not copies:
         return repeats
     looks, marks = _contents(preview(originals, False) if originals else None)
@@ -168,7 +168,7 @@ def _contents(corpus: Corpus | None) -> tuple[set[tuple[str, str]], set[tuple[st
     return looks, marks
 
 
-def _note(report: ReportWriter, what: str, found: Sequence[Source], kept: Sequence[Source]) -> None:
+def _note(report: ReportWriter, what: str, found: Sequence[InputFile], kept: Sequence[InputFile]) -> None:
     staying = set(kept)
     for source in (source for source in found if source not in staying):
         report.note(what, source.brief)

@@ -32,6 +32,7 @@ class Rows:
     maybe_annotator: tuple[str, ...] = ()
     # The format can say "found nothing", so a clip that the file omits was never looked at.
     is_complete: bool = False
+    is_empty: bool = False  # the file has no rows, and one blank row stands for it
     is_ours: bool = False  # laughviz wrote it, so its names are exact
     spare_tiers: tuple[str, ...] = ()  # read only where the user names them
     fps_hint: str = ""  # where to find the frame rate, for the question that asks for it

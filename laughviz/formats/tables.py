@@ -5,17 +5,23 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
 from laughviz.formats.grid import UNSAVED, Grid, has_times, names_times
-from laughviz.formats.rows import Cells, NoAnnotations, Rows, numbered_apart
+from laughviz.formats.rows import Cells, NoAnnotations, Rows, named_as_roles, numbered_apart
 from laughviz.formats.sources import InputFile
 from laughviz.formats.times import is_blank, is_time
 from laughviz.formats.vocabulary import is_media, meaning, roles_by_name
-from laughviz.formats.writers.csv_out import OWN_COLUMNS
+from laughviz.formats.writers.csv_out import OWN_COLUMNS, ROUND_COLUMN
+from laughviz.formats.writers.spreadsheet import KIND_COLUMN
 
 HEADING = "heading"  # the column that says which of a wide table's pairs of times a row was
 
 _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|mean|average) ?:?", re.IGNORECASE)
 _REMARK = re.compile(r"#[#\s]|#$|```|//")
 _NUMBERED = re.compile(r"(?:(?:laugh(?:ter)?|event|segment|mark)? ?\d+)?")
+_OWN_ROLES = named_as_roles("clip", "annotator", "start", "end", "label", "outcome") | {
+    "duration": "clip.duration",
+    "media": "clip.media",
+    "round": ROUND_COLUMN,
+}
 
 
 def table_rows(file: InputFile, grid: Grid, header: int | None, format: str = "Table") -> Rows:
@@ -60,6 +66,7 @@ def read_table(file: InputFile, grid: Grid) -> Rows:
     if grid.header is None:
         return _without_header(file, grid)
     rows = table_rows(file, grid, grid.header)
+    rows.columns.pop(KIND_COLUMN, None)
     roles = roles_by_name(rows.columns)
     if "1" in rows.columns and all(map(str.isdecimal, rows.columns["1"])):
         del rows.columns["1"]  # row numbers, as pandas and R write them
@@ -130,13 +137,14 @@ def _take_units(rows: Rows, start: str) -> None:
 
 def _take_own_columns(rows: Rows) -> None:
     """The columns that `csv_out` adds. With them, times are known to be in seconds."""
+    names = set(rows.columns)
     for name, allowed in OWN_COLUMNS.items():
-        if name not in rows.columns or not set(map(str.lower, set(rows.columns[name]))) <= allowed:
+        if name not in names or not {""} < {"", *map(str.lower, set(rows.columns[name]))} <= {"", *allowed}:
             continue
         rows.units = dict.fromkeys(("start", "end", "clip.duration"), "s") | rows.units
         if name == "outcome":
             rows.is_ours = rows.is_complete = True
-            rows.roles["outcome"] = name
+            rows.roles = {role: column for role, column in _OWN_ROLES.items() if column in names}
         else:
             rows.metadata[name] = True
             del rows.columns[name]
@@ -147,8 +155,7 @@ def _fill_down(rows: Rows, roles: dict[str, str]) -> None:
     changes: set[int] = set()
     for role in ("clip", "annotator") if not rows.is_ours else ():
         cells = list(rows.columns.get(roles.get(role, ""), ()))
-        if all(cells):
-            changes = set()
+        if all(cells) and (role == "annotator" or all(rows.columns.get(roles.get("annotator", ""), ()))):
             continue
         named = list(pairwise((row, cell) for row, cell in enumerate(cells) if cell))
         starts = rows.columns[roles["start"]]
@@ -165,7 +172,7 @@ def _fill_down(rows: Rows, roles: dict[str, str]) -> None:
 def _lengthen(rows: Rows, above: list[str], header: list[str]) -> None:
     """Give each pair of times in a wide table a row of its own, with the pair's heading."""
     names = list(rows.columns)
-    over = dict(zip(reversed(names), reversed([*above, *[""] * len(header)][: len(header)])))
+    over = dict(zip(names, above[len(header) - len(names) :], strict=False))
     unit = meaning(roles_by_name(names)["start"]).unit
     starts, ends = (
         {meaning(n).rest: n for n in names if (meaning(n).role, meaning(n).unit) == (edge, unit)}
@@ -178,7 +185,7 @@ def _lengthen(rows: Rows, above: list[str], header: list[str]) -> None:
     if len(pairs) < 2 or rows.is_ours:
         return
     headings = [
-        over[start] if numbered else _spelt_as_in(start, rest) for rest, (start, _) in pairs.items()
+        over.get(start, "") if numbered else _spelt_as_in(start, rest) for rest, (start, _) in pairs.items()
     ]
     has_headings = all(headings) and len(set(headings)) == len(headings) and not names_times(above)
     times = [[rows.columns.pop(name) for name in pair] for pair in pairs.values()]

@@ -1,8 +1,8 @@
-"""The names that people give to fields, annotators and clips, and what each suggests."""
+"""The names that people give to columns and keys, and the role that each suggests."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -20,8 +20,8 @@ MEDIA_EXTENSIONS = _words(
 )
 CLIP_DETAILS = _words("split subset set fold partition language lang scene scene_label dataset")
 
-_PERSON = "annotator|rater|coder|labell?er|worker|observer|judge|reviewer|transcriber|user|listener"
-_RECORDING = "clip|video|audio|file|recording|media|sound|wav|movie|episode|utterance|sample|item"
+PERSON = "annotator|rater|coder|labell?er|worker|observer|judge|reviewer|transcriber|user|listener"
+RECORDING = "clip|video|audio|file|recording|media|sound|wav|movie|episode|utterance|sample|item"
 _NAMED = "(?: ?(?:file|filename))?(?: ?(?:name|id|uid|path|url|key|no|number))?"
 _NUMBER = "(?:no|num|number|index|idx)"
 # Earlier patterns win where a file has several fields for one role.
@@ -32,7 +32,7 @@ _ROLES = (
     ("clip", "begin (?:file|path)|fname|ytid|youtube id|vid|uri|path|(?:sample|item) (?:id|name)"),
     ("clip", "(?:stimulus|meeting)(?: (?:id|name))?"),
     ("annotator", f"(?:annotator|rater|coder|labell?er){_NAMED}"),
-    ("annotator", f"(?:{_PERSON}){_NAMED}|(?:ann|annot)(?: ?(?:name|id|no|number))?"),
+    ("annotator", f"(?:{PERSON}){_NAMED}|(?:ann|annot)(?: ?(?:name|id|no|number))?"),
     ("annotator", "(?:annotated|labell?ed|completed|created) by"),
     ("tier", "tier(?: (?:name|id))?|layer"),
     ("label", "labels?|event labels?|behaviou?r"),
@@ -41,18 +41,20 @@ _ROLES = (
         "(?:event|sound|label|class)(?: (?:type|class|name))?|species|common name|annotation",
     ),
     ("label", "category|tags?|code|type|value|text"),
-    ("duration", f"(?:{_RECORDING}|total) ?(?:duration|length|len|dur)"),
+    ("duration", f"(?:{RECORDING}|total) ?(?:duration|length|len|dur)"),
     ("length", "(?:event |segment |laugh(?:ter)? )?(?:duration|dur|length|len)|delta"),
     ("score", "score|confidence|conf|prob|probability|likelihood"),
-    ("pass", f"(?:annotation )?(?:pass|attempt|revision)(?: {_NUMBER})?|annotation round"),
-    ("pass", f"(?:repeat|rep) {_NUMBER}"),
-    ("fps", "fps"),
+    ("round", f"(?:(?:annotation|coding) )?(?:pass|round|revision)(?: {_NUMBER})?|attempt"),
+    ("round", f"(?:repeat|rep) {_NUMBER}|is (?:latest|repeat)"),
+    ("subject", "subject"),
+    ("fps", "fps|framerate|sampl(?:e|ing) ?rate"),
+    ("unit", "(?:time )?units?"),
 )
 _EDGES = {
     "start": _words("start onset begin beg beginning starts onsets starttime begintime tmin xmin"),
     "end": _words("end offset stop finish ends offsets endtime stoptime tmax xmax"),
 }
-_EDGES_ALONE = {"from": "start", "t0": "start", "in": "start", "to": "end", "out": "end"}
+_EDGES_ALONE = {"from": "start", "in": "start", "to": "end", "out": "end"}
 _FILLERS = _words("time times timestamp timecode t ts at")
 _NOT_A_TIME = {
     *_words("file path comment date image freq frequency hz clock hour char index"),
@@ -61,39 +63,9 @@ _NOT_A_TIME = {
 _UNITS = (
     ("s", "(?:hh? )?mm ss(?: (?:ms|msec|mmm|sss|fff?))?|ss msec|s|secs?|seconds?"),
     ("ms", "ms|msecs?|millis|millisecs?|milliseconds?"),
-    ("frames", f"frames?(?: {_NUMBER})?|pal|ntsc|smpte"),
+    ("frames", f"frames?(?: {_NUMBER})?|samples?|samp|pal|ntsc|smpte"),
     ("min", "mins?|minutes?"),
-    ("samples", "samples?|samp"),
 )
-
-_PERSON_NAME = re.compile(
-    rf"(?i:(?<![a-z])(?:{_PERSON})(?![a-z])|^(?:ann|annot)\W?_?\d+$)|^[AaRr]_?\d\d?$"
-    r"|\w@[a-z\d-]+(?:\.[a-z]{2,})+"
-)
-_CLIP_NAME = re.compile(
-    rf"(?<![a-z])(?:(?:{_RECORDING}|rec|ep|vid|take|part|seg|segment|session|scene|track|batch|day"
-    rf"|trial|show|meeting|interview)\W?_?\d|(?:train|test|dev|val|valid|validation|eval)(?![a-z]))",
-    re.IGNORECASE,
-)
-_LAYER_NAME = re.compile(
-    r"laugh|chuckl|giggl|applau|smil|speech|spch|speak|spk|music|noise|silen|word|phon|syll|utter"
-    r"|transcri|translat|gloss|gesture|gaze|comment|sentence|chunk|marker|ortho|event|default"
-    r"|(?<![a-z])(?:[lr]h|left|right|hands?|head|face|eyes?|mouth)(?![a-z])",
-    re.IGNORECASE,
-)
-_POOLED = re.compile(
-    r"(?:consensus|majority|merged|matched|clustered|aggregated?|adjudicated|reconciled)\b.*"
-    r"|median|mean|average|union|intersection|clusters|ground truth|gold standard"
-)
-# What people and tools add to a recording's name when they save its annotations.
-_FILE_TAIL = re.compile(
-    r"(?:[._ -]+(?:table\.\d+|selections?|labels?|annotations?|laughter|laughs|events|segments"
-    r"|predictions?|preds?|eaf|textgrid|audacity|birdnet|selection\.table|results))+$",
-    re.IGNORECASE,
-)
-_PERSON_TAIL = re.compile(rf"(?i:(?:{_PERSON})[_ -]?)?[^_. ()-]+(?=\)?$)")
-_PERSON_HEAD = re.compile(rf"(?i:(?:{_PERSON})[_ -]?)?[^_. ()-]+")
-_SEPARATORS = "_. ()-"
 
 
 @dataclass(frozen=True)
@@ -131,10 +103,10 @@ def meaning(name: str) -> Meaning:
         if re.fullmatch(pattern, bare if role in ("duration", "length") else text):
             return Meaning(role, rank + (unit == "frames"), unit)
     words = re.sub(r"\b(start|end|onset|offset)(?=\d)", r"\1 ", bare).split()
-    rank = (None, "s", "ms", "min", "frames", "samples").index(unit) // 2
+    rank = (None, "s", "ms", "min", "frames").index(unit) // 2 + 2 * ("samp" in text)
     if bare in _EDGES_ALONE:
         return Meaning(_EDGES_ALONE[bare], 9, unit)
-    if text.startswith("time offset"):  # BORIS's shift of a whole observation
+    if text.startswith("time offset"):  # a shift of the whole recording
         return Meaning()
     for role, synonyms in _EDGES.items():
         if set(words) & set(synonyms) and not set(words) & _NOT_A_TIME:
@@ -158,6 +130,11 @@ def roles_by_name(names: Iterable[str]) -> dict[str, str]:
     return roles
 
 
+def headings_with(role: str, names: Iterable[str]) -> list[str]:
+    """All the names that suggest a role, the likeliest first."""
+    return sorted((n for n in names if meaning(n).role == role), key=lambda n: meaning(n).rank)
+
+
 def as_name(value: Any) -> str | None:
     """A clip's or an annotator's name, whether a file holds it as text or as a number."""
     if isinstance(value, float):
@@ -175,60 +152,6 @@ def without_media_extension(name: str) -> str:
 
 def file_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2]
-
-
-def sounds_like_person(name: str) -> bool:
-    """Whether the name says that it is an annotator's: rater_2, A1, an e-mail address."""
-    return bool(_PERSON_NAME.search(name))
-
-
-def is_persons_tier(tier: str) -> bool:
-    """As `sounds_like_person`, but a tier's listener or user is someone in the recording."""
-    return sounds_like_person(re.sub("(?i)listener|user", "", tier))
-
-
-def sounds_like_clip(name: str) -> bool:
-    return is_media(name) or bool(_CLIP_NAME.search(name))
-
-
-def sounds_like_layer(name: str) -> bool:
-    """Whether the name is that of a kind of event, or of a layer of a transcript."""
-    return bool(_LAYER_NAME.search(name)) and not sounds_like_person(name)
-
-
-def is_pooled(name: str) -> bool:
-    """Whether the name says that its marks were made from several annotators'."""
-    return bool(_POOLED.fullmatch(as_words(name)))
-
-
-def layer_kinds(names: Iterable[str]) -> set[str]:
-    """
-    >>> sorted(layer_kinds(["speaker1", "Speaker 2", "laughs", "ana"]))
-    ['laugh', 'speak']
-    """
-    return {found[0].lower() for name in names if (found := _LAYER_NAME.search(name))}
-
-
-def trimmed_stem(stem: str) -> str:
-    """
-    >>> trimmed_stem("MSD-0003.Table.1.selections"), trimmed_stem("408.mp4_labels")
-    ('MSD-0003', '408.mp4')
-    """
-    return _FILE_TAIL.sub("", stem) or stem
-
-
-def split_stem(stem: str, rule: str) -> tuple[str, str] | None:
-    """A file's name as (annotator, clip), by its suffix or prefix.
-
-    >>> split_stem("ep_01_rater_2", "suffix"), split_stem("ana - ep_01", "prefix")
-    (('rater_2', 'ep_01'), ('ana', 'ep_01'))
-    """
-    found = _PERSON_TAIL.search(stem) if rule == "suffix" else _PERSON_HEAD.match(stem)
-    if not found:
-        return None
-    before, after = stem[: found.start()].rstrip(_SEPARATORS), stem[found.end() :]
-    rest = before if rule == "suffix" else re.sub(r"^(?: - |[_. -])", "", after)
-    return (found[0], trimmed_stem(rest)) if rest else None
 
 
 def _without_unit(text: str) -> tuple[str, str | None]:

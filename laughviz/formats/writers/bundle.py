@@ -14,6 +14,7 @@ from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.vocabulary import without_media_extension
 from laughviz.formats.writers.eaf import tiers_to_eaf
+from laughviz.formats.writers.native import version_for
 from laughviz.formats.writers.spreadsheet import guard
 from laughviz.formats.writers.textgrid import tiers_to_textgrid
 from laughviz.formats.writers.tiers import (
@@ -71,6 +72,9 @@ def corpus_to_files(
             checksums[path] = seal.checksum(data)
             files |= {path: names} if names else {}
             yield path, data
+    index["corpus_version"] = version_for(corpus)  # that of the clips' records
+    aside = len({*corpus.references, *corpus.rounds})
+    report.note(f"Clips whose references or other rounds are only in {INDEX}", count=aside)
     parts = {"files": files, "clips": clips, "checksums": checksums}
     yield INDEX, json.dumps(index | parts, ensure_ascii=False).encode()
 

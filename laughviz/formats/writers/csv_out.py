@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from laughviz.corpus.model import Corpus
+from laughviz.corpus.model import Corpus, MarkRecords
 from laughviz.corpus.predictions import Predictions
 from laughviz.formats.vocabulary import CLIP_DETAILS, meaning, as_words
 from laughviz.formats.writers.spreadsheet import KIND_COLUMN, MARKS, PREDICTIONS, RUN, rows_to_csv
@@ -12,13 +12,35 @@ from laughviz.formats.writers.tiers import (
 )
 
 MARKED, FOUND_NOTHING, NOT_ANNOTATED = "marked", "found nothing", "not annotated"
+REFERENCE, OTHER_ROUND = "reference", "other round"
+ROUND_COLUMN = "annotator.round"
 # Our columns and their values. "outcome" also tells a reader that a clip with no row went unseen.
-OWN_COLUMNS = {"outcome": {MARKED, FOUND_NOTHING, NOT_ANNOTATED}, "simulated": {"true"}}
+OWN_COLUMNS = {"outcome": {MARKED, FOUND_NOTHING, NOT_ANNOTATED, REFERENCE, OTHER_ROUND}, "simulated": {"true"}}
+
+
+def looks_of(corpus: Corpus, row: int) -> Iterator[tuple[str | None, str | None, str, MarkRecords]]:
+    """Each list of marks that a clip has, after its annotator, round and outcome."""
+    clip = corpus.clip_record(row)
+    annotations = clip["annotations"]
+    rounds = corpus.rounds.get(clip["name"], {})
+    counted = {who: n for who, own in rounds.items() for n, marks in own.items() if marks is None}
+    for who, marks in annotations.items():
+        yield who, counted.get(who), MARKED if marks else FOUND_NOTHING, marks
+    for who in [who for who in counted if who not in annotations] or [None] * (not annotations):
+        yield who, counted.get(who or ""), NOT_ANNOTATED, []
+    for who, own in rounds.items():
+        yield from ((who, n, OTHER_ROUND, marks) for n, marks in own.items() if marks is not None)
+    for name, marks in corpus.references.get(clip["name"], {}).items():
+        yield name, None, REFERENCE, marks
 
 
 def corpus_to_csv(corpus: Corpus) -> bytes:
     """A row for each mark, and one with no times for each "looked and found nothing"."""
-    attributes = list(corpus.marks.attributes)
+    aside = [marks for own in corpus.references.values() for marks in own.values()]
+    aside += [m or [] for own in corpus.rounds.values() for by in own.values() for m in by.values()]
+    keys = {key for marks in aside for mark in marks for key in mark} - {"start", "end", "label"}
+    attributes = sorted({*corpus.marks.attributes, *keys})
+    has_rounds = bool(corpus.rounds)
     details = ["duration", *corpus.clips.fields, *(["media"] if any(corpus.clips.media) else [])]
     flag = ["true"] if corpus.simulated else []
 
@@ -26,7 +48,7 @@ def corpus_to_csv(corpus: Corpus) -> bytes:
         is_taken = meaning(name).role or as_words(name) in (*CLIP_DETAILS, *OWN_COLUMNS, KIND_COLUMN)
         return (
             f"mark.{name}"
-            if is_taken or name.startswith(("mark.", "clip.", "#")) or not name
+            if is_taken or name.startswith(("mark.", "clip.", "annotator.", "#")) or not name
             else name
         )
 
@@ -34,19 +56,20 @@ def corpus_to_csv(corpus: Corpus) -> bytes:
         *("clip", "annotator", "start", "end", "label"),
         *map(heading, attributes),
         *(f"clip.{name}" for name in details),
+        *[ROUND_COLUMN] * has_rounds,
         *list(OWN_COLUMNS)[: 1 + len(flag)],
     ]
 
     def rows() -> Iterator[list[Any]]:
-        for clip in corpus.clip_records():
-            about = [clip.get(name) for name in details]
-            for annotator, marks in clip["annotations"].items() or [(None, [])]:
-                outcome = MARKED if marks else FOUND_NOTHING if annotator else NOT_ANNOTATED
+        for row, clip in enumerate(corpus.clips.names):
+            described = corpus.clip_details(row)
+            for annotator, round, outcome, marks in looks_of(corpus, row):
+                about = [*map(described.get, details), *[round] * has_rounds]
                 for mark in marks or [{}]:
                     label = mark_to_text({"label": mark["label"]}) if "label" in mark else None
                     times = [mark.get("start"), mark.get("end"), label]
                     values = [mark.get(name) for name in attributes]
-                    yield [clip["name"], annotator, *times, *values, *about, outcome, *flag]
+                    yield [clip, annotator, *times, *values, *about, outcome, *flag]
 
     return rows_to_csv(header, rows(), MARKS)
 

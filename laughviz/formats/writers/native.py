@@ -6,14 +6,19 @@ from laughviz.base import seal
 from laughviz.corpus.model import Corpus
 
 FORMAT = "laughviz-corpus"
-VERSION = 1
+VERSIONS = (1, 2)
 OWN_KEYS = ("format", "version", "laughviz", "name", "clips")
+
+
+def version_for(corpus: Corpus) -> int:
+    """The oldest that can hold it, so that earlier releases open what they can."""
+    return 2 if corpus.references or corpus.rounds else 1
 
 
 def corpus_to_json(corpus: Corpus) -> bytes:
     """The corpus file, with a line for each clip."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    head = {"format": FORMAT, "version": VERSION, "laughviz": seal.BLANK, "name": corpus.name}
+    head = {"format": FORMAT, "version": version_for(corpus), "laughviz": seal.BLANK, "name": corpus.name}
     head |= {key: value for key, value in corpus.metadata.items() if key not in OWN_KEYS}
     clips = ",\n".join(map(encode, corpus.clip_records()))
     return f'{encode(head)[:-1]}, "clips": [\n{clips}\n]}}\n'.encode()

@@ -1,0 +1,75 @@
+"""Clips' durations from a table of their own, or one value for all."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from laughviz.base.errors import LaughvizError
+from laughviz.corpus.model import Corpus
+from laughviz.corpus.predictions import match_names
+from laughviz.corpus.report import ReportWriter
+from laughviz.formats.marks import Mapped
+from laughviz.formats.origins import Paths
+from laughviz.formats.plan import Plan
+from laughviz.formats.planning.columns import name_roles
+from laughviz.formats.planning.draft import Draft
+from laughviz.formats.readers import Library
+from laughviz.formats.sources import InputFile
+
+
+def with_one_duration(corpus: Corpus, seconds: float) -> Corpus:
+    """The corpus with this duration for every clip that has none."""
+    report = ReportWriter()
+    count = int(np.isnan(corpus.clips.duration).sum())
+    report.note(f"Clips given the duration {seconds:g} s", count=count)
+    filled = corpus.with_durations(dict.fromkeys(corpus.clips.names, seconds))
+    return replace(filled, report=corpus.report + report.report())
+
+
+def with_duration_table(corpus: Corpus, files: Sequence[InputFile], plan: Plan) -> Corpus:
+    """The corpus with its unknown durations taken from a table of clips and their durations."""
+    seconds: dict[str, float] = {}
+    for content in Library().contents(files, plan.encoding):
+        given = {}
+        if content.parts:
+            draft = Draft(content.parts, Plan(fps=plan.fps), Paths([content.file]), ReportWriter())
+            name_roles(draft)
+            given = stated_durations(draft.groups, draft.plan)
+        if not given:
+            raise LaughvizError(
+                f"{content.file.name}: it gives no durations. "
+                "Give a table with the header clip,duration."
+            )
+        if (match_names(list(given), corpus.clips.names) < 0).all():
+            raise LaughvizError(
+                f"{content.file.name}: its clips (such as {next(iter(given))!r}) are not the "
+                f"corpus's (such as {corpus.clips.names[0]!r}). Name the clips as the corpus does."
+            )
+        seconds |= given
+    return with_durations(corpus, seconds)
+
+
+def stated_durations(groups: Sequence[Mapped], plan: Plan) -> dict[str, float]:
+    found = {}
+    for group in groups:
+        if "start" not in group.fields and "length" in group.fields:
+            group.fields.setdefault("duration", group.fields["length"])
+        clips = group.names("clip")
+        for row, seconds in enumerate(group.seconds("duration", plan).tolist()):
+            if seconds < 0 or seconds == np.inf:
+                raise LaughvizError(f"{group.batch.place(row)}: give the duration as a positive time.")
+            if clips[row] and seconds > 0:  # zero is how tools write that they do not know it
+                found[clips[row]] = seconds
+    return found
+
+
+def with_durations(corpus: Corpus, seconds: dict[str, float]) -> Corpus:
+    report, matched = ReportWriter(), {}
+    for name, row in zip(seconds, match_names(list(seconds), corpus.clips.names), strict=True):
+        if row < 0:
+            report.note("Durations of clips that are not in the corpus, left out", name)
+        else:
+            matched[corpus.clips.names[row]] = seconds[name]
+    report.note("Durations found in a table", count=len(matched))
+    return replace(corpus.with_durations(matched), report=corpus.report + report.report())

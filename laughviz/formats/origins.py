@@ -1,0 +1,220 @@
+"""Where a role's values come from, and those values for the rows of several files at once.
+
+An origin is a column's name; a part of the path, such as `path:file`, `path:folder`, `path:1` or
+`path:sheet`; `=` and a value; a piece of any of these, such as `path:file:last`; or several joined
+by `+`.
+"""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from laughviz.base.arrays import Bools, Ints, starts_of
+from laughviz.formats.names import PIECES, piece, shared_start, trimmed_stem
+from laughviz.formats.plan import NAME_ROLES, roles_in_path
+from laughviz.formats.rows import Rows
+from laughviz.formats.sources import InputFile
+from laughviz.formats.times import UNITS
+from laughviz.formats.vocabulary import as_name, as_words, file_name
+
+POSITION = "path:position"  # of a mark among its clip's
+FILE, SHEET = "path:file", "path:sheet"
+
+_PATH = re.compile(
+    rf"path:(?:file|sheet|extension|position|folder\d*|[1-9]\d*|{'|'.join(NAME_ROLES)})"
+)
+_PIECES = {"name", *UNITS} | {but + name for name in (*PIECES, "extra") for but in ("", "but-")}
+
+
+@dataclass(frozen=True, eq=False)
+class Names:
+    """A name for each row, as a code into `values`. "" is blank."""
+
+    codes: Ints
+    values: list[str]
+
+    @classmethod
+    def of(cls, cells: Sequence[Any]) -> "Names":
+        try:
+            index = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+        except TypeError:  # lists or objects, in JSON
+            return cls.of([str(cell) if isinstance(cell, list | dict) else cell for cell in cells])
+        codes = np.fromiter(map(index.__getitem__, cells), np.int64, len(cells))
+        if all(isinstance(cell, str) for cell in index):
+            return cls(codes, list(index))
+        return cls.of([as_name(cell) or "" for cell in index]).take(codes)
+
+    @classmethod
+    def end_to_end(cls, several: Sequence["Names"]) -> "Names":
+        if len(several) == 1:
+            return several[0]
+        firsts = starts_of(np.array([len(names.values) for names in several]))
+        codes = [names.codes + first for names, first in zip(several, firsts, strict=False)]
+        return cls.of([v for names in several for v in names.values]).take(np.concatenate(codes))
+
+    def take(self, rows: Ints | Bools) -> "Names":
+        return Names(self.codes[rows], self.values)
+
+    def map(self, change: Callable[[str], str]) -> "Names":
+        return Names.of([change(value) for value in self.values]).take(self.codes)
+
+    def where(self, test: Callable[[str], Any]) -> Bools:
+        return np.array([bool(test(value)) for value in self.values], dtype=bool)[self.codes]
+
+    def present(self) -> list[str]:
+        """The names that some row has."""
+        used = np.flatnonzero(np.bincount(self.codes, minlength=len(self.values)))
+        return [name for code in used.tolist() if (name := self.values[code])]
+
+    def joined(self, other: "Names") -> "Names":
+        pairs, codes = np.unique(self.codes * len(other.values) + other.codes, return_inverse=True)
+        halves = (divmod(pair, len(other.values)) for pair in pairs.tolist())
+        texts = ["/".join(filter(None, (self.values[a], other.values[b]))) for a, b in halves]
+        return Names.of(texts).take(codes)
+
+    def __getitem__(self, row: int) -> str:
+        return self.values[self.codes[row]]
+
+
+def group_codes(*columns: Ints) -> Ints:
+    """A code for each combination of codes."""
+    codes = columns[0]
+    for column in columns[1:]:
+        codes = np.unique(codes * (column.max(initial=0) + 1) + column, return_inverse=True)[1]
+    return codes
+
+
+def first_rows(*columns: Ints) -> Ints:
+    """The first row of each combination of codes."""
+    return np.unique(group_codes(*columns), return_index=True)[1]
+
+
+class Paths:
+    """The files' paths below the folder that holds them all."""
+
+    def __init__(self, files: Iterable[InputFile], patterns: Sequence[str] = ()) -> None:
+        self._parts = {file.path: file.path.parts for file in files}
+        self._home = os.path.commonprefix([parts[:-1] for parts in self._parts.values()])  # noqa: RUF071
+        self._patterns = patterns
+
+    @property
+    def home(self) -> str:
+        return self._home[-1] if self._home else ""
+
+    def below(self, file: InputFile) -> tuple[str, ...]:
+        return self._parts[file.path][len(self._home) :]
+
+    def names(self, rows: Rows) -> list[str]:
+        """What a plan's groups know these rows by: their file, and their sheet in it."""
+        name = "/".join(self.below(rows.file))
+        return [name, f"{name}#{rows.part}"] if rows.part else [name]
+
+    def roles(self, file: InputFile) -> dict[str, str] | None:
+        """The names in the path, by the first pattern that it matches."""
+        found = (roles_in_path(pattern, str(file.path)) for pattern in self._patterns)
+        return next((roles for roles in found if roles is not None), None if self._patterns else {})
+
+    def text(self, rows: Rows, origin: str) -> str:
+        kind, parts = origin.removeprefix("path:"), self._parts[rows.file.path]
+        if kind == "file":
+            return trimmed_stem(parts[-1].rpartition(".")[0] or parts[-1])
+        if kind in ("sheet", "extension"):
+            return rows.part if kind == "sheet" else rows.file.extension
+        if kind in NAME_ROLES:
+            return (self.roles(rows.file) or {}).get(kind, "")
+        if kind.startswith("folder"):
+            folders, level = parts[-2::-1], int(kind.removeprefix("folder") or 1)
+        else:
+            folders, level = parts[len(self._home) : -1], int(kind)
+        return folders[level - 1] if 0 < level <= len(folders) else ""
+
+
+def spelt(origin: str, columns: Collection[str]) -> str | None:
+    """The origin as these columns spell it, or None if it needs one that they lack.
+
+    >>> spelt("video id:last+path:1", ["Video ID"]), spelt("Rater", ["Video ID"])
+    ('Video ID:last+path:1', None)
+    """
+    if not origin or origin in columns or origin.startswith("=") or _PATH.fullmatch(origin):
+        return origin
+    words = as_words(origin).removeprefix("column ")
+    if words and (column := next((name for name in columns if as_words(name) == words), None)):
+        return column
+    first, plus, rest = origin.partition("+")
+    if plus and (head := spelt(first, columns)) and (tail := spelt(rest, columns)):
+        return f"{head}+{tail}"
+    base, _, which = origin.rpartition(":")
+    return f"{head}:{which}" if which in _PIECES and (head := spelt(base, columns)) else None
+
+
+class Batch:
+    """The rows of several files, end to end. A column that a file lacks is blank there."""
+
+    def __init__(self, parts: Sequence[Rows], paths: Paths) -> None:
+        self.parts, self.paths = parts, paths
+        self._sizes = np.array([len(rows) for rows in parts], dtype=np.int64)
+        self._names: dict[str, Names] = {}
+
+    def __len__(self) -> int:
+        return len(self.part_of)
+
+    @cached_property
+    def columns(self) -> dict[str, None]:
+        return dict.fromkeys(name for rows in self.parts for name in rows.columns)
+
+    @cached_property
+    def part_of(self) -> Ints:
+        return np.repeat(np.arange(len(self.parts)), self._sizes)
+
+    @cached_property
+    def first_row(self) -> Ints:
+        return starts_of(self._sizes)
+
+    def place(self, row: int, *, brief: bool = False) -> str:
+        rows = self.parts[part := self.part_of[row]]
+        within = rows.place(int(row - self.first_row[part]))
+        return f"{rows.file.brief}, {within}" if brief else f"{rows.file.name}: {within}"
+
+    def cells(self, origin: str) -> Sequence[Any]:
+        if origin not in self.columns:
+            names = self.names(origin)
+            return list(map(names.values.__getitem__, names.codes.tolist()))
+        each = [rows.columns.get(origin) or [None] * len(rows) for rows in self.parts]
+        return each[0] if len(each) == 1 else list(chain.from_iterable(each))
+
+    def names(self, origin: str) -> Names:
+        if origin not in self._names:
+            self._names[origin] = self._evaluated(origin)
+        return self._names[origin]
+
+    def terms(self, origin: str) -> list[str]:
+        """The origins that one joins with "+"."""
+        is_whole = origin in self.columns or origin.startswith("=")
+        return [origin] if is_whole else origin.split("+")
+
+    def _evaluated(self, origin: str) -> Names:
+        if origin in self.columns:
+            return Names.of(self.cells(origin))
+        if not origin or origin.startswith("=") or origin == POSITION:
+            return Names(np.zeros(len(self), np.int64), [origin[1:] * origin.startswith("=")])
+        if _PATH.fullmatch(origin):
+            return Names.of([self.paths.text(p, origin) for p in self.parts]).take(self.part_of)
+        base, _, which = origin.rpartition(":")
+        if base not in self.columns and "+" in origin:
+            first, _, rest = origin.partition("+")
+            return self.names(first).joined(self.names(rest))
+        whole = self.names(base if which in _PIECES else "")
+        if which.endswith("extra"):
+            known = set(whole.values)
+            if which == "but-extra":
+                return whole.map(lambda name: shared_start(name, known))
+            return whole.map(lambda n: n[len(shared_start(n, known)) :].strip("_. ()-") or "first")
+        if which.removeprefix("but-") in PIECES:
+            return whole.map(lambda name: piece(name, which))
+        return whole.map(file_name) if which == "name" else whole

@@ -1,0 +1,25 @@
+"""Complete a plan from the names in the files, and ask wherever two readings are possible.
+
+Each step adds roles to the draft. One that asks goes on with its first answer, so that all the
+questions come at once. No step looks at how well different people's marks agree.
+"""
+
+from laughviz.formats.marks import MarkRows
+from laughviz.formats.planning import columns, layouts, people, repeats, tiers, timing
+from laughviz.formats.planning.draft import Draft
+
+
+def complete(draft: Draft) -> MarkRows:
+    """Fill in `draft.plan` and `draft.questions`, and return the rows as that plan reads them."""
+    columns.name_roles(draft)
+    timing.settle_times(draft)
+    layouts.settle_layouts(draft)
+    tiers.settle_tiers(draft)
+    rows = draft.apply()
+    if not draft.is_predictions:
+        repeats.ask_about_repeats(draft, rows)
+        people.settle_references(draft, rows)
+        people.ask_about_missing(draft, rows)
+    people.ask_about_bad_rows(draft, rows)
+    rows.plan = draft.plan
+    return rows

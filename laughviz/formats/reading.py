@@ -1,0 +1,170 @@
+"""Files under a plan: the corpus that they make, how each was read, and what is still open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from laughviz.base import wording
+from laughviz.base.errors import LaughvizError
+from laughviz.corpus.column import natural_key
+from laughviz.corpus.model import Corpus
+from laughviz.corpus.report import ReportWriter
+from laughviz.formats import planning
+from laughviz.formats.assemble import to_corpus
+from laughviz.formats.choosing import chosen_files, chosen_rows
+from laughviz.formats.durations import stated_durations, with_durations
+from laughviz.formats.marks import MarkRows
+from laughviz.formats.origins import Paths
+from laughviz.formats.plan import Group, Plan
+from laughviz.formats.planning.draft import Draft
+from laughviz.formats.planning.people import is_doubtful
+from laughviz.formats.questions import Answer, OpenQuestions, Question, Urgency
+from laughviz.formats.readers import Content, Library
+from laughviz.formats.rows import NoAnnotations
+from laughviz.formats.sources import InputFile, extensions
+
+_COUNTED_TOPICS = ("times", "unit", "fps")  # their answers differ in the times, not in the counts
+
+
+@dataclass(eq=False)
+class Reading:
+    """While a question is open, the corpus is a preview that takes its first answer."""
+
+    files: Sequence[InputFile]
+    given: Plan  # what the user has said
+    library: Library
+
+    @cached_property
+    def paths(self) -> Paths:
+        return Paths(self.files, self.given.patterns)
+
+    @cached_property
+    def _contents(self) -> tuple[list[Content], ReportWriter]:
+        report = ReportWriter()
+        files = chosen_files(self.files, self.given, self.paths, report)
+        contents = list(self.library.contents(files, self.given.encoding))
+        errors = [content.error for content in contents if content.error]
+        if len(errors) == len(contents):
+            kinds = ", ".join(f".{extension}" for extension in extensions())
+            errors.sort(key=lambda error: isinstance(error, NoAnnotations))
+            raise errors[0] if errors else NoAnnotations(f"No annotation file was found. These are read: {kinds}.")
+        for content in contents:
+            if isinstance(content.error, NoAnnotations):
+                report.note("Files with no annotations left out", content.file.brief)
+            elif not content.error:
+                report.add(content.file.report.report())
+        return contents, report
+
+    @cached_property
+    def settled(self) -> tuple[Draft, MarkRows]:
+        """The completed draft, and the rows as its plan reads them."""
+        contents, before = self._contents
+        report = ReportWriter()
+        report.add(before.report())
+        parts = chosen_rows(contents, self.given, self.paths, report)
+        if not parts:
+            raise NoAnnotations("No row is left to read. Check --rows-where, --tier and --exclude.")
+        draft = Draft(parts, self.given, self.paths, report)
+        damaged = [c for c in contents if c.error and not isinstance(c.error, NoAnnotations)]
+        if damaged:
+            draft.ask(
+                "file",
+                f"{wording.count(len(damaged), 'file')} cannot be read:",
+                [Answer("Leave them out", {"exclude": ["/".join(self.paths.below(c.file)) for c in damaged]})],
+                details=tuple(str(content.error) for content in damaged),
+            )
+        return draft, planning.complete(draft)
+
+    @cached_property
+    def _as_written(self) -> Corpus | None:
+        """A lone corpus file needs no plan, unless the user or one of its names calls for one."""
+        (content, *others), report = self._contents
+        corpus, plan = content.corpus, self.given
+        unused = Plan(name=plan.name, duration=plan.duration, durations=plan.durations, encoding=plan.encoding, fps=plan.fps, time_unit=plan.time_unit)
+        if others or not corpus or plan != unused or any(map(is_doubtful, corpus.annotators)):
+            return None
+        return replace(corpus, name=plan.name or corpus.name, report=report.report())
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        if self._as_written:
+            return self._as_written
+        draft, rows = self.settled
+        metadata = _metadata([part.metadata for part in draft.parts])
+        files = {part.file for part in rows.batch.parts}
+        own = files.pop().path.stem if len(files) == 1 else self.paths.home
+        name = str(self.given.name or metadata.pop("name", None) or own or "corpus")
+        metadata.pop("name", None)
+        report = ReportWriter()
+        report.add(draft.report.report())
+        corpus = to_corpus(rows, name, metadata, report)
+        return with_durations(corpus, stated_durations(draft.listings, draft.plan)) if draft.listings else corpus
+
+    @property
+    def plan(self) -> Plan:
+        """The plan with all that was filled in, less any annotators that were only assumed."""
+        if self._as_written:
+            return self.given
+        plan = self.settled[0].plan
+        if any(question.topic == "annotators" for question in self.open()):
+            groups = [Group(g.files, {r: o for r, o in g.fields.items() if r in ("start", "end", "length")}) for g in plan.groups if g not in self.given.groups]
+            return replace(plan, groups=(*self.given.groups, *groups))
+        return plan
+
+    def open(self, urgency: Urgency = Urgency.TO_MEASURE) -> list[Question]:
+        """The questions that are at least this urgent, without their answers' outcomes."""
+        questions = [] if self._as_written else self.settled[0].questions
+        return [question for question in questions if question.urgency >= urgency]
+
+    def questions(self, urgency: Urgency = Urgency.TO_MEASURE) -> list[Question]:
+        """The same with their outcomes, each of which takes a reading of its own."""
+        return [
+            replace(q, answers=tuple(filter(None, (self._tried(a, q.topic) for a in q.answers))))
+            for q in self.open(urgency)
+        ]
+
+    def answered(self, **options: Any) -> "Reading":
+        return Reading(self.files, self.given.with_options(**options), self.library)
+
+    def require(self, urgency: Urgency) -> None:
+        if self.open(urgency):
+            raise OpenQuestions(self.questions(urgency))
+
+    def _tried(self, answer: Answer, topic: str) -> Answer | None:
+        try:
+            corpus = self.answered(**answer.options).corpus
+        except LaughvizError:
+            return None
+        return replace(answer, outcome=outcome(corpus, with_times=topic in _COUNTED_TOPICS))
+
+
+def outcome(corpus: Corpus, *, with_times: bool = False) -> str:
+    """Such as "2 annotators, 3 clips, 18 marks: Ana, Ben"."""
+    people, marks = sorted(corpus.annotators, key=natural_key), corpus.marks
+    sizes = {"annotator": len(people), "clip": len(corpus.clips), "mark": len(marks)}
+    text = ", ".join(wording.count(size, thing) for thing, size in sizes.items())
+    if with_times and len(marks):
+        typical, last = np.median(marks.end - marks.start), marks.end.max()
+        return f"{text}; the typical mark lasts {typical:,.2f} s, and the last ends at {last:,.1f} s"
+    text += f": {', '.join(people[:4])}{', …' * (len(people) > 4)}"
+    shared, silent = (corpus.annotators_per_clip > 1).sum(), (corpus.marks_per_annotation == 0).sum()
+    text += f"; on {', '.join(corpus.clips.names[:2])}{', …' * (len(corpus.clips) > 2)}"
+    text += f"; {shared:,} coded twice or more" if len(people) > 1 else ""
+    return text + (f"; {silent:,} × found nothing" if silent else "")
+
+
+def _metadata(each: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """Credits and caveats add up, and any simulated part makes the whole simulated."""
+    metadata: dict[str, Any] = {}
+    for key in dict.fromkeys(key for own in each for key in own):
+        values = [own[key] for own in each if key in own]
+        if key == "simulated":
+            metadata[key] = any(value is True for value in values)
+        elif key in ("name", "credit", "licence", "note") and len(values) > 1:
+            metadata[key] = (" + " if key == "name" else " ").join(dict.fromkeys(map(str, values)))
+        else:
+            metadata[key] = values[0]
+    return metadata
