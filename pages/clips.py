@@ -1,15 +1,16 @@
 """Who marked what? One clip on the timeline, and the list of them all."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from laughviz.sections import notes
 from laughviz.sections.clips import clip_sentence
-from laughviz.stats.clip_list import listed_clips
-from laughviz.ui import address, blocks, clip_list, clip_view, session
+from laughviz.ui import address, blocks, clip_list, clip_view, controls, session
 
-view = session.current()
-study, browsable = view.study, view.study.browsable
-clips = browsable.selection.clips
+shown = session.current()
+view, study = shown.view, shown.study
+clips = study.browsable.selection.clips
 
 # Each part has a fixed place, so that nothing which comes and goes above the player restarts it.
 sentence = st.container()
@@ -17,45 +18,46 @@ toolbar = st.container(horizontal=True, vertical_alignment="center", wrap=False)
 stage = st.container()
 
 with sentence, st.spinner("Matching the marks…"):
-    events, bands = browsable.events, study.bands
+    rows = clip_list.listed_rows(shown)
+name = view.clip or (clips.names[rows[0]] if len(rows) else "")
 
-steps = toolbar.container(horizontal=True, vertical_alignment="center", wrap=False)
 with toolbar:
-    query = clip_list.query_controls(browsable)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        upcoming = clip_list.stepper(study.browsable, rows, name)
+    clip_list.menus(study)
     adaptive = clip_view.band_choice(study)
-rows = listed_clips(events, bands, query)
-name = address.get("clip") or (clips.names[rows[0]] if len(rows) else "")
-with steps:
-    upcoming = clip_list.stepper(browsable, rows, name)
+
+own = clip_view.unhiding(study, name)
+row = own.browsable.selection.clips.index.get(name)
 
 with sentence:
-    if name in clips.index:
-        filtered = bool(study.event_filters)
-        blocks.lead(clip_sentence(events, clips.index[name], filtered=filtered))
+    if row is not None:
+        blocks.lead(clip_sentence(own.browsable.events, row, filtered=bool(own.event_filters)))
     elif name:
-        blocks.lead(clip_view.why_absent(study, name))
+        blocks.lead(f"The address names the clip “{name}”, and this corpus has none of that name.")
     else:
         blocks.lead("No clip passes the filters." if len(clips) else notes.no_clips(study))
 
-if name in clips.index:
+if row is not None:
     with stage:
         clip_view.clip_timeline(
-            view,
+            replace(shown, study=own),
             name,
             key="timeline",
             adaptive=adaptive,
-            span=address.chosen_span(),
-            on_span=lambda span: address.choose_clip(name, span),
+            span=view.at,
+            on_span=lambda span: address.change(clip=name, at=span),
         )
-        clip_view.caveats(study, name)
+        if own is not study:
+            blocks.note("The filters leave this clip out, so it is drawn without them.")
+        clip_view.caveats(own, name, view.at)
 
-blocks.lazy_tabs(
-    {
-        "Clip list": lambda: clip_list.table(browsable, bands, query),
-        "This clip's events": lambda: clip_view.events(study, name, adaptive=adaptive),
-    },
-    key="show",
-)
+opened, tab = controls.tabs({"list": "Clip list", "events": "This clip's events"})
+with tab:
+    if opened == "list":
+        clip_list.table(shown)
+    else:
+        clip_view.events(own, name, adaptive=adaptive)
 
 blocks.method(
     "A clip's **dispute** is the time on which two annotators differ, averaged over pairs. The "
@@ -67,4 +69,4 @@ blocks.method(
     "global band. Localizers are drawn as they are scored: tuned, cut to the clip and merged."
 )
 if upcoming:
-    clip_view.prepare(view, upcoming)
+    clip_view.prepare(shown, upcoming)

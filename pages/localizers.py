@@ -3,7 +3,7 @@
 import streamlit as st
 
 from laughviz.sections.scorecard import coverage_notes, localizer_sentence
-from laughviz.ui import address, blocks, localizers, session, tuning
+from laughviz.ui import blocks, controls, localizers, session, tuning
 
 view = session.current()
 study, systems = view.study.scorable, view.workspace.systems
@@ -14,12 +14,12 @@ if not systems:
 
 answer = st.container()
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-    name = st.selectbox("Localizer", systems, key="localizers.name", **address.IN_URL)
+    name = controls.choose(st.selectbox, "Localizer", "localizer", list(systems))
     tuning.sliders(name, systems[name])
 caveats = st.container()
 
 with st.spinner("Scoring"):
-    scorer = study.scorer(systems, view.tuning)
+    scorer = study.scorer(systems, view.view.tuning)
     sentence = localizer_sentence(scorer, name)
 with answer:
     blocks.lead(sentence)
@@ -27,7 +27,7 @@ with caveats:
     blocks.note(
         *coverage_notes(scorer.systems[name]),
         "Tuning a localizer on the clips that score it flatters it."
-        if name in view.tuning
+        if name in view.view.tuning
         else None,
     )
 

@@ -1,7 +1,5 @@
 """What is in this corpus, and what are its headline figures?"""
 
-import streamlit as st
-
 from laughviz.sections.headlines import verdict
 from laughviz.ui import address, blocks, overview, session
 
@@ -16,7 +14,7 @@ else:
     study = study.browsable
 
 if len(study.selection.clips):
-    st.page_link(address.page("clips"), label="Browse all clips", icon=":material/arrow_forward:")
+    address.link("clips", "Browse all clips", icon=":material/arrow_forward:")
     overview.contents(study)
     blocks.method(
         "Marks are cut to their clip, and one person's overlapping marks are merged. Different "

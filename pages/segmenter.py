@@ -5,12 +5,12 @@ import streamlit as st
 from laughviz.base.errors import LaughvizError
 from laughviz.sections.segmenter import result_sentence
 from laughviz.segment.run import to_predictions
-from laughviz.ui import blocks, session
+from laughviz.ui import blocks, clip_view, session
 from laughviz.ui.segmenter import batch, controls, result
-from laughviz.ui.segmenter.runs import laughs_of
 
-view, desk = session.current(), controls.desk()
-study = view.study
+shown = session.current()
+runs = shown.project.runs
+everything, listed = controls.clips_to_hear(shown)
 
 # Each part has a fixed place, so that nothing which comes and goes above the player restarts it.
 sentence = st.container()
@@ -20,49 +20,51 @@ sliders = st.container(horizontal=True, gap="large")
 stage = st.container()
 details = st.container()
 
+settings = None
 with toolbar:
-    subject = controls.choose_subject(view, controls.clips_to_hear(view), status)
+    recording = controls.choose_recording(shown, everything, listed, status)
     try:
-        choices = controls.choose_methods()
+        settings = controls.choose_methods(shown.view)
     except LaughvizError as error:
-        choices = []
         with status:
             blocks.problem(error)
-    ready = bool(subject and choices) and not desk.busy
-    if st.button("Run", type="primary", key="segmenter.run", disabled=not ready) and subject:
-        controls.own_desk().run_one(subject.media.path, choices, (view.workspace, desk.upload))
+    with status:
+        controls.status_of_one(runs, recording, settings)
+    ready = bool(recording and settings) and not runs.busy
+    pressed = st.button("Run", type="primary", key="segmenter.run", disabled=not ready)
+    if pressed and recording and settings:
+        controls.start(recording, settings)
         st.rerun()
 
-with status:
-    controls.status_of_one(desk, subject, choices)
-
-analyses = desk.analyses(subject.media.path, choices) if subject else {}
+analyses = runs.analyses(recording.media.path, settings) if recording and settings else {}
+thresholds = settings.thresholds if settings else {}
 with sliders:
-    thresholds = result.choose_thresholds(analyses)
-laughs = laughs_of(analyses, thresholds)
+    result.threshold_sliders(thresholds, analyses)
+laughs = settings.laughs(analyses.values()) if settings and analyses else []
 
-if subject:
+study = clip_view.unhiding(shown.study, recording.name) if recording else shown.study
+if recording:
     with stage:
-        result.stages(study, subject, analyses, thresholds, laughs)
-        result.notes(subject, analyses)
+        result.stages(study, recording, analyses, thresholds, laughs)
+        result.notes(recording, analyses)
 
-if subject and analyses:
-    predictions = to_predictions({subject.name: laughs}, simulated=subject.media.synthetic)
-    card = result.score(study, subject, predictions)
+if recording and analyses:
+    predictions = to_predictions({recording.name: laughs}, simulated=recording.media.synthetic)
+    card = result.score(study, recording, predictions)
     answer = result_sentence("+".join(analyses), laughs, card.system if card else None)
     with details:
         if card:
             result.score_tiles(study, card)
         result.download("Download these laughs", predictions, key="segmenter.download")
-        result.embeddings(subject, analyses, thresholds)
-elif subject:
-    answer = f"Press Run to find the laughs in {subject.name}."
+        result.embeddings(recording, analyses, thresholds)
+elif recording:
+    answer = f"Press Run to find the laughs in {recording.name}."
 else:
     answer = "Choose or upload a recording with sound, and press Run to find its laughs."
 with sentence:
     blocks.lead(answer)
 
-batch.section(view, choices, thresholds)
+batch.section(shown, settings, everything, listed)
 
 blocks.method(
     "**multilinguahah** removes the voice, cuts what is left into events where its energy passes "

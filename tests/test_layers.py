@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "formats": {"corpus"},
     "stats": {"corpus"},
     "scoring": {"corpus", "stats"},
-    "study": STATISTICS,
+    "study": STATISTICS | {"segment.methods"},
     "findings": STATISTICS | {"study"},
     "audio": {"corpus", "stats"},
     "segment": {"audio", "corpus.predictions"},

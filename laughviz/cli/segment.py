@@ -12,11 +12,18 @@ from laughviz.base.outputs import check_output, write_output
 from laughviz.base.wording import count
 from laughviz.cli.output import progress_bar
 from laughviz.formats.writers.csv_out import predictions_to_csv
-from laughviz.segment.base import DEVICES, Laugh, Progress, Segmenter
+from laughviz.segment.base import DEVICES, Laugh, Segmenter
 from laughviz.segment.cluster import on_cluster
 from laughviz.segment.journal import Journal
 from laughviz.segment.methods import DEFAULT_METHOD, METHODS, method_names
-from laughviz.segment.run import Job, all_synthetic, attempt, find_clips, to_predictions
+from laughviz.segment.run import (
+    MethodSettings,
+    all_synthetic,
+    find_clips,
+    first_threshold,
+    segment_each,
+    to_predictions,
+)
 
 INTERRUPTED = 130
 
@@ -104,13 +111,14 @@ def command(
         raise LaughvizError(f"The result is a CSV table. Name it {out.with_suffix('.csv')}.")
     durations, failures = measure_files(list(clips.values()))
     options = {"encoder": weights or encoder, "voice_removal": voice_removal, "model": model}
-    job = Job(method, threshold, device, options, tuple(durations) if fit else ())
-    journal = Journal(out, job)
+    thresholds, fit_on = first_threshold(method, threshold), tuple(durations) if fit else ()
+    settings = MethodSettings(method, thresholds, device, options, fit_on)
+    journal = Journal(out, settings)
     found = {path: laughs for path in durations if (laughs := journal.recall(path)) is not None}
     if found:
         _say(f"Resuming: {len(found):,} of {len(durations):,} files are already done.")
     try:
-        failures += _run(job, scheduler, durations, journal, found)
+        failures += _run(settings, scheduler, durations, journal, found)
     except KeyboardInterrupt:
         _say(f"Stopped after {len(found):,} of {len(clips):,} files. Run it again to resume.")
         raise SystemExit(INTERRUPTED) from None
@@ -141,53 +149,50 @@ def measure_files(files: Sequence[Path]) -> tuple[dict[Path, float], list[str]]:
 
 
 def _run(
-    job: Job,
+    settings: MethodSettings,
     scheduler: str | None,
     durations: dict[Path, float],
     journal: Journal,
     found: dict[Path, list[Laugh]],
 ) -> list[str]:
     """Segment what is not yet `found`, add it there and to the journal, and return the failures."""
-    waiting = [path for path in durations if path not in found]
+    waiting = {path: seconds for path, seconds in durations.items() if path not in found}
     if not waiting:
         return []
-    segmenter = None if scheduler else _prepare(job)
+    segmenter = None if scheduler else _prepare(settings)
     failures: list[str] = []
-    total, done = sum(durations[path] for path in waiting), 0.0
+    total, done = sum(waiting.values()), 0.0
     with progress_bar(f"Segmenting {total / 60:,.1f} min") as progress:
-
-        def within(path: Path) -> Progress:
-            return lambda share: progress((done + share * durations[path]) / total)
-
         outcomes = (
-            (attempt(segmenter, job, path, within(path)) for path in waiting)
+            segment_each(segmenter, settings, waiting, progress)
             if segmenter
-            else on_cluster(str(scheduler), job, waiting)
+            else on_cluster(str(scheduler), settings, list(waiting))
         )
         for outcome in outcomes:
-            if outcome.failure:
-                failures.append(outcome.failure)
+            path = outcome.recording
+            if outcome.error:
+                failures.append(str(outcome.error))
             else:
-                journal.record(outcome.path, outcome.laughs)
-                found[outcome.path] = list(outcome.laughs)
-            result = "failed" if outcome.failure else count(len(outcome.laughs), "laugh")
-            _say(f"[{len(found) + len(failures)}/{len(durations)}] {outcome.path}: {result}")
-            done += durations[outcome.path]
+                journal.record(path, outcome.laughs)
+                found[path] = list(outcome.laughs)
+            result = "failed" if outcome.error else count(len(outcome.laughs), "laugh")
+            _say(f"[{len(found) + len(failures)}/{len(durations)}] {path}: {result}")
+            done += durations[path]
             progress(done / total)
     return failures
 
 
-def _prepare(job: Job) -> Segmenter:
-    segmenter = job.segmenter()
+def _prepare(settings: MethodSettings) -> Segmenter:
+    segmenter = settings.segmenter()
     for file in segmenter.downloads():
         _say(f"Downloading {file} from Hugging Face. This happens once.")
         with progress_bar("Downloading") as progress:
             file.fetch(progress)
     segmenter.load()
-    if job.fit_on:
-        _say(f"Fitting on {count(len(job.fit_on), 'file')}.")
+    if settings.fit_on:
+        _say(f"Fitting on {count(len(settings.fit_on), 'file')}.")
         with progress_bar("Fitting") as progress:
-            job.fit(segmenter, progress)
+            settings.fit(segmenter, progress)
     return segmenter
 
 

@@ -5,15 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from laughviz.audio.container import MediaError
 from laughviz.base.errors import LaughvizError
 from laughviz.segment.base import Segmenter
-from laughviz.segment.run import Job, Outcome, attempt
+from laughviz.segment.run import MethodSettings, Outcome, segment_each
 
 CONNECT_SECONDS = 10
 _loading = threading.Lock()
 
 
-def on_cluster(address: str, job: Job, files: Sequence[Path]) -> Iterator[Outcome]:
+def on_cluster(
+    address: str, settings: MethodSettings, files: Sequence[Path]
+) -> Iterator[Outcome[Path]]:
     """Each file's outcome as it comes. The workers drop whatever is unfinished when this ends."""
     try:
         from distributed import Client, KilledWorker, as_completed
@@ -29,28 +32,28 @@ def on_cluster(address: str, job: Job, files: Sequence[Path]) -> Iterator[Outcom
             "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
         ) from None
     with client:
-        job = replace(job, fit_on=tuple(file.absolute() for file in job.fit_on))
+        settings = replace(settings, fit_on=tuple(file.absolute() for file in settings.fit_on))
         # One worker fits the segmenter, and Dask hands a copy to each of the others.
-        segmenter = client.submit(_prepare, job, pure=False)
-        job = replace(job, fit_on=())
+        segmenter = client.submit(_prepare, settings, pure=False)
+        settings = replace(settings, fit_on=())
         tasks = {
-            client.submit(_work, segmenter, job, file.absolute(), pure=False): file
+            client.submit(_work, segmenter, settings, file.absolute(), pure=False): file
             for file in files
         }
         for task in as_completed(tasks, loop=client.loop):
             file = tasks.pop(task)
             try:
-                yield replace(task.result(), path=file)
+                yield replace(task.result(), recording=file)
             except KilledWorker:
-                yield Outcome(file, failure=f"{file} stopped each worker that tried it.")
+                yield Outcome(file, error=MediaError(file, "stopped each worker that tried it."))
 
 
-def _prepare(job: Job) -> Segmenter:
-    return job.fit(job.segmenter())
+def _prepare(settings: MethodSettings) -> Segmenter:
+    return settings.fit(settings.segmenter())
 
 
-def _work(segmenter: Segmenter, job: Job, file: Path) -> Outcome:
+def _work(segmenter: Segmenter, settings: MethodSettings, file: Path) -> Outcome[Path]:
     # A worker's threads share its copy, which should load once.
     with _loading:
         segmenter.load()
-    return attempt(segmenter, job, file)
+    return next(segment_each(segmenter, settings, {file: 1}))

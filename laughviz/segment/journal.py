@@ -15,23 +15,15 @@ from pathlib import Path
 from laughviz.audio.container import stamp
 from laughviz.base.files import writing
 from laughviz.segment.base import WEIGHTS, Laugh
-from laughviz.segment.methods import method_names
-from laughviz.segment.run import Job
+from laughviz.segment.run import MethodSettings, identity
 
 VERSION = 1
 
 
 class Journal:
-    def __init__(self, output: Path, job: Job) -> None:
+    def __init__(self, output: Path, settings: MethodSettings) -> None:
         self.path = output.with_name(f"{output.name}.resume")
-        options = {key: _identity(value) for key, value in job.options.items() if value is not None}
-        self._settings = _digest(
-            _identity(WEIGHTS),
-            method_names(job.method),
-            job.threshold,
-            options,
-            [stamp(file) for file in job.fit_on],
-        )
+        self._settings = _digest(identity(WEIGHTS), settings.identity, settings.thresholds)
         self._keys: dict[Path, str] = {}
         self._done: dict[str, list[Laugh]] = {}
         for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
@@ -58,14 +50,6 @@ class Journal:
         if file not in self._keys:
             self._keys[file] = _digest(self._settings, stamp(file))
         return self._keys[file]
-
-
-def _identity(option: str | Path) -> object:
-    """An option as text, or what changes when the weights that it names do."""
-    if not isinstance(option, Path):
-        return option
-    files = sorted(option.glob("*.safetensors")) if option.is_dir() else [option]
-    return [stamp(file) for file in files]
 
 
 def _digest(*parts: object) -> str:

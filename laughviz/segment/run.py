@@ -2,33 +2,50 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, Generic, TypeVar
 
+from laughviz.audio.container import stamp
 from laughviz.audio.decode import MediaError, media_files, probe
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.predictions import Predictions, Row
-from laughviz.segment.base import Laugh, Progress, Segmenter, quietly, step_of
-from laughviz.segment.methods import DEFAULT_METHOD, make_segmenter
+from laughviz.segment.base import Analysis, Laugh, Progress, Segmenter, quietly, step_of, unite
+from laughviz.segment.methods import DEFAULT_METHOD, METHODS, make_segmenter, method_names
+from laughviz.segment.union import UnionAnalysis
 
 Place = str | os.PathLike[str]
+# By method, the keywords of its `Analysis.laughs` that differ from their defaults.
+Thresholds = Mapping[str, Mapping[str, float]]
+Recording = TypeVar("Recording")
 
 
 @dataclass(frozen=True)
-class Job:
+class MethodSettings:
     """All that decides a file's result, and the device. It holds no model, so it can travel."""
 
     method: str = DEFAULT_METHOD
-    threshold: float | None = None
+    thresholds: Thresholds = field(default_factory=dict)
     device: str = "auto"
     options: Mapping[str, str | Path | None] = field(default_factory=dict)
     fit_on: tuple[Path, ...] = ()
 
-    def __post_init__(self) -> None:
-        if self.threshold is not None and not 0 <= self.threshold <= 1:
-            raise LaughvizError(f"The threshold is {self.threshold:g}. Give one from 0 to 1.")
+    @property
+    def parts(self) -> list["MethodSettings"]:
+        """Each of the one or two methods alone, with the options that it takes."""
+        return [
+            replace(self, method=name, options={key: self.options.get(key) for key in taken})
+            for name in method_names(self.method)
+            for taken in [METHODS[name].options]
+        ]
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same wherever the models would hear the same, so it follows files of weights."""
+        options = sorted((key, identity(value)) for key, value in self.options.items() if value)
+        return *method_names(self.method), *options, *map(stamp, self.fit_on)
 
     def segmenter(self) -> Segmenter:
         segmenter = make_segmenter(self.method, device=self.device, **self.options)
@@ -48,23 +65,64 @@ class Job:
                 files.remove(error.path)
         return segmenter
 
+    def laughs(self, analyses: Iterable[Analysis]) -> list[Laugh]:
+        """From each method's analysis: one method's laughs, or the union of two methods'."""
+        named = zip(method_names(self.method), analyses, strict=True)
+        found = [each.laughs(**self.thresholds.get(name, {})) for name, each in named]
+        return found[0] if len(found) == 1 else unite(laugh for part in found for laugh in part)
+
+
+def first_threshold(method: str, threshold: float | None) -> Thresholds:
+    """Scores mean different things in different methods, so one threshold is the first's."""
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise LaughvizError(f"The threshold is {threshold:g}. Give one from 0 to 1.")
+    return {} if threshold is None else {method_names(method)[0]: {"threshold": threshold}}
+
+
+def identity(option: str | Path) -> object:
+    """An option as text, or what changes when the weights that it names do."""
+    if not isinstance(option, Path):
+        return option
+    return tuple(map(stamp, sorted(option.glob("*.safetensors")) if option.is_dir() else [option]))
+
 
 @dataclass(frozen=True)
-class Outcome:
-    """One file's laughs, or why it has none."""
+class Outcome(Generic[Recording]):
+    """One recording's laughs, or why it has none."""
 
-    path: Path
+    recording: Recording
     laughs: Sequence[Laugh] = ()
-    failure: str | None = None
+    error: LaughvizError | None = None
 
 
-def attempt(segmenter: Segmenter, job: Job, path: Path, progress: Progress = quietly) -> Outcome:
-    """A bad file is an outcome. A model that does not load would fail them all, so that raises."""
+def segment_each(
+    segmenter: Segmenter,
+    settings: MethodSettings,
+    work: Mapping[Recording, float],
+    progress: Progress = quietly,
+    file_of: Callable[[Any], Path] = Path,
+) -> Iterator[Outcome[Recording]]:
+    """Each recording's outcome in turn. `work` has their shares of the progress, in any unit.
+
+    A bad file is an outcome. A model that does not load would fail them all, so that raises.
+    """
     segmenter.load()
-    try:
-        return Outcome(path, segmenter.analyse(path, progress).laughs(threshold=job.threshold))
-    except LaughvizError as error:
-        return Outcome(path, failure=str(error))
+    done, total = 0.0, sum(work.values()) or 1.0
+
+    def within(start: float, size: float) -> Progress:
+        return lambda share: progress((start + share * size) / total)
+
+    for recording, size in work.items():
+        progress(done / total)
+        try:
+            heard = segmenter.analyse(file_of(recording), within(done, size))
+            parts = heard.parts if isinstance(heard, UnionAnalysis) else [heard]
+            outcome = Outcome(recording, settings.laughs(parts))
+        except LaughvizError as error:
+            outcome = Outcome(recording, error=error)
+        yield outcome
+        done += size
+    progress(1.0)
 
 
 def find_clips(places: Iterable[Place]) -> dict[str, Path]:
@@ -119,15 +177,13 @@ def segment(
     LaughvizError, as a rule before any model has run.
     """
     clips = find_clips([paths] if isinstance(paths, str | os.PathLike) else paths)
-    for path in clips.values():
-        probe(path)
-    job = Job(method, threshold, device, options, tuple(clips.values()) if fit else ())
-    segmenter = job.fit(job.segmenter(), step_of(progress, 0, 2))
-    analysing = step_of(progress, 1, 2) if fit else progress
-    found = {
-        name: segmenter.analyse(path, step_of(analysing, step, len(clips))).laughs(
-            threshold=threshold
-        )
-        for step, (name, path) in enumerate(clips.items())
-    }
+    durations = {name: probe(path).duration for name, path in clips.items()}
+    thresholds, fit_on = first_threshold(method, threshold), tuple(clips.values()) if fit else ()
+    settings = MethodSettings(method, thresholds, device, options, fit_on)
+    segmenter = settings.fit(settings.segmenter(), step_of(progress, 0, 2))
+    analysing, found = step_of(progress, 1, 2) if fit else progress, {}
+    for outcome in segment_each(segmenter, settings, durations, analysing, clips.__getitem__):
+        if outcome.error:
+            raise outcome.error
+        found[outcome.recording] = outcome.laughs
     return to_predictions(found, simulated=all_synthetic(clips.values()))

@@ -45,10 +45,7 @@ class ClipQuery:
     annotators: tuple[str, ...] = ()  # all of whom looked at the clip
     name: str = ""  # a part of it, in any case
     needs_event: bool = False  # for events that were themselves chosen by a filter
-
-    @property
-    def filters(self) -> bool:
-        return bool(self.kinds or self.attributes or self.annotators or self.name)
+    min_annotators: int = 1
 
 
 def events_per_clip(events: Events, chosen: Bools | None = None) -> Ints:
@@ -64,7 +61,7 @@ def listed_clips(events: Events, bands: Bands, query: ClipQuery) -> Ints:
 @memoized()
 def _listed(events: Events, bands: Bands, query: ClipQuery) -> Ints:
     selection = events.selection
-    kept = np.ones(len(selection.clips), dtype=bool)
+    kept = selection.annotators_per_clip >= query.min_annotators
     if query.kinds or query.attributes or query.needs_event:
         chosen = rows_where(events.attributes, query.attributes, len(events), kind="attribute")
         if query.kinds:
@@ -73,8 +70,8 @@ def _listed(events: Events, bands: Bands, query: ClipQuery) -> Ints:
         kept &= events_per_clip(events, chosen) > 0
     if query.annotators:
         named = np.array([name in query.annotators for name in selection.annotators], dtype=bool)
-        looks = selection.annotations.clip[named[selection.annotations.annotator]]
-        kept &= count_by(looks, len(kept)) == len(query.annotators)
+        seen_clips = selection.annotations.clip[named[selection.annotations.annotator]]
+        kept &= count_by(seen_clips, len(kept)) == len(query.annotators)
     if query.name:
         kept &= _named(selection, comparable(query.name))
     order = _sorted(events, query.order, query.reverse)

@@ -17,7 +17,9 @@ from laughviz.scoring.jitter import CONSENSUS
 from laughviz.scoring.protocol import IOU_THRESHOLDS
 from laughviz.scoring.ranking import PAPERS_DESIGN
 from laughviz.scoring.systems import UNTUNED, Tuning
+from laughviz.segment.methods import DEFAULT_METHOD, METHODS
 from laughviz.stats.clip_list import ORDERS
+from laughviz.stats.disputes import KINDS
 from laughviz.study.settings import Settings, Where
 
 Query = Mapping[str, Sequence[str]]
@@ -36,7 +38,7 @@ class View(Settings):
     """
 
     tab: str = ""  # of the open page; its first, if it has none of this name
-    bands: str = "global"
+    bands: str = "global"  # or "adaptive"
     tuning: Mapping[str, Tuning] = field(default_factory=dict)  # by localizer
 
     # The open clip, a moment in it, and the list of clips
@@ -48,6 +50,7 @@ class View(Settings):
     dispute: tuple[str, ...] = ()
     having: tuple[str, ...] = ()
     seen_by: tuple[str, ...] = ()
+    counted_only: bool = False  # hides the clips that too few annotators saw
 
     # Annotators, Findings and Tolerance
     pair_measure: str = "krippendorff_alpha"
@@ -71,13 +74,31 @@ class View(Settings):
     iou: float = IOU_THRESHOLDS[0]
     event_measure: str = "f1"
 
+    # Segmenter
+    source: str = "clip"  # or "upload"
+    method: str = DEFAULT_METHOD
+    joined: str = ""  # a second method
+    voice_removal: str = "auto"
+    encoder: str = "byola"  # "whisper", or "file"
+    encoder_file: str = ""
+    model: str = ""
+    fit: bool = False
+    score: Mapping[str, float] = field(default_factory=dict)  # needed, by method
+    energy: Mapping[str, float] = field(default_factory=dict)  # its threshold's shift in dB
+
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.sort not in ORDERS or self.method not in METHODS or set(self.dispute) - set(KINDS):
+            raise LaughvizError("The view names an unknown order, method or kind of dispute.")
         tuned = {name: tuning for name, tuning in self.tuning.items() if tuning != UNTUNED}
         object.__setattr__(self, "tuning", tuned)
         for each in fields(self):
             if isinstance(given := getattr(self, each.name), list):
                 object.__setattr__(self, each.name, tuple(given))
+
+    def for_another_corpus(self) -> "View":
+        """Only the choices that mean the same in any corpus."""
+        return View(miscoverage=self.miscoverage, frame=self.frame, matcher=self.matcher)
 
     def to_query(self) -> dict[str, list[str]]:
         """What differs from the defaults, as text by key: fit for an address, or for JSON."""
@@ -109,6 +130,15 @@ class View(Settings):
 
 DEFAULT_VIEW = View()
 
+
+def defaults(*names: str) -> dict[str, Any]:
+    """The changes that put these fields back."""
+    return {name: getattr(DEFAULT_VIEW, name) for name in names}
+
+
+UNFILTERED_LIST = defaults("search", "dispute", "having", "seen_by", "counted_only")
+UNFILTERED_STUDY = defaults("annotators", "clips_where", "events_where")
+
 _KEYS = {"miscoverage": "alpha", "clips_where": "clips", "events_where": "events"}
 _UNUSABLE = (
     *(LookupError, ValueError, TypeError, AttributeError),
@@ -130,12 +160,13 @@ def _forms() -> dict[str, _Form]:
 
 
 def _form(key: str, kind: Any) -> _Form:
-    if kind == Where:
+    if kind not in _AS_TEXT and get_origin(kind) is Mapping:
+        each = _form("", tuple[str, ...] if kind == Where else get_args(kind)[1])
         return _Form(
-            lambda where: {f"{key}.{name}": list(values) for name, values in where.items()},
+            lambda held: {f"{key}.{name}": each.write(own)[""] for name, own in held.items()},
             lambda query: {
-                name.removeprefix(f"{key}."): values
-                for name, values in query.items()
+                name.removeprefix(f"{key}."): each.read({"": texts})
+                for name, texts in query.items()
                 if name.startswith(f"{key}.")
             },
         )

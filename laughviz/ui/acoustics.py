@@ -35,7 +35,7 @@ def acoustics_section(findings: Findings) -> None:
     clips = len(audible_clips(study.events, library))
     if not clips:
         blocks.say(figures.NO_MEDIA)
-        st.page_link(address.page("data"), label="Add media", icon=":material/audio_file:")
+        address.link("data", "Add media", icon=":material/audio_file:")
         return
     request: _Request | None = st.session_state.get(_REQUEST)
     if request is None or request.library is not library:

@@ -1,60 +1,96 @@
-"""The part of the view that lives in the URL with no control of its own, on every page.
+"""The browser's address: a page, a project's token, and the view. Nothing else holds a choice.
 
-Only a value bound to a widget survives a page switch and the Back button, so each of these has a
-hidden one. A widget cannot be set once drawn, so a change waits for the start of the next run.
+Callbacks change the session's copy, and the run that follows writes it to the browser once, so that
+one action is one step of history. It is read from the browser only on arrival, and on Back, Forward
+or a link: at any other time the browser's may lag behind a quick second action.
 """
 
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-# The workspace's token, the chosen clip, a moment in it as "start-end", localizers' tuning, and
-# the token of the visitor's segmenter runs.
-KEYS = ("data", "clip", "at", "tuning", "runs")
-# What a page's own control takes, to live in the URL and survive a visit to another page.
+from laughviz.study.view import UNFILTERED_LIST, Span, View
+
 IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
-_WAITING = "address.waiting"
-_PAGES = "address.pages"
+
+_SCRIPT = f"<script>{Path(__file__).with_suffix('.js').read_text('utf-8')}</script>"
+_ADDRESS, _PAGES, _PAGE = "address.current", "address.pages", "address.page"
 
 
-def bind(pages: dict[str, Path]) -> None:
-    """Call first in each run."""
-    st.session_state[_PAGES] = pages
-    for key, value in st.session_state.pop(_WAITING, {}).items():
-        st.session_state[key] = value
-    with st.sidebar.container(key="address"):
-        for key in KEYS:
-            st.text_input(key, key=key, bind="query-params")
+@dataclass(frozen=True)
+class Address:
+    token: str  # none for the workspace given at launch
+    view: View
+
+    @property
+    def query(self) -> dict[str, list[str]]:
+        return ({"data": [self.token]} if self.token else {}) | self.view.to_query()
 
 
-def get(key: str) -> str:
-    return st.session_state.get(key) or ""
+def read(pages: dict[str, Path], page: str, *, own_token: str) -> Address:
+    """Call first in each run. `own_token` stands in where the address names no project."""
+    query = {key: st.query_params.get_all(key) for key in st.query_params}
+    shown = Address(st.query_params.get("data", ""), View.from_query(query))
+    travelled = bool((run := get_script_run_ctx()) and run.is_history_navigation)
+    if travelled or _ADDRESS not in st.session_state:
+        st.session_state[_ADDRESS] = shown
+    st.session_state.update({_PAGES: pages, _PAGE: page})
+    point_at(current().token or own_token)
+    if (wanted := current().query) != shown.query:
+        # To be given a project of one's own is not a step to go back from.
+        same_step = not (travelled or shown.token) and current().view == shown.view
+        st.query_params.from_dict(wanted | ({"history": ["replace"]} if same_step else {}))
+    st.container(key="address").html(_SCRIPT, unsafe_allow_javascript=True)
+    return current()
 
 
-def change(**values: Any) -> None:
-    """Set any of KEYS, or any control by its key. Outside a callback, rerun afterwards."""
-    st.session_state.setdefault(_WAITING, {}).update(values)
+def current() -> Address:
+    """With every change made so far, even those that are not yet drawn."""
+    return st.session_state[_ADDRESS]
 
 
-def page(name: str) -> Path:
-    """A page by its address, for `st.page_link` and `st.switch_page`."""
-    return st.session_state[_PAGES][name]
+def point_at(token: str, view: View | None = None) -> None:
+    st.session_state[_ADDRESS] = Address(token, view or current().view)
 
 
-def choose_clip(name: str, span: tuple[float, float] | None = None) -> None:
-    change(clip=name, at=f"{span[0]:.3f}-{span[1]:.3f}" if span else "")
+def change(**fields: Any) -> None:
+    """Change fields of the view. Outside a callback, rerun afterwards."""
+    point_at(current().token, current().view.but(**fields))
 
 
-def open_clip(name: str, span: tuple[float, float] | None = None) -> None:
-    """Go to a clip on the Clips page, zoomed to `span` in seconds. It works in a callback too."""
-    choose_clip(name, span)
-    st.switch_page(page("clips"))
+def go(page: str, **fields: Any) -> None:
+    """Change the view and the page as one step. It works in a callback too, and never returns."""
+    change(**{"tab": ""} | fields)
+    if page == st.session_state[_PAGE]:
+        st.rerun()
+    query = current().query | {"history": ["wait"]}
+    st.switch_page(st.session_state[_PAGES][page], query_params=query)
 
 
-def chosen_span() -> tuple[float, float] | None:
-    try:
-        start, end = map(float, get("at").split("-"))
-    except ValueError:
-        return None
-    return (start, end) if 0 <= start <= end < float("inf") else None
+def link(
+    page: str,
+    label: str | None = None,
+    *,
+    icon: str | None = None,
+    icon_position: Literal["left", "right"] = "left",
+    **fields: Any,
+) -> None:
+    """Draw a link to a page, which takes the view along, with any `fields` changed."""
+    target = replace(current(), view=current().view.but(**{"tab": ""} | fields))
+    script = st.session_state[_PAGES][page]
+    st.page_link(
+        script, label=label, icon=icon, icon_position=icon_position, query_params=target.query
+    )
+
+
+def open_clip(name: str, span: Span | None = None) -> None:
+    """Go to a clip, zoomed to `span` in seconds, in a list that no old filter narrows."""
+    go("clips", **UNFILTERED_LIST, clip=name, at=span)
+
+
+def list_clips(**filters: Any) -> None:
+    """Go to the top of the list of clips, with these of its filters and no others."""
+    go("clips", **UNFILTERED_LIST | filters, clip="", at=None)

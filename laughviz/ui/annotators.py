@@ -77,7 +77,6 @@ def teams(selection: Selection) -> None:
 
 def _their_clips(table: Table) -> Callable[[int], None]:
     def browse(row: int) -> None:
-        address.change(clip="", at="", seen_by=[table.rows[row][0]])
-        st.switch_page(address.page("clips"), query_params={"seen_by": table.rows[row][0]})
+        address.list_clips(seen_by=[table.rows[row][0]])
 
     return browse

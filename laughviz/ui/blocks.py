@@ -12,7 +12,7 @@ from laughviz.base import wording
 from laughviz.formats.writers.spreadsheet import table_to_csv
 from laughviz.sections import notes
 from laughviz.study.study import Study
-from laughviz.ui import address, session
+from laughviz.ui import address, controls, session
 from laughviz.ui.text import escape, html
 
 if TYPE_CHECKING:
@@ -59,17 +59,15 @@ def require_clips(study: Study) -> None:
     if not len(study.selection.clips):
         lead(notes.no_clips(study))
         if len(study.browsable.selection.clips):
-            st.page_link(address.page("clips"), label="Browse the clips", icon=":material/list:")
+            address.link("clips", "Browse the clips", icon=":material/list:")
         st.stop()
 
 
 def lazy_tabs(parts: Mapping[str, Callable[[], None]], *, key: str) -> None:
     """Tabs of which only the open one is computed. The address says which."""
-    tabs = st.tabs(list(parts), key=key, bind="query-params")
-    for tab, draw in zip(tabs, parts.values(), strict=True):
-        if tab.open:
-            with tab, st.spinner("Measuring…"):
-                draw()
+    title, tab = controls.tabs(list(parts))
+    with tab, st.spinner("Measuring…"):
+        parts[title]()
 
 
 def figures(tiles: Iterable[tuple[str, str, str, str]], *, columns: int = 4) -> None:

@@ -1,94 +1,100 @@
 """The Clips page's list: how it is sorted and filtered, the way through it, and its table."""
 
-from typing import Any
-
 import numpy as np
 import streamlit as st
 
 from laughviz.base.arrays import Ints
 from laughviz.corpus.column import natural_key
-from laughviz.corpus.selection import Filters
 from laughviz.sections.clips import clip_table
-from laughviz.stats.bands import Bands
-from laughviz.stats.clip_list import ORDERS, ClipQuery
+from laughviz.stats.clip_list import ORDERS, ClipQuery, listed_clips
 from laughviz.stats.disputes import KINDS
 from laughviz.study.study import Study
+from laughviz.study.view import defaults
 from laughviz.ui import address, blocks
+from laughviz.ui.controls import bind, choose
+from laughviz.ui.session import Session
 from laughviz.ui.text import escape, html
 
-_UNFILTERED: dict[str, Any] = {"search": "", "dispute": [], "having": [], "seen_by": []}
+_FROM_THE_TOP = defaults("clip", "at")
 
 
-def _from_the_top() -> None:
-    address.choose_clip("")
+def listed_rows(shown: Session) -> Ints:
+    """The list's clips in order, as rows of the study's browsable selection."""
+    return listed_clips(shown.study.browsable.events, shown.study.bands, _query(shown))
 
 
-_LISTING: dict[str, Any] = address.IN_URL | {"on_change": _from_the_top}
-
-
-def query_controls(study: Study) -> ClipQuery:
-    """Two buttons that open the order's and the filters' controls."""
-    with st.popover("Sort", icon=":material/swap_vert:", key="sort-menu"):
-        order = st.radio(
-            "Sort the clips by",
-            ORDERS,
-            key="sort",
-            help="A clip's **dispute** is the time on which two annotators differ, averaged over "
-            "pairs, in seconds or as a share of its duration.",
-            **_LISTING,
-        )
-        reverse = st.toggle("Reverse", key="reverse", **_LISTING)
-    with st.popover("Filter", icon=":material/filter_list:", key="filter-menu"):
-        name = st.text_input("Name contains", key="search", type="search", width=340, **_LISTING)
-        kinds = st.pills(
-            "An event disputed on",
-            KINDS,
-            selection_mode="multi",
-            key="dispute",
-            help="\n".join(f"- **{kind}**: {meaning}" for kind, meaning in KINDS.items()),
-            **_LISTING,
-        )
-        attributes = _attribute_filter(study)
-        annotators = st.multiselect(
-            "Seen by",
-            sorted(study.selection.annotators, key=natural_key),
-            key="seen_by",
-            placeholder="Anyone",
-            help="Keeps the clips that all of these people looked at. Everyone's marks stay.",
-            **_LISTING,
-        )
+def _query(shown: Session) -> ClipQuery:
+    view, offered = shown.view, _attribute_values(shown.study.browsable)
+    having: dict[str, tuple[str, ...]] = {}
+    for name, value in (offered[option] for option in view.having if option in offered):
+        having[name] = (*having.get(name, ()), value)
     return ClipQuery(
-        order,
-        reverse,
-        tuple(kinds),
-        attributes,
-        tuple(annotators),
-        name.strip(),
-        needs_event=bool(study.event_filters),
+        view.sort,
+        view.reverse,
+        view.dispute,
+        tuple(having.items()),
+        view.seen_by,
+        view.search.strip(),
+        needs_event=bool(view.events_where),
+        min_annotators=view.min_annotators if view.counted_only else 1,
     )
 
 
-def _attribute_filter(study: Study) -> Filters:
-    offered = {
+def _attribute_values(study: Study) -> dict[str, tuple[str, str]]:
+    return {
         f"{name}: {value}": (name, value)
         for name, column in study.selection.attributes.items()
         if column.varies
         for value in column.present()
     }
-    if not offered:
-        return ()
-    chosen: dict[str, tuple[str, ...]] = {}
-    for option in st.multiselect(
-        "An event with",
-        offered,
-        key="having",
-        placeholder="Any attribute",
-        help="With a kind of dispute chosen too, the same event must have both.",
-        **_LISTING,
-    ):
-        name, value = offered[option]
-        chosen[name] = (*chosen.get(name, ()), value)
-    return tuple(chosen.items())
+
+
+def menus(study: Study) -> None:
+    """Two buttons that open the order's and the filters' controls."""
+    with st.popover("Sort", icon=":material/swap_vert:", key="sort-menu"):
+        choose(
+            st.radio,
+            "Sort the clips by",
+            "sort",
+            list(ORDERS),
+            also=_FROM_THE_TOP,
+            help="A clip's **dispute** is the time on which two annotators differ, averaged over "
+            "pairs, in seconds or as a share of its duration.",
+        )
+        bind(st.toggle, "Reverse", "reverse", also=_FROM_THE_TOP)
+    with st.popover("Filter", icon=":material/filter_list:", key="list-menu"):
+        bind(st.text_input, "Name contains", "search", also=_FROM_THE_TOP, type="search", width=340)
+        choose(
+            st.pills,
+            "An event disputed on",
+            "dispute",
+            list(KINDS),
+            also=_FROM_THE_TOP,
+            selection_mode="multi",
+            help="\n".join(f"- **{kind}**: {meaning}" for kind, meaning in KINDS.items()),
+        )
+        if offered := _attribute_values(study.browsable):
+            choose(
+                st.multiselect,
+                "An event with",
+                "having",
+                list(offered),
+                also=_FROM_THE_TOP,
+                placeholder="Any attribute",
+                help="With a kind of dispute chosen too, the same event must have both.",
+            )
+        choose(
+            st.multiselect,
+            "Seen by",
+            "seen_by",
+            sorted(study.browsable.selection.annotators, key=natural_key),
+            also=_FROM_THE_TOP,
+            placeholder="Anyone",
+            help="Keeps the clips that all of these people looked at. Everyone's marks stay.",
+        )
+        if len(study.selection.clips) < len(study.browsable.selection.clips):
+            label = f"Hide clips with fewer than {study.min_annotators} annotators"
+            bind(st.toggle, label, "counted_only", also=_FROM_THE_TOP)
 
 
 def stepper(study: Study, rows: Ints, name: str) -> str | None:
@@ -102,9 +108,9 @@ def stepper(study: Study, rows: Ints, name: str) -> str | None:
 
     def step(by: int) -> None:
         # From the address, not from `place`: a second press may come before the page is redrawn.
-        here = np.flatnonzero(rows == clips.index.get(address.get("clip") or name, -1))
+        here = np.flatnonzero(rows == clips.index.get(address.current().view.clip or name, -1))
         to = min(max(int(here[0]) + by, 0), len(rows) - 1) if len(here) else 0
-        address.choose_clip(clips.names[rows[to]])
+        address.change(clip=clips.names[rows[to]], at=None)
 
     for label, by, icon, shortcut in (("Previous", -1, "left", "K"), ("Next", 1, "right", "J")):
         st.button(
@@ -125,16 +131,20 @@ def stepper(study: Study, rows: Ints, name: str) -> str | None:
     return clips.names[rows[place + 1]] if place + 1 < len(rows) else None
 
 
-def table(study: Study, bands: Bands, query: ClipQuery) -> None:
-    rows = clip_table(study.events, bands, query)
+def table(shown: Session) -> None:
+    study, minimum = shown.study.browsable, shown.study.min_annotators
+    rows = clip_table(study.events, shown.study.bands, _query(shown))
     if not len(rows):
         blocks.say("The filters leave no clip to list.")
-        if query.filters:
-            st.button("Clear the list's filters", on_click=address.change, kwargs=_UNFILTERED)
         return
+    if (few := rows["Annotators"] < minimum).any():
+        rows.insert(2, "Counted", ~few)
     number, names = st.column_config.NumberColumn, study.selection.clips.names
     columns = {
         "#": number(width=48),
+        "Counted": st.column_config.CheckboxColumn(
+            help=f"The statistics leave out clips with fewer than {minimum} annotators"
+        ),
         "Dispute (s)": number(
             format="%.2f", help="The time on which two annotators differ, averaged over pairs"
         ),
@@ -154,5 +164,5 @@ def table(study: Study, bands: Bands, query: ClipQuery) -> None:
         rows,
         key="clips",
         columns=columns,
-        on_row=lambda row: address.choose_clip(names[row]),
+        on_row=lambda row: address.change(clip=names[row], at=None),
     )

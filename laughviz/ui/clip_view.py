@@ -10,11 +10,11 @@ from laughviz.sections import notes
 from laughviz.sections.clips import event_table
 from laughviz.stats.clip_events import clip_events
 from laughviz.study.study import Study
+from laughviz.study.view import UNFILTERED_STUDY, Span
 from laughviz.ui import address, blocks
-from laughviz.ui.session import View
+from laughviz.ui.controls import choose
+from laughviz.ui.session import Session
 from laughviz.ui.timeline import clip_sounds, localizer_lanes, timeline
-
-Span = tuple[float, float]
 
 _ahead = ThreadPoolExecutor(1, "laughviz-next-clip")
 
@@ -22,21 +22,26 @@ _ahead = ThreadPoolExecutor(1, "laughviz-next-clip")
 def band_choice(study: Study) -> bool:
     """Whether to draw adaptive bands. The choice is shared by every page that offers it."""
     possible = study.bands.onset.adaptive_scale is not None
-    chosen = st.segmented_control(
+    chosen = choose(
+        st.segmented_control,
         "Bands",
-        ("Global bands", "Adaptive"),
-        default="Global bands",
+        "bands",
+        {"global": "Global bands", "adaptive": "Adaptive"},
         required=True,
-        key="bands",
         label_visibility="collapsed",
         disabled=not possible,
-        **address.IN_URL,
     )
-    return possible and chosen == "Adaptive"
+    return possible and chosen == "adaptive"
+
+
+def unhiding(study: Study, name: str) -> Study:
+    """The study to draw a clip with. No filter hides one that was asked for by name."""
+    hidden = name in study.corpus.clips.index and name not in study.browsable.selection.clips.index
+    return study.but(**UNFILTERED_STUDY) if hidden else study
 
 
 def clip_timeline(
-    view: View,
+    shown: Session,
     name: str,
     *,
     key: str,
@@ -47,29 +52,23 @@ def clip_timeline(
     timeline(
         name,
         key=key,
-        study=view.study,
+        study=shown.study,
         adaptive=adaptive,
-        sounds=clip_sounds(view.workspace, name),
-        localizers=localizer_lanes(view.study, name, view.workspace.systems, view.tuning),
+        sounds=clip_sounds(shown.workspace, name),
+        localizers=localizer_lanes(shown.study, name, shown.workspace.systems, shown.view.tuning),
         span=span,
         on_span=on_span,
     )
 
 
-def prepare(view: View, name: str) -> None:
+def prepare(shown: Session, name: str) -> None:
     """Find or synthesise the sound of a clip that is likely to be next, so that nobody waits."""
-    _ahead.submit(clip_sounds, view.workspace, name)
+    _ahead.submit(clip_sounds, shown.workspace, name)
 
 
-def why_absent(study: Study, name: str) -> str:
-    if name in study.corpus.clips.index:
-        return f"The address names the clip “{name}”, which the sidebar's filters leave out."
-    return f"The address names the clip “{name}”, and this corpus has none of that name."
-
-
-def caveats(study: Study, name: str) -> None:
+def caveats(study: Study, name: str, span: Span | None) -> None:
     selection = study.browsable.selection
-    clip, span = selection.clips.index[name], address.chosen_span()
+    clip = selection.clips.index[name]
     blocks.note(
         None
         if name in study.selection.clips.index
@@ -113,6 +112,6 @@ def events(study: Study, name: str, *, adaptive: bool) -> None:
             column: st.column_config.NumberColumn(format="%.2f", help=meaning)
             for column, meaning in meanings.items()
         },
-        on_row=lambda row: address.choose_clip(name, (shown.onset[row], shown.offset[row])),
+        on_row=lambda row: address.change(clip=name, at=(shown.onset[row], shown.offset[row])),
         action="Zoom",
     )

@@ -7,9 +7,10 @@ import streamlit as st
 from laughviz.base import wording
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
-from laughviz.project.workspace import IDLE_HOURS
+from laughviz.project.store import IDLE_HOURS
 from laughviz.report.document import report_html
-from laughviz.ui import address, blocks, session, sidebar
+from laughviz.study.view import DEFAULT_VIEW
+from laughviz.ui import address, blocks, filters, session, sidebar
 from laughviz.ui.garbage import collector, drop_spent_uploads
 from laughviz.ui.text import html
 
@@ -40,15 +41,17 @@ def run(home: Path) -> None:
     st.set_page_config(f"{page.title} · laughviz", icon, layout="wide", initial_sidebar_state=260)
     st.logo(str(home / "assets" / "logo.svg"), icon_image=icon, size="large")
     st.html(_STYLE)
-    address.bind(scripts)
+    name = page.title.lower()
     drop_spent_uploads()
-    workspace = session.find_workspace()
-    if workspace is None:
-        _expired()
-        return
     try:
-        _report_button(session.begin(workspace, sidebar.draw(workspace.corpus)))
-        _heading(PAGES[page.title.lower()], workspace.corpus)
+        if (shown := session.begin(scripts, name)) is None:
+            _expired()
+            return
+        with st.sidebar:
+            sidebar.draw(shown.study)
+            _report_button(shown)
+        _heading(PAGES[name], shown.study.corpus)
+        filters.draw(shown.view, with_list=name in ("clips", "segmenter"))
         page.run()
     except LaughvizError as error:
         blocks.problem(error)
@@ -56,10 +59,10 @@ def run(home: Path) -> None:
         collector.after_run()
 
 
-def _report_button(view: session.View) -> None:
-    st.sidebar.download_button(
+def _report_button(shown: session.Session) -> None:
+    st.download_button(
         "Download report",
-        lambda: report_html(view.study, view.workspace.systems, view.tuning).encode(
+        lambda: report_html(shown.study, shown.workspace.systems, shown.view.tuning).encode(
             errors="replace"
         ),
         blocks.file_name("report.html"),
@@ -80,15 +83,15 @@ def _heading(question: str, corpus: Corpus) -> None:
                 "Simulated data", color="orange", icon=":material/science:", help=wording.SIMULATED
             )
             if question != PAGES["data"]:
-                st.page_link(address.page("data"), label="Open a real corpus")
+                address.link("data", "Open a real corpus")
     if caveat := corpus.metadata.get("note"):
         st.html(f'<p class="caveat">{html(caveat)}</p>')
 
 
 def _expired() -> None:
     def start_again() -> None:
-        address.change(data="", clip="", at="", tuning="")
-        st.switch_page(address.page("data"))
+        address.point_at("", DEFAULT_VIEW)
+        address.go("data")
 
     st.title("This address has expired", anchor=False)
     blocks.say(

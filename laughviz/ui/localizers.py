@@ -32,8 +32,8 @@ def none_yet() -> None:
         "A localizer's predictions are a table with the columns clip, start, end and, if it has "
         "one, score. Times are in seconds."
     )
-    st.page_link(address.page("data"), label="Open a predictions file", icon=":material/upload:")
-    st.page_link(address.page("segmenter"), label="Run a segmenter", icon=":material/graphic_eq:")
+    address.link("data", "Open a predictions file", icon=":material/upload:")
+    address.link("segmenter", "Run a segmenter", icon=":material/graphic_eq:")
     st.markdown(
         "Or name the file at launch: `laughviz app corpus.json --predictions mine=mine.csv`"
     )

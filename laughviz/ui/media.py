@@ -1,6 +1,7 @@
 """The Data page's section on media: where it is, and which clips have none."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -11,6 +12,7 @@ from laughviz.audio.uploads import with_folder, with_uploads
 from laughviz.base import limits, wording
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
+from laughviz.project.workspace import Workspace
 from laughviz.ui import blocks, server, session
 
 _PROBLEMS = "media.problems"
@@ -24,7 +26,7 @@ def media_section() -> None:
     with st.spinner("Checking the media files"):
         library = workspace.media.checked()
     blocks.section("Media", _summary(corpus, library))
-    _controls(corpus, workspace.media)
+    _controls(workspace.media)
     list_refusals(st.session_state.pop(_PROBLEMS, []))
     if library.missing and (library.files or not corpus.simulated):
         import pandas as pd
@@ -62,32 +64,35 @@ def _summary(corpus: Corpus, library: MediaLibrary) -> str:
     return f"No clip has a media file.{synthetic or invitation}"
 
 
-def _controls(corpus: Corpus, library: MediaLibrary) -> None:
+def _controls(shown: MediaLibrary) -> None:
     # A new key empties the uploader, and with it the memory that holds the files.
     uploader = f"media.upload.{st.session_state.get(_ROUND, 0)}"
 
-    def upload(bare: Corpus) -> MediaLibrary:
+    def upload(library: MediaLibrary, bare: Corpus) -> MediaLibrary:
         files = [(file.name, file) for file in st.session_state[uploader]]
         st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
         grown, st.session_state[_PROBLEMS] = with_uploads(library, bare, files)
         return grown
 
-    def use_folder(bare: Corpus) -> MediaLibrary:
+    def use_folder(library: MediaLibrary, bare: Corpus) -> MediaLibrary:
         folder = server.allowed_path(st.session_state["media.folder"])
         if not folder.is_dir():
             raise LaughvizError(f"{folder.name} is a file. Give the folder that holds it.")
         return with_folder(library, bare, folder)
 
-    def change(choose: Callable[[Corpus], MediaLibrary]) -> None:
-        bare = library.forget_durations(corpus)
+    def change(choose: Callable[[MediaLibrary, Corpus], MediaLibrary]) -> None:
+        def changed(now: Workspace) -> Workspace:
+            bare = now.media.forget_durations(now.corpus)
+            media = choose(now.media, bare)
+            corpus = media.fill_durations(bare)
+            for dropped in set(now.media.uploads) - set(media.uploads):
+                dropped.discard()  # at once, whatever result still refers to the old library
+            return replace(now, corpus=corpus, media=media)
+
         try:
-            media = choose(bare)
+            session.update_workspace(changed)
         except LaughvizError as error:
             st.session_state[_PROBLEMS] = [str(error)]
-        else:
-            session.update_workspace(corpus=media.fill_durations(bare), media=media)
-            for dropped in set(library.uploads) - set(media.uploads):
-                dropped.discard()  # now, whatever result still refers to the old library
 
     columns = st.columns(2 if server.paths_allowed() else 1, gap="medium")
     columns[0].file_uploader(
@@ -110,7 +115,7 @@ def _controls(corpus: Corpus, library: MediaLibrary) -> None:
             "without extension, in this folder or one under it. The files are read where they are.",
         )
         form.form_submit_button("Use this folder", on_click=change, args=(use_folder,))
-    if set_aside := library.set_aside:
+    if set_aside := shown.set_aside:
         blocks.problem(
             f"Set aside: {wording.count(len(set_aside), 'recording')} of another length than the "
             "clip's marks or duration call for."
@@ -127,16 +132,16 @@ def _controls(corpus: Corpus, library: MediaLibrary) -> None:
             key="media.trust",
             disabled=not chosen,
             on_click=change,
-            args=(lambda _: library.trusting(chosen),),
+            args=(lambda *_: shown.trusting(chosen),),
             help="A clip with no duration takes its recording's, and marks past that are left out.",
         )
-    if library.files or set_aside:
+    if shown.files or set_aside:
         st.button(
-            "Stop using this media" + (", and delete the uploads" if library.uploads else ""),
+            "Stop using this media" + (", and delete the uploads" if shown.uploads else ""),
             key="media.remove",
             type="tertiary",
             icon=":material/link_off:",
             on_click=change,
-            args=(lambda _: MediaLibrary(),),
+            args=(lambda *_: MediaLibrary(),),
             help="Files in a folder stay as they are.",
         )

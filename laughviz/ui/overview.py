@@ -16,8 +16,8 @@ def headline_cards(study: Study) -> None:
         with grid.container(gap=None):
             with st.container(horizontal=True, wrap=False):
                 st.metric(figure.name, figure.value, help=escape(figure.meaning))
-                st.page_link(
-                    address.page(figure.page),
+                address.link(
+                    figure.page,
                     icon=":material/chevron_right:",
                     icon_position="right",
                 )

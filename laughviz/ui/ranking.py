@@ -15,7 +15,7 @@ from laughviz.sections import ranking_charts as charts
 from laughviz.sections.scoring_style import localizer_title
 from laughviz.study.study import Study
 from laughviz.ui import address, blocks, tables
-from laughviz.ui.session import View
+from laughviz.ui.session import Session
 
 TIERS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4)
 MAX_SEEDS = 40
@@ -25,7 +25,7 @@ _PUBLISHED = (
 )
 
 
-def experiment(view: View) -> Ranking | None:
+def experiment(view: Session) -> Ranking | None:
     """Draw the controls, and run the experiment that they describe. None without two tiers."""
     sources = {"The consensus": CONSENSUS, "A random annotator": ANNOTATOR}
     localizers = {
@@ -75,7 +75,7 @@ def experiment(view: View) -> Ranking | None:
     with st.spinner("Scoring the jittered systems"):
         if name := localizers.get(chosen):
             own = {name: view.workspace.systems[name]}
-            source: Any = view.study.scorer(own, view.tuning).systems[name]
+            source: Any = view.study.scorer(own, view.view.tuning).systems[name]
         else:
             source = sources[chosen]
         return view.study.ranking(

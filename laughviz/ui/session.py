@@ -1,56 +1,62 @@
-"""One visitor's view: their workspace, and the study that the sidebar makes of it."""
+"""What one browser tab shows: the project and the view that its address names."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import astuple, dataclass, replace
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
 import streamlit as st
 
 from laughviz.audio.library import MediaLibrary
-from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
-from laughviz.project.workspace import Workspace, simulated_workspace, store
-from laughviz.scoring.systems import UNTUNED, Tuning
+from laughviz.project.store import Project, store
+from laughviz.project.workspace import Workspace, simulated_workspace
+from laughviz.study.fitting import fitted
 from laughviz.study.study import Study
-from laughviz.ui import address, server, sidebar
+from laughviz.study.view import View
+from laughviz.ui import address, server
 
-MAX_TUNING_SECONDS = 3600
-
-_VIEW = "session.view"
-_HELD = "session.held"
+_SESSION, _OWN_COPY = "session", "session.own_copy"
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class Session:
     workspace: Workspace
+    view: View
     study: Study
-    tuning: Mapping[str, Tuning]  # by localizer; the untuned are absent
+    project: Project  # has no token while it is the launch's workspace, unchanged
 
 
-def current() -> View:
+def current() -> Session:
     """What this run shows. Every page starts here."""
-    return st.session_state[_VIEW]
+    return st.session_state[_SESSION]
 
 
-def find_workspace() -> Workspace | None:
-    """The workspace that the address names, or None if that has expired."""
-    token = address.get("data")
-    if not token:
-        return server.launch.workspace or simulated_workspace()
-    workspace = store.get(token)
-    held_token, held = st.session_state.get(_HELD, ("", None))
-    # Other visitors' uploads may crowd a workspace out of the store, but never out of an open tab.
-    if workspace is None and held_token == token:
-        store.put(workspace := held, token)
-    st.session_state[_HELD] = token, workspace
-    return workspace
+def begin(pages: dict[str, Path], page: str) -> Session | None:
+    """Read the address. None means that the project which it names has expired."""
+    own = st.session_state.get(_OWN_COPY)
+    named = address.read(pages, page, own_token=own.token if own else "")
+    project = store.get(named.token) if named.token else _from_launch()
+    if project is None:
+        return None
+    if project.token and project.from_launch:
+        # Back, to an address from before the first change, must not lose that change.
+        st.session_state[_OWN_COPY] = project
+    workspace = project.workspace
+    view = fitted(named.view, workspace.corpus, workspace.systems)
+    study = Study(workspace.corpus, **view.settings)
+    st.session_state[_SESSION] = Session(workspace, view, study, project)
+    return current()
 
 
-def begin(workspace: Workspace, study: Study) -> View:
-    st.session_state[_VIEW] = view = View(workspace, study, _tuning())
-    return view
+def _from_launch() -> Project:
+    return Project(server.launch.workspace or simulated_workspace(), from_launch=True)
+
+
+def own_project() -> Project:
+    """The project to change. The one given at launch is everyone's, so a visitor gets a copy."""
+    address.point_at(store.keep(project := current().project))
+    return project
 
 
 def open_corpus(
@@ -58,45 +64,20 @@ def open_corpus(
     systems: Mapping[str, Predictions] | None = None,
     media: MediaLibrary | None = None,
 ) -> None:
-    """Open another corpus at a new address; the old one keeps its own. Rerun or switch after."""
-    _keep(Workspace(corpus, systems or {}, media or MediaLibrary()), "")
-    address.change(clip="", at="", tuning="", **sidebar.fresh_choices(corpus))
+    """Open another corpus at a new address; the old one keeps its own. Rerun or go after."""
+    project = Project(Workspace(corpus, systems or {}, media or MediaLibrary()))
+    address.point_at(store.keep(project), current().view.for_another_corpus())
 
 
-def update_workspace(**changes: Any) -> str:
-    """Change the open corpus's `systems` or `media`, or the `corpus` itself. Rerun after.
+def update_workspace(change: Callable[[Workspace], Workspace]) -> None:
+    """Apply `change` to the workspace as it is now, which another tab or a run may have changed.
 
-    The workspace that every visitor starts from is never changed: this one gets their own copy.
-    Returns the token under which it is stored.
+    A localizer's tuning follows it to a new name, and goes when it is removed. Rerun after.
     """
-    token = address.get("data")
-    workspace = store.get(token) or current().workspace
-    return _keep(replace(workspace, **changes), token)
-
-
-def set_tuning(name: str, tuning: Tuning) -> None:
-    """Tune a localizer on every page. Outside a callback, rerun after."""
-    tuned = {key: astuple(t) for key, t in (_tuning() | {name: tuning}).items() if t != UNTUNED}
-    address.change(tuning=json.dumps(tuned, separators=(",", ":")) if tuned else "")
-
-
-def _keep(workspace: Workspace, token: str) -> str:
-    token = store.put(workspace, token)
-    st.session_state[_HELD] = token, workspace
-    address.change(data=token)
-    return token
-
-
-def _tuning() -> dict[str, Tuning]:
-    def seconds(given: float) -> float:
-        return float(given) if 0 <= given <= MAX_TUNING_SECONDS else 0.0
-
-    try:
-        return {
-            name: Tuning(
-                None if threshold is None else float(threshold), seconds(gap), seconds(least)
-            )
-            for name, (threshold, gap, least) in json.loads(address.get("tuning")).items()
-        }
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError, LaughvizError):
-        return {}  # none, or an address that was edited by hand
+    before, view = current().workspace.systems, current().view
+    after = store.update(own_project(), change).systems
+    now = {old: new for old in before for new in after if before[old] is after[new]}
+    address.change(
+        tuning={now[old]: tuning for old, tuning in view.tuning.items() if old in now},
+        localizer=now.get(view.localizer, ""),
+    )

@@ -6,10 +6,10 @@ from laughviz.base import wording
 from laughviz.sections.band_checks import Check
 from laughviz.stats.examples import band_examples
 from laughviz.ui import address, blocks, clip_view, tables
-from laughviz.ui.session import View
+from laughviz.ui.session import Session
 
 
-def example(view: View, *, adaptive: bool) -> None:
+def example(view: Session, *, adaptive: bool) -> None:
     """One event on the timeline, which is the paper's Fig. 6."""
     events = view.study.events
     examples = band_examples(events)
@@ -22,7 +22,7 @@ def example(view: View, *, adaptive: bool) -> None:
         "Example",
         1,
         len(examples),
-        key="example",
+        key="example.place",
         bind="query-params",
         label_visibility="collapsed",
         width=130,

@@ -1,16 +1,16 @@
-"""Sliders for a localizer's threshold, gap closing and minimum length.
-
-The tuning itself lives in the address, where every page reads it. These sliders only show it.
-"""
+"""Sliders for a localizer's threshold, gap closing and minimum length."""
 
 import math
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from laughviz.corpus.predictions import Predictions
-from laughviz.scoring.systems import UNTUNED, Tuning
-from laughviz.ui import session
+from laughviz.scoring.systems import UNTUNED
+from laughviz.ui import address, session
+from laughviz.ui.controls import control
 
 SECONDS = 0.0, 2.0, 0.05
 _LARGEST_SCORE = 1e12  # a slider cannot reach much further
@@ -19,26 +19,25 @@ Scale = tuple[float, float, float]  # lowest, highest, step
 
 
 def sliders(name: str, predictions: Predictions) -> None:
-    tuning, scores = session.current().tuning.get(name, UNTUNED), _score_scale(predictions)
-    keys = {field: f"tuning.{field}.{name}" for field in vars(tuning)}
+    tuning, scores = session.current().view.tuning.get(name, UNTUNED), _score_scale(predictions)
 
-    def moved() -> None:
-        threshold, gap, least = (round(st.session_state[key], 9) for key in keys.values())
-        session.set_tuning(name, Tuning(threshold if threshold > scores[0] else None, gap, least))
+    def tune(**changes: Any) -> None:
+        tuned = address.current().view.tuning
+        address.change(tuning={**tuned, name: replace(tuned.get(name, UNTUNED), **changes)})
 
     def slider(field: str, label: str, scale: Scale, meaning: str, disabled: bool = False) -> None:
         (low, high, step), held = scale, getattr(tuning, field)
         value = held if held is not None and abs(held) <= _LARGEST_SCORE else low
-        if st.session_state.get(keys[field]) != value:
-            st.session_state[keys[field]] = value
-        st.slider(
+        control(
+            st.slider,
             label,
-            min(low, value),
-            max(high, value),
+            value,
+            lambda to: tune(**{field: round(to, 9) if to != low else getattr(UNTUNED, field)}),
+            min_value=min(low, value),
+            max_value=max(high, value),
             step=step,
             format="%g",
-            key=keys[field],
-            on_change=moved,
+            key=f"tuning.{field}.{name}",
             disabled=disabled,
             help=meaning,
         )
@@ -53,8 +52,8 @@ def sliders(name: str, predictions: Predictions) -> None:
         key="tuning.reset",
         type="tertiary",
         disabled=tuning == UNTUNED,
-        on_click=session.set_tuning,
-        args=(name, UNTUNED),
+        on_click=tune,
+        kwargs=vars(UNTUNED),
     )
 
 

@@ -4,11 +4,11 @@ import pytest
 
 from laughviz.audio.library import MediaLibrary
 from laughviz.audio.uploads import with_uploads
-from laughviz.project.workspace import Workspace, store
+from laughviz.project.workspace import Workspace
 from laughviz.ui import server
 from tests.audio.media import write_wav
 from tests.support import clip, corpus
-from tests.ui.support import open_page, rerun, text
+from tests.ui.support import open_page, project, rerun, text
 
 STUDY = corpus(*(clip(name, A=[(0, 0.5)], B=[]) for name in "abc"))
 
@@ -19,7 +19,7 @@ def use_folder(app, folder):
 
 
 def durations(app):
-    return store.get(app.session_state["data"]).corpus.durations.tolist()
+    return project(app).workspace.corpus.durations.tolist()
 
 
 @pytest.fixture

@@ -111,3 +111,12 @@ def nudge_alpha(page, key="ArrowRight", times=1):
     for _ in range(times):
         slider.press(key)
     return settle(page)
+
+
+def open_first_row(page):
+    """A table is a canvas, so its button is clicked by position: under the header, on the left."""
+    table = page.get_by_test_id("stDataFrame").first
+    table.scroll_into_view_if_needed()
+    box = table.bounding_box()
+    page.mouse.move(box["x"] + 32, box["y"] + 52)
+    page.mouse.click(box["x"] + 32, box["y"] + 52, delay=50)

@@ -133,7 +133,6 @@ def test_the_unit_of_one_file_of_predictions_is_not_the_next_ones(page, default_
 def test_a_real_dispute_is_heard_and_then_segmented(page):
     with serve(shared("audio/pauses/corpus.json")) as url:
         go_to(visit(page, url), "Clips")
-        press(page, "j")
         clip = page.locator(".clip-name b").inner_text()
         expect(page.locator("p.lead")).to_contain_text("differ on")
         page.locator(".timeline").get_by_role("button", name=re.compile("^Play")).click()

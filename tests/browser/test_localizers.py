@@ -5,20 +5,11 @@ from playwright.sync_api import expect
 
 from laughviz import Study, Tuning, load_corpus, load_predictions
 from laughviz.scoring.mistakes import mistakes
-from tests.browser.support import go_to, serve, settle, visit
+from tests.browser.support import go_to, open_first_row, serve, settle, visit
 from tests.browser.timeline import row, view
 from tests.support import shared
 
 NAMES = ("resnet", "omine", "resnet-synth")
-
-
-def open_first_row(page):
-    """A table is a canvas, so its button is clicked by position: under the header, on the left."""
-    table = page.get_by_test_id("stDataFrame")
-    table.scroll_into_view_if_needed()
-    box = table.bounding_box()
-    page.mouse.move(box["x"] + 32, box["y"] + 52)
-    page.mouse.click(box["x"] + 32, box["y"] + 52, delay=50)
 
 
 def test_a_missed_contested_event_opens_its_clip(page):
@@ -38,7 +29,7 @@ def test_a_missed_contested_event_opens_its_clip(page):
         return view(page)
 
     with serve(path, *(f"--predictions={name}={file}" for name, file in files.items())) as url:
-        visit(page, f"{url}/localizers?localizers.name=omine")
+        visit(page, f"{url}/localizers?localizer=omine")
         for label in ("Close gaps under (s)", "Minimum length (s)"):
             for _ in range(4):
                 page.get_by_role("slider", name=label).press("ArrowRight")

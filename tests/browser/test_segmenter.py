@@ -12,7 +12,7 @@ def test_from_run_to_the_score_on_a_club_recording(page):
     with serve(shared("audio/club/truth.json")) as url:
         visit(page, f"{url}/segmenter?method=multilinguahah&clip=club0.ogg")
         page.get_by_role("button", name="Run", exact=True).click()
-        page.wait_for_url(re.compile("runs="))
+        page.wait_for_url(re.compile("data="))
         page.reload()
         expect(page.locator(".lead")).to_contain_text("multilinguahah hears")
         settle(page)

@@ -3,11 +3,11 @@
 import json
 
 from laughviz import Predictions
-from laughviz.project.workspace import Workspace, store
+from laughviz.project.workspace import Workspace
 from laughviz.ui import server
 from tests.formats.support import marks, write, zipped
 from tests.support import clip, corpus
-from tests.ui.support import MARKUP, lead, open_page, rerun, text
+from tests.ui.support import MARKUP, lead, open_page, project, rerun, text
 
 OPEN = corpus(clip("x", 9, A=[(1, 2)], B=[(1, 3)]), clip("y", A=[], B=[(4, 5)]))
 FOLDERS = zipped({"ana/clip1.txt": "1\t2\tha\n", "ben/clip1.txt": "1\t3\tha\n"})
@@ -31,7 +31,7 @@ def labelled(widgets, label):
 
 
 def workspace(app):
-    return store.get(app.session_state["data"])
+    return project(app).workspace
 
 
 def opened(app):

@@ -6,7 +6,8 @@ import re
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
-from laughviz.project.workspace import Workspace, store
+from laughviz.project.store import Project, store
+from laughviz.project.workspace import Workspace
 from tests.support import ROOT, clip, corpus
 
 LAUNCHER = ROOT / "tests" / "ui" / "launcher.py"
@@ -18,7 +19,7 @@ def open_page(name, workspace=None, **query):
     app = AppTest.from_file(LAUNCHER, default_timeout=120)
     if workspace is not None:
         held = workspace if isinstance(workspace, Workspace) else Workspace(workspace)
-        query["data"] = store.put(held)
+        query["data"] = store.keep(Project(held))
     app.query_params.update(query)
     # A cold link: AppTest's own switch_page needs a run of the first page before it.
     app._page_hash = "" if name == "overview" else calc_hash(name)
@@ -30,6 +31,11 @@ def rerun(app):
     app = app.run()
     assert not app.exception, app.exception[0].message + "\n".join(app.exception[0].stack_trace)
     return app
+
+
+def project(app):
+    """The stored project that the app's address names."""
+    return store.get(app.query_params["data"])
 
 
 def lead(app):

@@ -46,7 +46,7 @@ def test_it_opens_on_the_most_disputed_clip_and_steps_down_the_list():
     assert app.button(key="previous").disabled
     for button, expected in (("next", "c5"), ("next", "c4"), ("previous", "c5")):
         app = rerun(app.button(key=button).click())
-        assert shown(app) == app.session_state["clip"] == expected
+        assert shown(app) == app.query_params["clip"] == expected
 
 
 def test_a_lone_annotators_clip_is_browsed_with_the_studys_bands():
@@ -59,18 +59,26 @@ def test_a_lone_annotators_clip_is_browsed_with_the_studys_bands():
     assert timeline_data(app)["span"] == [3, 4]
 
 
-@pytest.mark.parametrize(
-    ("query", "reason"),
-    [
-        ({"clip": "gone"}, "this corpus has none of that name"),
-        ({"clip": "lone", "annotators": "A3"}, "the sidebar's filters leave out"),
-    ],
-)
-def test_a_clip_that_is_not_there_is_never_replaced(query, reason):
-    app = open_page("clips", CORPUS, **query)
-    assert reason in lead(app)
+def test_a_clip_that_is_not_there_is_never_replaced():
+    app = open_page("clips", CORPUS, clip="gone")
+    assert "this corpus has none of that name" in lead(app)
     assert timeline_data(app) is None
     assert shown(rerun(app.button(key="next").click())) == "worst"
+
+
+def test_no_filter_hides_a_clip_that_the_address_names():
+    app = open_page("clips", CORPUS, clip="lone", annotators="A3")
+    assert list(lanes(app, "marks")) == ["A2"]
+    assert "The filters leave this clip out" in text(app)
+
+
+def test_the_list_marks_and_can_hide_the_clips_that_the_minimum_leaves_out():
+    app = open_page("clips", CORPUS)
+    rows = app.dataframe[0].value
+    assert list(rows["Clip"][~rows["Counted"]]) == ["lone"]
+    rows = rerun(app.toggle(key="counted_only").set_value(True)).dataframe[0].value
+    assert len(rows) == 6
+    assert "Counted" not in rows
 
 
 def test_the_lists_filters():
@@ -86,7 +94,7 @@ def test_the_lists_filters():
 
 
 def test_an_event_filter_chooses_events_and_hides_no_mark():
-    app = open_page("clips", CORPUS, show="This clip's events", **{"events.size": "small"})
+    app = open_page("clips", CORPUS, tab="events", **{"events.size": "small"})
     assert timeline_data(app)["events"]["start"] == [5]
     marks = lanes(app, "marks")["A10"]
     assert (marks["start"], marks["event"]) == ([1, 5], [None, 0])
@@ -111,13 +119,13 @@ def test_localizers_are_drawn_as_they_are_scored():
 
 
 def test_adaptive_bands_differ_by_event():
-    widths = lanes(open_page("clips", bands="Adaptive"), "band")["Offset adaptive"]["widths"]
+    widths = lanes(open_page("clips", bands="adaptive"), "band")["Offset adaptive"]["widths"]
     assert len(set(widths)) > 2
 
 
 @pytest.mark.parametrize("name", awkward_corpora())
 def test_awkward_corpora_give_data_that_a_browser_can_read(name):
-    app = open_page("clips", awkward_corpora()[name], show="This clip's events")
+    app = open_page("clips", awkward_corpora()[name], tab="events")
     assert lanes(app, "marks")
 
 

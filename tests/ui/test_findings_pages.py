@@ -16,13 +16,10 @@ from tests.ui.support import MARKUP, awkward_corpora, lead, open_page, rerun, te
 AWKWARD = awkward_corpora()
 TABS = [
     *(
-        ("findings", {"findings.tab": tab})
+        ("findings", {"tab": tab})
         for tab in ("Contested events", "Controls", "Model", "Spread by group", "Summary")
     ),
-    *(
-        ("annotators", {"annotator.tab": tab})
-        for tab in ("Early or late", "Pairs", "Who saw which clips")
-    ),
+    *(("annotators", {"tab": tab}) for tab in ("Early or late", "Pairs", "Who saw which clips")),
 ]
 FIRST_TABS = [("agreement", {}), ("annotators", {}), ("findings", {})]
 
@@ -67,7 +64,7 @@ def test_leading_sentences_on_real_corpora(name, page, words):
 
 
 def test_a_corpus_without_attributes_is_told_what_is_missing():
-    app = open_page("findings", AWKWARD["one clip"], **{"findings.tab": "Controls"})
+    app = open_page("findings", AWKWARD["one clip"], **{"tab": "Controls"})
     assert "needs an attribute with two values" in text(app)
     assert "too few" in lead(app)
 

@@ -4,8 +4,6 @@ import pytest
 from streamlit import config
 
 from laughviz import LaughvizError, load_corpus
-from laughviz.project import workspace
-from laughviz.project.workspace import Store, Workspace
 from laughviz.ui import server
 from tests.support import clip, corpus, shared
 from tests.ui.support import awkward_corpora, lead, open_page, rerun, text
@@ -38,7 +36,7 @@ def test_settings_come_from_the_address_and_follow_the_controls(lared):
     app = rerun(app.multiselect(key="events.intensity").set_value(["Chuckle"]))
     assert metrics(app)["Contested events"] == "91%"
     assert metrics(app)["Krippendorff's α"] == "0.523"
-    assert "Filtered** by intensity: Chuckle" in text(app)
+    assert app.button(key="filter-0").label == "Only events whose intensity is Chuckle"
 
 
 def test_the_sentence_says_so_when_onsets_are_the_noisier():
@@ -66,15 +64,6 @@ def test_an_expired_address_never_shows_the_default_corpus():
 def test_a_mangled_address_falls_back_to_the_defaults():
     app = open_page("overview", alpha="7", frame="x", matcher="?", tuning="[[", at="9-1", label="z")
     assert metrics(app) == metrics(open_page("overview"))
-
-
-def test_the_store_forgets_the_least_recently_used():
-    store, held = Store(), Workspace(corpus(clip("a", A=[])))
-    tokens = [store.put(held) for _ in range(workspace.MAX_WORKSPACES)]
-    store.get(tokens[0])
-    store.put(held)
-    assert [store.get(token) for token in tokens[:3]] == [held, None, held]
-    assert len(set(tokens)) == len(tokens)
 
 
 @pytest.fixture

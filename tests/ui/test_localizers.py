@@ -20,7 +20,8 @@ SMALL = corpus(
 
 
 def page(workspace=None, *, tuning=None, **settings):
-    query = {f"localizers.{key}": value for key, value in settings.items()}
+    keys = {"name": "localizer", "tab": "tab"}
+    query = {keys.get(key, f"localizers.{key}"): value for key, value in settings.items()}
     return open_page("localizers", workspace, **query, **({"tuning": tuning} if tuning else {}))
 
 
@@ -52,7 +53,7 @@ def test_tuning_changes_the_score_and_is_kept_in_the_address():
     assert f"{card.system.full_score:.3f}" in lead(app)
     assert scores(app).at["Event F1 at IoU 0.3", CHOPPY] == f"{card.system.events[0.3].f1:.3f}"
     assert "try closing gaps" not in text(app)
-    address = app.session_state["tuning"]
+    address = app.query_params["tuning"]
     assert json.loads(address) == {CHOPPY: [0.6, 0.2, 0]}
 
     app = page(name=CHOPPY, tuning=address)

@@ -56,7 +56,7 @@ def test_a_sample_of_the_clips_says_so(monkeypatch):
 
 
 def test_the_ceiling_needs_no_consensus():
-    app = open_page("ranking", corpus(clip("a", 9, A=[(1, 2)], B=[])), **{"ranking.tab": TABS[1]})
+    app = open_page("ranking", corpus(clip("a", 9, A=[(1, 2)], B=[])), tab=TABS[1])
     assert "no systems to rank" in lead(app)
     assert "frame F1 of 0.000" in text(app)
     assert "needs three annotators" in text(app)
@@ -66,7 +66,7 @@ def test_the_ceiling_needs_no_consensus():
 def test_every_tab_is_sound(name):
     data = awkward_corpora().get(name) or load_corpus(shared("corpora/gillick.json"))
     for tab in TABS[1:]:
-        app = open_page("ranking", data, **{"ranking.tab": tab})
+        app = open_page("ranking", data, tab=tab)
         assert not app.error
         assert not re.search(r"\b(nan|None|inf)\b", text(app))
         assert name == "no marks" or app.tabs[TABS.index(tab)].markdown

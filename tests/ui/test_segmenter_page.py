@@ -7,15 +7,14 @@ import pytest
 from laughviz import Predictions
 from laughviz.audio.library import match_media
 from laughviz.base.errors import LaughvizError
-from laughviz.project.workspace import Workspace, store
+from laughviz.project import runs
+from laughviz.project.workspace import Workspace
 from laughviz.segment.base import quietly
 from laughviz.segment.hub import HubFile
-from laughviz.ui.segmenter import runs
-from laughviz.ui.segmenter.runs import desks
 from tests.audio.media import write_media
 from tests.segment.stand_ins import Loud, recording, register
 from tests.support import clip, corpus
-from tests.ui.support import MARKUP, lead, open_page, rerun, text
+from tests.ui.support import MARKUP, lead, open_page, project, rerun, text
 
 
 class Gated(Loud):
@@ -62,7 +61,7 @@ def workspace(tmp_path):
 
 
 def address(app):
-    return {key: app.session_state[key] for key in ("data", "runs", "method")}
+    return {key: app.query_params[key] for key in ("data", "method")}
 
 
 def press(app, key):
@@ -70,12 +69,12 @@ def press(app, key):
 
 
 def finish(app):
-    assert desks.get(address(app)["runs"]).task.finished.wait(120)
+    assert project(app).runs.job.finished.wait(120)
     return rerun(app)
 
 
 def systems(app):
-    return store.get(address(app)["data"]).systems
+    return project(app).workspace.systems
 
 
 def test_run_scores_the_clip_and_thresholds_run_no_model(workspace):
@@ -89,7 +88,7 @@ def test_run_scores_the_clip_and_thresholds_run_no_model(workspace):
     app = rerun(app.slider(key="score.gated").set_value(0.2))
     assert [tile.value for tile in app.metric] == ["0.667", "1.000", "0.833", "0.800"]
     assert Gated.runs == 1
-    assert lead(rerun(app.selectbox(key="segmenter.clip").set_value("c"))).startswith("Press Run")
+    assert lead(rerun(app.selectbox(key="clip").set_value("c"))).startswith("Press Run")
 
 
 def test_multilinguahah_on_the_default_corpus_and_joined_with_another():
@@ -140,7 +139,7 @@ def upload(app, name, content):
 
 @pytest.mark.parametrize(("name", "scored"), [("no media.wav", True), (f"{MARKUP}.wav", False)])
 def test_an_upload_is_scored_if_it_is_a_clips_recording(workspace, tmp_path, name, scored):
-    app = open_page("segmenter", workspace, method="loud", source="An upload")
+    app = open_page("segmenter", workspace, method="loud", source="upload")
     assert app.button(key="segmenter.run").disabled
     app = finish(press(upload(app, name, (tmp_path / "a.wav").read_bytes()), "segmenter.run"))
     assert lead(app).startswith("loud hears 1 laugh")
@@ -163,7 +162,7 @@ def test_an_upload_that_only_shares_a_clips_name_is_scored_once_the_user_says_so
 
 
 def test_an_upload_that_is_not_audio_is_refused_without_the_servers_folder():
-    app = upload(open_page("segmenter", source="An upload"), "notes.wav", b"some words")
+    app = upload(open_page("segmenter", source="upload"), "notes.wav", b"some words")
     assert app.error[0].value.startswith("notes.wav ")
 
 
@@ -177,7 +176,7 @@ def test_a_run_over_many_joins_the_workspace_past_a_bad_file(workspace, tmp_path
     assert systems(app)["loud"] is mine
     assert systems(app)["loud 2"].partial
     assert list(systems(app)["loud 2"].rows()) == [("a", 1, 2, 0.9), ("c", 1, 2, 0.9)]
-    assert press(app, "segmenter.open").selectbox(key="localizers.name").value == "loud 2"
+    assert press(app, "segmenter.open").selectbox(key="localizer").value == "loud 2"
 
 
 def test_a_run_over_the_filtered_clips_takes_the_thresholds_shown(workspace):
@@ -187,13 +186,10 @@ def test_a_run_over_the_filtered_clips_takes_the_thresholds_shown(workspace):
     assert (found.clip_names, len(found)) == (("a", "b"), 4)
 
 
-def test_a_run_over_many_outlasts_a_run_on_one_and_names_its_corpus_elsewhere(workspace):
+def test_a_run_over_many_outlasts_a_run_on_one(workspace):
     app = finish(press(open_page("segmenter", workspace, method="loud"), "segmenter.many.0"))
     app = finish(press(app, "segmenter.run"))
     assert "“loud” ran on 3 clips, and found 3 laughs." in text(app)
-    assert "which you had open before" not in text(app)
-    elsewhere = open_page("segmenter", runs=address(app)["runs"])
-    assert "which you had open before" in text(elsewhere)
 
 
 def test_cancel_keeps_the_clips_that_are_done(workspace):
@@ -206,9 +202,9 @@ def test_cancel_keeps_the_clips_that_are_done(workspace):
 
 def test_a_run_on_the_default_corpus_is_simulated_and_reaches_no_other_visitor():
     app = press(open_page("segmenter", method="loud"), "segmenter.many.0")
-    task = desks.get(address(app)["runs"]).task
-    while task.share < 1 / len(task.request.clips) and not task.finished.wait(0.01):
+    job = project(app).runs.job
+    while job.share < 1 / len(job.clips) and not job.finished.wait(0.01):
         pass
-    task.cancelled.set()
+    job.cancelled.set()
     assert systems(finish(app))["loud"].simulated
-    assert "loud" not in open_page("localizers").selectbox(key="localizers.name").options
+    assert "loud" not in open_page("localizers").selectbox(key="localizer").options

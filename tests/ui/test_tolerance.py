@@ -58,7 +58,7 @@ def test_an_annotator_who_is_always_late_is_named():
 
 @pytest.mark.parametrize("tab", CHECKS)
 def test_each_check_opens_by_its_address(tab):
-    app = open_page("tolerance", check=tab)
+    app = open_page("tolerance", tab=tab)
     assert CHECKS[tab](Study(simulate().corpus)).sentence in text(app)
     assert len(app.dataframe) == 1
     assert timeline_data(app) is None
@@ -66,14 +66,14 @@ def test_each_check_opens_by_its_address(tab):
 
 def test_two_annotators_get_global_bands_and_the_reason_for_no_more():
     app = open_page(
-        "tolerance", load_corpus(shared("corpora/gillick.json")), check="Annotators held out"
+        "tolerance", load_corpus(shared("corpora/gillick.json")), tab="Annotators held out"
     )
     assert [tile.value[0] for tile in app.metric] == ["±", "±", "–", "–"]
     assert "would test nothing" in text(app)
 
 
 def test_an_example_that_a_filter_removes_gives_way_to_the_first():
-    app = open_page("tolerance", awkward_corpora()["markup"], example="12")
+    app = open_page("tolerance", awkward_corpora()["markup"], **{"example.place": "12"})
     assert "Example 12 of 12" in text(app)
     (clips,) = (box for box in app.multiselect if box.key.startswith("clips."))
     assert "Example 1 of 6" in text(rerun(clips.set_value(clips.options[:1])))

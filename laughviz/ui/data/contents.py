@@ -1,5 +1,8 @@
 """What is open: its size and credit, its load report, and the durations that it lacks."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 import streamlit as st
 
@@ -50,7 +53,7 @@ def durations_section(corpus: Corpus) -> None:
             type="tertiary",
             icon=":material/undo:",
             on_click=_use,
-            args=(before,),
+            args=(lambda now: before if now is after else now,),
         )
     else:
         st.session_state.pop(_LAST_CHANGE, None)
@@ -63,21 +66,24 @@ def durations_section(corpus: Corpus) -> None:
         "Add the media below, or give the durations here.",
     )
 
-    def change(timed: Corpus) -> None:
-        st.session_state[_LAST_CHANGE] = corpus, timed
-        _use(timed)
+    def change(give: Callable[[Corpus], Corpus]) -> None:
+        def remembered(now: Corpus) -> Corpus:
+            st.session_state[_LAST_CHANGE] = now, (timed := give(now))
+            return timed
+
+        _use(remembered)
 
     def from_table() -> None:
         if file := st.session_state["durations.table"]:
             try:
                 sources = gather_uploads([(file.name, file.getvalue())], ReportWriter())
-                change(with_duration_table(corpus, sources, ReadOptions()))
+                change(lambda now: with_duration_table(now, sources, ReadOptions()))
             except LaughvizError as error:
                 st.session_state[_PROBLEM] = str(error)
 
     def from_value() -> None:
         if seconds := st.session_state["durations.value"]:
-            change(with_one_duration(corpus, seconds))
+            change(lambda now: with_one_duration(now, seconds))
 
     table, value = st.columns(2, gap="medium")
     table.file_uploader(
@@ -103,5 +109,5 @@ def durations_section(corpus: Corpus) -> None:
         blocks.problem(problem)
 
 
-def _use(corpus: Corpus) -> None:
-    session.update_workspace(corpus=corpus)
+def _use(change: Callable[[Corpus], Corpus]) -> None:
+    session.update_workspace(lambda now: replace(now, corpus=change(now.corpus)))

@@ -1,6 +1,7 @@
 """Localizers' predictions for the open corpus: add, rename, download and remove them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
@@ -17,7 +18,7 @@ from laughviz.formats.options import Question, ReadOptions
 from laughviz.formats.sources import gather_uploads
 from laughviz.formats.writers.csv_out import predictions_to_csv
 from laughviz.project.workspace import Workspace
-from laughviz.scoring.systems import UNTUNED, matched_clips
+from laughviz.scoring.systems import matched_clips
 from laughviz.ui import address, blocks, server, session
 from laughviz.ui.data.choices import fps_control, time_unit_control
 from laughviz.ui.data.exports import download_name
@@ -39,21 +40,21 @@ def localizers_section() -> None:
     )
     for name in workspace.systems:
         _row(workspace, name)
-    _add_controls(workspace)
+    _add_controls()
     if problem := st.session_state.pop(_PROBLEM, None):
         blocks.problem(problem)
     if workspace.systems:
-        st.page_link(
-            address.page("localizers"),
-            label="Score the localizers",
+        address.link(
+            "localizers",
+            "Score the localizers",
             icon=":material/arrow_forward:",
         )
 
 
-def _change(make: Callable[[], Systems]) -> None:
+def _change(make: Callable[[Workspace], Systems]) -> None:
     # New keys empty the uploader, and put back a name that was refused.
     try:
-        session.update_workspace(systems=make())
+        session.update_workspace(lambda now: replace(now, systems=make(now)))
         # The unit was said of one file, and would silently rescale the next.
         st.session_state.update({"predictions.unit": None, "predictions.fps": None})
     except Question as error:
@@ -68,14 +69,13 @@ def _key(name: str) -> str:
 
 
 def _row(workspace: Workspace, name: str) -> None:
-    systems, predictions = workspace.systems, workspace.systems[name]
+    predictions = workspace.systems[name]
 
-    def renamed() -> Systems:
+    def renamed(now: Workspace) -> Systems:
         new = st.session_state[_key(f"name.{name}")].strip()
-        if not new or (new != name and new in systems):
+        if not new or (new != name and new in now.systems):
             raise LaughvizError("Give each localizer a name of its own.")
-        session.set_tuning(new, session.current().tuning.get(name, UNTUNED))
-        return {new if key == name else key: system for key, system in systems.items()}
+        return {new if key == name else key: system for key, system in now.systems.items()}
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text_input(
@@ -109,7 +109,7 @@ def _row(workspace: Workspace, name: str) -> None:
             type="tertiary",
             icon=":material/close:",
             on_click=_change,
-            args=(lambda: {key: system for key, system in systems.items() if key != name},),
+            args=(lambda now: {key: system for key, system in now.systems.items() if key != name},),
         )
 
 
@@ -130,18 +130,18 @@ def _summary(workspace: Workspace, predictions: Predictions) -> str:
     return " ".join(sentences)
 
 
-def _add_controls(workspace: Workspace) -> None:
+def _add_controls() -> None:
     def options() -> dict[str, Any]:
         unit = st.session_state.get("predictions.unit")
         return {"time_unit": unit, "fps": st.session_state.get("predictions.fps")}
 
-    def uploaded() -> Systems:
+    def uploaded(now: Workspace) -> Systems:
         files = [(file.name, file.getvalue()) for file in st.session_state[_key("files")]]
-        return _with(workspace, _read_uploads(files, ReadOptions(**options())))
+        return _with(now, _read_uploads(files, ReadOptions(**options())))
 
-    def from_path() -> Systems:
+    def from_path(now: Workspace) -> Systems:
         path = server.allowed_path(st.session_state["predictions.path"])
-        return _with(workspace, [(path.stem, load_predictions(path, **options()))])
+        return _with(now, [(path.stem, load_predictions(path, **options()))])
 
     columns = st.columns(2 if server.paths_allowed() else 1, gap="medium")
     columns[0].file_uploader(
@@ -198,12 +198,8 @@ def _with(workspace: Workspace, added: list[tuple[str, Predictions]]) -> Systems
             matched_clips(workspace.corpus, predictions)
         except LaughvizError as error:
             raise LaughvizError(f"{stem}: {error}") from None
-        name = stem = stem[: _MAX_NAME - 4].removeprefix(f"{workspace.corpus.name}.") or "localizer"
-        number = 1
-        while name in systems:
-            number += 1
-            name = f"{stem} {number}"
-        systems[name] = predictions
+        name = stem[: _MAX_NAME - 4].removeprefix(f"{workspace.corpus.name}.") or "localizer"
+        systems[replace(workspace, systems=systems).free_name(name)] = predictions
     if len(systems) > limits.MAX_LOCALIZERS:
         raise LaughvizError(
             f"The app holds up to {limits.MAX_LOCALIZERS} localizers. Remove one first."

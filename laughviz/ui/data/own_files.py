@@ -129,7 +129,7 @@ def _preview(staged: _Staged) -> None:
     if staged.refusals:
         blocks.note("The corpus is open, but without these recordings. Add them under Media below.")
         list_refusals(staged.refusals)
-        st.page_link(address.page("overview"), label="Go on to the Overview")
+        address.link("overview", "Go on to the Overview")
     staged.choices.draw(question)
     if reading is None:
         blocks.note("The corpus that was open stays open.")
@@ -174,7 +174,7 @@ def _open(staged: _Staged, corpus: Corpus) -> None:
     if staged.refusals:
         st.rerun()
     del st.session_state[_STAGED]
-    st.switch_page(address.page("overview"))
+    address.go("overview")
 
 
 def _recordings(staged: _Staged, corpus: Corpus) -> tuple[MediaLibrary, list[str]]:

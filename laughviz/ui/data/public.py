@@ -45,4 +45,4 @@ def _open(name: str) -> None:
             blocks.problem(error)
     else:
         session.open_corpus(corpus, systems)
-        st.switch_page(address.page("overview"))
+        address.go("overview")

@@ -1,126 +1,117 @@
 """The Segmenter page's run over many clips, whose result joins the workspace as a localizer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from laughviz.audio.clips import clips_with_media
 from laughviz.base import wording
-from laughviz.segment.methods import METHODS
+from laughviz.corpus.predictions import Predictions
+from laughviz.project.runs import BatchRun
+from laughviz.project.store import store
+from laughviz.segment.run import MethodSettings
 from laughviz.ui import address, blocks, session
+from laughviz.ui.controls import bind
 from laughviz.ui.segmenter import controls
 from laughviz.ui.segmenter.result import download
-from laughviz.ui.segmenter.runs import Batch, Choice, Task, Thresholds, free_name
+from laughviz.ui.session import Session
 
 
-def section(view: session.View, choices: Sequence[Choice], thresholds: Thresholds) -> None:
-    everything = clips_with_media(view.workspace.corpus, view.workspace.media)
-    filtered, desk = controls.clips_to_hear(view), controls.desk()
+def section(
+    shown: Session,
+    settings: MethodSettings | None,
+    everything: Sequence[str],
+    listed: Sequence[str],
+) -> None:
     blocks.section("Run over many clips")
     if not everything:
         blocks.say("No clip of this corpus has a media file yet.")
-        st.page_link(address.page("data"), label="Add media", icon=":material/folder_open:")
-    elif choices:
-        _form(view, choices, thresholds, everything, filtered)
+        address.link("data", "Add media", icon=":material/folder_open:")
+    elif settings:
+        _form(shown, settings, everything, listed)
     with st.container():
-        if task := desk.batch_task:
-            _status(view, task)
+        if (run := shown.project.runs.batch) and run.finished.is_set():
+            # The workspace of now: the run may have ended since this page began.
+            _outcome(run, shown.project.workspace.systems)
+        elif run:
+            controls.progress(run)
 
 
 def _form(
-    view: session.View,
-    choices: Sequence[Choice],
-    thresholds: Thresholds,
-    everything: Sequence[str],
-    filtered: Sequence[str],
+    shown: Session, settings: MethodSettings, everything: Sequence[str], listed: Sequence[str]
 ) -> None:
-    silent = len(view.workspace.corpus.clips) - len(everything)
+    silent, busy = len(shown.workspace.corpus.clips) - len(everything), shown.project.runs.busy
     scopes = {f"Run on all {wording.count(len(everything), 'clip')}": everything}
-    if 0 < len(filtered) < len(everything):
-        scopes[f"Run on the {wording.count(len(filtered), 'filtered clip')}"] = filtered
-    explanation, row = st.container(), st.container(horizontal=True, vertical_alignment="center")
-    pressed = [
-        clips
-        for place, (label, clips) in enumerate(scopes.items())
-        if row.button(label, key=f"segmenter.many.{place}", disabled=controls.desk().busy)
-    ]
-    fit = any("encoder" in METHODS[each.method].options for each in choices) and row.checkbox(
-        "Fit on these clips",
-        key="fit",
-        help="As in the paper, learn what is usual from these clips' own events, in place of the "
-        "shipped reference. It takes twice as long, and assumes that most events are laughter.",
-        **address.IN_URL,
-    )
-    name = system_name(choices, thresholds, fit=fit)
+    if 0 < len(listed) < len(everything):
+        scopes[f"Run on the {wording.count(len(listed), 'listed clip')}"] = listed
+    explanation = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = [
+            clips
+            for place, (label, clips) in enumerate(scopes.items())
+            if st.button(label, key=f"segmenter.many.{place}", disabled=busy)
+        ]
+        fit = any("encoder" in part.options for part in settings.parts) and bind(
+            st.checkbox,
+            "Fit on these clips",
+            "fit",
+            help="As in the paper, learn what is usual from these clips' own events, in place of "
+            "the shipped reference. It takes twice as long, and assumes that most are laughter.",
+        )
+    name = system_name(settings, fit=fit)
     with explanation:
         blocks.say(
-            f"The result will join Clips and Localizers as “{free_name(name, view.workspace)}”. "
+            f"The result will join Clips and Localizers as “{shown.workspace.free_name(name)}”. "
             + f"It leaves out {wording.count(silent, 'clip')} without media. " * bool(silent)
             + "The run goes on if you leave this page. Cancel keeps the clips that are done."
         )
     for clips in pressed:
-        token = session.update_workspace()
-        batch = Batch(name, view.workspace, token, clips, choices, thresholds, fit)
-        controls.own_desk().run_many(batch)
+        project = session.own_project()
+        update = partial(store.update, project)
+        project.runs.start(BatchRun(name, project.workspace, clips, settings, fit, update))
         st.rerun()
 
 
-def system_name(choices: Sequence[Choice], thresholds: Thresholds, *, fit: bool = False) -> str:
+def system_name(settings: MethodSettings, *, fit: bool = False) -> str:
     """The methods, and whatever is not their default.
 
-    >>> system_name([Choice("kmeans", (("encoder", "whisper"),))], {"kmeans": {"threshold": 0.6}})
+    >>> thresholds = {"kmeans": {"threshold": 0.6}}
+    >>> system_name(MethodSettings("kmeans", thresholds, options={"encoder": "whisper"}))
     'kmeans (whisper, score 0.6)'
     """
     forms = {"threshold": "score {:g}", "energy_offset_db": "energy {:+g} dB"}
     names = []
-    for choice in choices:
-        details = [Path(value).stem for _, value in choice.options]
-        details += [forms[key].format(to) for key, to in thresholds.get(choice.method, {}).items()]
-        names.append(f"{choice.method} ({', '.join(details)})" if details else choice.method)
+    for part in settings.parts:
+        details = [Path(value).stem for value in part.options.values() if value]
+        details += [forms[key].format(to) for key, to in part.thresholds[part.method].items()]
+        names.append(f"{part.method} ({', '.join(details)})" if details else part.method)
     return "+".join(names) + ", fitted" * fit
 
 
-def _status(view: session.View, task: Task) -> None:
-    batch = task.request
-    assert isinstance(batch, Batch)
-    if batch.token != address.get("data"):
-        blocks.note(
-            f"This run belongs to “{batch.workspace.corpus.name}”, which you had open before. Its "
-            "result joins that corpus, not this one."
-        )
-    if task.finished.is_set():
-        _outcome(view, task, len(batch.clips))
-    else:
-        controls.progress(task)
-
-
-def _outcome(view: session.View, task: Task, wanted: int) -> None:
-    if task.problem:
-        blocks.problem(task.problem)
-    if task.result is None:
+def _outcome(run: BatchRun, systems: Mapping[str, Predictions]) -> None:
+    if run.problem:
+        blocks.problem(run.problem)
+    if (predictions := run.result) is None:
         blocks.note("No clip was segmented.")
     else:
-        name, predictions = task.result
-        done = len(predictions.clip_names)
-        clips = wording.count(wanted, "clip")
-        clips = clips if done == wanted else f"{done:,} of {clips}"
+        done, clips = len(predictions.clip_names), wording.count(len(run.clips), "clip")
+        clips = clips if done == len(run.clips) else f"{done:,} of {clips}"
         blocks.say(
-            f"{'Cancelled. ' * task.cancelled.is_set()}“{name}” ran on {clips}, and found "
+            f"{'Cancelled. ' * run.cancelled.is_set()}“{run.name}” ran on {clips}, and found "
             f"{wording.count(len(predictions), 'laugh')}."
             + " The audio is synthetic, so its scores are no evidence of accuracy."
             * predictions.simulated
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             download("Download the run", predictions, key="segmenter.download.many")
-            if view.workspace.systems.get(name) is predictions:
+            for name in (name for name in systems if systems[name] is predictions):
                 if st.button("Score it on Localizers", key="segmenter.open"):
-                    address.change(**{"localizers.name": name})
-                    st.switch_page(address.page("localizers"))
+                    address.go("localizers", localizer=name)
                 if st.button("See it on Clips", key="segmenter.clips"):
-                    address.open_clip(predictions.clip_names[0])
-    if task.failures:
+                    address.go("clips", clip=predictions.clip_names[0], at=None)
+    if run.failures:
         import pandas as pd
 
-        rows = pd.DataFrame(task.failures.items(), columns=["Clip left out", "Why"])
+        rows = pd.DataFrame(run.failures.items(), columns=["Clip left out", "Why"])
         blocks.table(rows, key="clips-left-out")

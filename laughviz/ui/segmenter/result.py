@@ -1,6 +1,7 @@
 """One recording's result on the Segmenter page: thresholds, stages, scores and embeddings."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, TypeGuard
 
 import numpy as np
@@ -10,6 +11,7 @@ from laughviz.audio.clips import ClipMedia
 from laughviz.base import wording
 from laughviz.corpus.predictions import Predictions
 from laughviz.formats.writers.csv_out import predictions_to_csv
+from laughviz.project.runs import without_voice
 from laughviz.scoring.scorer import Scorecard
 from laughviz.sections import segmenter as figures
 from laughviz.sections import style
@@ -18,10 +20,11 @@ from laughviz.sections.scorecard import ROWS, SCORE_NAMES
 from laughviz.segment import energy
 from laughviz.segment.base import Analysis, Laugh
 from laughviz.segment.curve import CurveAnalysis
+from laughviz.segment.run import Thresholds
 from laughviz.study.study import Study
 from laughviz.ui import address, blocks
-from laughviz.ui.segmenter.controls import Subject
-from laughviz.ui.segmenter.runs import Thresholds, without_voice
+from laughviz.ui.controls import control
+from laughviz.ui.segmenter.controls import MAX_SHIFT_DB, Recording
 from laughviz.ui.timeline import Curve, CurveLane, SpanLane, timeline
 
 if TYPE_CHECKING:
@@ -36,63 +39,69 @@ def _is_staged(analysis: Analysis) -> "TypeGuard[StagedAnalysis]":
     return not isinstance(analysis, CurveAnalysis)
 
 
-def choose_thresholds(analyses: Analyses) -> Thresholds:
-    chosen: dict[str, dict[str, float]] = {}
-    for method, analysis in analyses.items():
-        own, prefix = chosen.setdefault(method, {}), f"{method}: " * (len(analyses) > 1)
-        if _is_staged(analysis) and (
-            offset := st.slider(
+def threshold_sliders(thresholds: Thresholds, analyses: Analyses) -> None:
+    """Those of the methods that have run, and any that was moved on another recording."""
+    for method, own in thresholds.items():
+        analysis, prefix = analyses.get(method), f"{method}: " * (len(thresholds) > 1)
+        if "energy_offset_db" in own or (analysis and _is_staged(analysis)):
+            control(
+                st.slider,
                 f"{prefix}Energy threshold",
-                -20,
-                20,
-                0,
+                round(own.get("energy_offset_db", 0)),
+                partial(_move, "energy", method, 0),
+                min_value=-MAX_SHIFT_DB,
+                max_value=MAX_SHIFT_DB,
                 format="%+d dB",
                 key=f"energy.{method}",
                 help="Moves the threshold from where the recording's level puts it. Lower finds "
                 "fainter events, and more noise.",
-                **address.IN_URL,
             )
-        ):
-            own["energy_offset_db"] = offset
-        default = analysis.threshold  # type: ignore[attr-defined]
-        needed = st.slider(
-            f"{prefix}Score needed",
-            0.0,
-            1.0,
-            default,
-            0.01,
-            key=f"score.{method}",
-            help=f"What scores less is no laugh. The default is {default:g}.",
-            **address.IN_URL,
-        )
-        if round(needed, 2) != default:
-            own["threshold"] = round(needed, 2)
-    return chosen
+        default = getattr(analysis, "threshold", None)
+        if (needed := own.get("threshold", default)) is not None:
+            control(
+                st.slider,
+                f"{prefix}Score needed",
+                needed,
+                partial(_move, "score", method, default),
+                min_value=0.0,
+                max_value=1.0,
+                step=0.01,
+                key=f"score.{method}",
+                help="What scores less is no laugh."
+                + f" The default is {default}." * bool(default),
+            )
 
 
-def score(study: Study, subject: Subject, predictions: Predictions) -> Scorecard | None:
-    if not subject.is_clip:
+def _move(field: str, method: str, default: float | None, to: float) -> None:
+    by_method = {**getattr(address.current().view, field), method: round(to, 2)}
+    if by_method[method] == default:
+        del by_method[method]
+    address.change(**{field: by_method})
+
+
+def score(study: Study, recording: Recording, predictions: Predictions) -> Scorecard | None:
+    if not recording.is_clip:
         return None
-    scorable = subject.name in study.scorable.selection.clips.index
+    scorable = recording.name in study.scorable.selection.clips.index
     return (study if scorable else study.browsable).score(predictions)
 
 
 def stages(
     study: Study,
-    subject: Subject,
+    recording: Recording,
     analyses: Analyses,
     thresholds: Thresholds,
     laughs: Sequence[Laugh],
 ) -> None:
     """The timeline. Before a run it has the sound and the annotators' rows alone."""
-    sounds, lanes = {"Original": subject.media}, []
+    sounds, lanes = {"Original": recording.media}, []
     for method, analysis in analyses.items():
         # Lanes' names have little room, so they name their method only where two look alike.
         alike = sum(type(other) is type(analysis) for other in analyses.values()) > 1
         own, prefix = thresholds[method], f"{method[:8]}: " * alike
         if _is_staged(analysis):
-            track = without_voice(subject.media.path, analysis.stages.voice_removal)
-            sounds["Without voice"] = ClipMedia(track, subject.media.synthetic)
+            track = without_voice(recording.media.path, analysis.stages.voice_removal)
+            sounds["Without voice"] = ClipMedia(track, recording.media.synthetic)
             lanes += _staged_lanes(prefix, analysis, own)
         elif isinstance(analysis, CurveAnalysis):
             curve = Curve("probability of laughter", analysis.probability)
@@ -102,19 +111,19 @@ def stages(
         "Result" if len(analyses) > 1 else "".join(analyses), *np.reshape(laughs, (-1, 3)).T
     )
     timeline(
-        subject.name,
+        recording.name,
         key="segmenter.timeline",
-        study=study if subject.is_clip else None,
+        study=study if recording.is_clip else None,
         sounds=sounds,
         lanes=lanes,
         localizers=[result] if analyses else [],
-        span=address.chosen_span(),
-        on_span=lambda span: _zoom(subject, span),
+        span=address.current().view.at,
+        on_span=lambda span: _zoom(recording, span),
     )
 
 
-def _zoom(subject: Subject, span: tuple[float, float] | None) -> None:
-    address.choose_clip(subject.name if subject.is_clip else address.get("clip"), span)
+def _zoom(recording: Recording, span: tuple[float, float] | None) -> None:
+    address.change(at=span, **{"clip": recording.name} if recording.is_clip else {})
 
 
 def _staged_lanes(
@@ -142,7 +151,7 @@ def _staged_lanes(
     ]
 
 
-def notes(subject: Subject, analyses: Analyses) -> None:
+def notes(recording: Recording, analyses: Analyses) -> None:
     removals = {
         f"The voice was removed by {figures.VOICE_REMOVALS[each.stages.voice_removal]}, because "
         f"{each.stages.reason}."
@@ -152,9 +161,9 @@ def notes(subject: Subject, analyses: Analyses) -> None:
     blocks.note(
         *removals,
         "This audio is synthetic: it shows how a method works, and is no evidence of its accuracy."
-        if subject.media.synthetic
+        if recording.media.synthetic
         else None,
-        None if subject.is_clip else "This recording matches no clip, so it has no score.",
+        None if recording.is_clip else "This recording matches no clip, so it has no score.",
     )
 
 
@@ -173,7 +182,7 @@ def score_tiles(study: Study, card: Scorecard) -> None:
         blocks.note(no_band(study.scorable.bands))
 
 
-def embeddings(subject: Subject, analyses: Analyses, thresholds: Thresholds) -> None:
+def embeddings(recording: Recording, analyses: Analyses, thresholds: Thresholds) -> None:
     for method, analysis in analyses.items():
         if not _is_staged(analysis):
             continue
@@ -191,7 +200,7 @@ def embeddings(subject: Subject, analyses: Analyses, thresholds: Thresholds) -> 
                 figures.embedding_map(analysis.judge, events, kept),
                 key=f"embeddings.{method}",
                 alt="The events' embeddings among those of the reference bank",
-                on_point=lambda data: _zoom(subject, (data[0], data[1])),
+                on_point=lambda data: _zoom(recording, (data[0], data[1])),
             )
         with listing:
             blocks.table(
@@ -202,7 +211,7 @@ def embeddings(subject: Subject, analyses: Analyses, thresholds: Thresholds) -> 
                     "End (s)": st.column_config.NumberColumn(format="%.2f"),
                     "Score": st.column_config.NumberColumn(format="%.3f"),
                 },
-                on_row=lambda row, at=events: _zoom(subject, (at.start[row], at.end[row])),  # type: ignore[misc]
+                on_row=lambda row, at=events: _zoom(recording, (at.start[row], at.end[row])),  # type: ignore[misc]
                 action="Zoom",
             )
 

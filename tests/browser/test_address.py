@@ -1,0 +1,179 @@
+"""The address is the view: one action is one step of history, and links and tabs keep it."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from laughviz import write_corpus
+from laughviz.ui.frame import PAGES
+from tests.browser.support import go_to, nudge_alpha, open_first_row, settle, visit
+from tests.browser.timeline import press, view
+from tests.support import clip, corpus
+
+
+def steps(page):
+    return page.evaluate("history.length")
+
+
+def back(page):
+    page.go_back()
+    return settle(page)
+
+
+def query(page):
+    return {key: values[-1] for key, values in parse_qs(urlsplit(page.url).query).items()}
+
+
+def open_tab(page):
+    return page.get_by_role("tab", selected=True)
+
+
+def add_predictions(page, name):
+    table = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": b"clip,start,end\nmine,1,2\n"}
+    uploader = page.get_by_test_id("stFileUploader").filter(has_text="Upload predictions")
+    uploader.locator("input[type=file]").set_input_files(table)
+    expect(localizer_names(page).last).to_have_value(name)
+    settle(page)
+
+
+def localizer_names(page):
+    return page.get_by_role("textbox", name="Localizer's name")
+
+
+@pytest.fixture
+def open_mine(tmp_path):
+    """Upload a corpus of one's own, whose clips have a `split` too."""
+    clips = [clip(name, 9, A=[(1, 2)], B=[(1, 3)]) for name in ("mine", "other")]
+    made = corpus(clips[0] | {"split": "train"}, clips[1] | {"split": "test"})
+    write_corpus(made, tmp_path / "mine.json")
+
+    def upload(page):
+        go_to(page, "Data").locator(".st-key-data-files input[type=file]").set_input_files(
+            tmp_path / "mine.json"
+        )
+        page.get_by_role("button", name="Open this corpus").click()
+        expect(page.locator("h1")).to_have_text(PAGES["overview"])
+        return settle(page)
+
+    return upload
+
+
+def test_back_and_forward_retrace_a_dispute_a_clip_and_alpha(page, default_app):
+    def shown():
+        alpha = page.locator(".st-key-alpha").get_by_role("slider").input_value()
+        return page.url, page.locator(".clip-name b").inner_text(), alpha
+
+    visit(page, f"{default_app}/clips")
+    seen, zooms, start = [shown()], [view(page)], steps(page)
+    for act in (lambda: press(page, "n"), lambda: press(page, "j"), lambda: nudge_alpha(page)):
+        act()
+        seen.append((settle(page), shown())[1])
+        zooms.append(view(page))
+    assert (steps(page) - start, len(set(seen))) == (3, 4)
+    for place in (2, 1, 0):
+        back(page)
+        assert (shown(), view(page)) == (seen[place], pytest.approx(zooms[place]))
+    for place in (1, 2, 3):
+        page.go_forward()
+        settle(page)
+        assert (shown(), view(page)) == (seen[place], pytest.approx(zooms[place]))
+
+
+def test_quick_actions_lose_none_of_each_other(page, default_app):
+    visit(page, f"{default_app}/clips")
+    slider = page.locator(".st-key-alpha").get_by_role("slider")
+    for _ in range(4):
+        page.get_by_role("button", name="Next").first.click()
+        slider.press("ArrowRight")
+    settle(page)
+    expect(page.locator(".clip-name span")).to_have_text("5 of 672")
+    assert query(page)["alpha"] == "0.14"
+
+
+def test_one_back_returns_from_a_mistakes_clip_to_its_localizer_and_tab(page, default_app):
+    visit(page, f"{default_app}/localizers?search=nothing")
+    page.get_by_role("combobox", name="Localizer").click()
+    page.get_by_role("option", name="simulated-choppy").click()
+    settle(page).get_by_role("tab", name="Mistakes").click()
+    before, start = settle(page).url, steps(page)
+    open_first_row(page)
+    expect(page.locator("h1")).to_have_text(PAGES["clips"])
+    expect(open_tab(settle(page))).to_have_text("Clip list")
+    assert steps(page) == start + 1
+    assert set(query(page)) == {"localizer", "clip", "at"}  # and no filter that would hide it
+    assert back(page).url == before
+    expect(open_tab(page)).to_have_text("Mistakes")
+    expect(page.locator(".lead").first).to_contain_text("simulated-choppy")
+    expect(open_tab(back(page))).not_to_have_text("Mistakes")
+
+
+def test_the_navigation_keeps_the_view_but_for_the_tab(page, default_app):
+    visit(page, f"{default_app}/clips?alpha=0.2&tab=events")
+    start = steps(page)
+    assert go_to(page, "Tolerance").url == f"{default_app}/tolerance?alpha=0.2"
+    page.get_by_test_id("stLogoLink").filter(visible=True).click()
+    assert settle(page).url == f"{default_app}/?alpha=0.2"
+    assert steps(page) == start + 2
+    expect(open_tab(back(back(page)))).to_have_text("This clip's events")
+
+
+def test_a_link_in_a_new_tab_shows_the_same_corpus_and_view(page, default_app, open_mine):
+    start = steps(go_to(visit(page, default_app), "Data"))
+    assert steps(open_mine(page)) == start + 1
+    wanted = query(nudge_alpha(go_to(page, "Clips"), times=2))
+    assert set(wanted) == {"data", "alpha"}
+    navigation = page.get_by_test_id("stTopNavLink").filter(visible=True)
+    for link, how, name in (
+        (navigation.filter(has_text="Overview"), {"button": "middle"}, "overview"),
+        (navigation.filter(has_text="Agreement"), {"modifiers": ["Control"]}, "agreement"),
+        (page.get_by_role("link", name="Open other data"), {"button": "middle"}, "data"),
+    ):
+        with page.context.expect_page() as opened:
+            link.first.click(**how)
+        expect(opened.value.locator("h1")).to_have_text(PAGES[name])
+        expect(opened.value.locator(".corpus")).to_contain_text("2 clips")
+        assert query(opened.value) == wanted
+        opened.value.close()
+    expect(page.locator("h1")).to_have_text(PAGES["clips"])
+
+
+def test_two_tabs_keep_each_others_localizers_and_tuning_follows_its_own(
+    page, default_app, open_mine
+):
+    first = go_to(open_mine(visit(page, default_app)), "Data")
+    second = visit(page.context.new_page(), first.url)
+    add_predictions(first, "one")
+    add_predictions(second, "two")
+    expect(localizer_names(second)).to_have_count(2)
+    second.close()
+
+    go_to(first, "Localizers").get_by_role("slider", name="Minimum length").press("ArrowRight")
+    assert query(settle(first))["tuning"] == '{"one":[null,0.0,0.05]}'
+    localizer_names(go_to(first, "Data")).first.fill("uno")
+    first.keyboard.press("Enter")
+    assert query(settle(first))["tuning"] == '{"uno":[null,0.0,0.05]}'
+    first.get_by_role("button", name="Remove").first.click()
+    assert "tuning" not in query(settle(first))
+    expect(localizer_names(first)).to_have_value("two")
+
+
+def test_filters_are_named_cleared_and_left_behind(page, default_app, open_mine):
+    def chips():
+        return page.get_by_role("button", name=re.compile("^(Only|Listing) "))
+
+    filtered = "clips.split=test&events.intensity=Chuckle&seen_by=A1&alpha=0.2"
+    visit(page, f"{default_app}/clips?{filtered}")
+    expect(chips()).to_contain_text(["split is test", "intensity is Chuckle", "seen by A1"])
+    chips().filter(has_text="Chuckle").click()
+    expect(chips()).to_contain_text(["split is test", "seen by A1"])
+    expect(chips()).to_have_count(2)
+
+    go_to(settle(page), "Agreement").get_by_role("button", name="Clear filters").click()
+    assert query(settle(page)) == {"alpha": "0.2"}
+    expect(page.locator(".corpus")).to_contain_text(re.compile(r"(?<!of )672 clips"))
+
+    assert set(query(back(page))) == {"clips.split", "seen_by", "alpha"}
+    assert set(query(open_mine(page))) == {"data", "alpha"}
+    expect(chips()).to_have_count(0)
