@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -61,6 +62,20 @@ def test_imports_flow_one_way():
         if name.startswith("laughviz.") and not f"{name}.".startswith(allowed(path))
     ]
     assert not upstream
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    """Imports inside functions, and those made only for types, count too."""
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in MODULES
+    }
+    needs = {
+        module: {name if name in paths else name.rpartition(".")[0] for name in imports(path)}
+        for module, path in paths.items()
+    }
+    order = list(TopologicalSorter(needs).static_order())  # raises, and names any cycle
+    assert order.index("laughviz.ui.address") < order.index("laughviz.ui.session")
 
 
 def test_only_the_ui_imports_streamlit():

@@ -7,19 +7,17 @@ from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from laughviz.audio.container import MediaError, MediaInfo, probe_playable
 from laughviz.audio.names import match_names
+from laughviz.audio.uploaded_file import UploadedFile
 from laughviz.base.arrays import max_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import LoadReport, ReportWriter
-
-if TYPE_CHECKING:
-    from laughviz.audio.uploads import UploadedFile
 
 _TIMED = "Durations taken from the media files"
 _NOT_TIMED = "Media files that gave no duration"
@@ -45,7 +43,7 @@ class MediaLibrary:
     unused: tuple[Path, ...] = ()  # media files that belong to no clip
     untimed: frozenset[str] = frozenset()  # the clips whose duration the corpus did not give
     contradictions: Mapping[str, Contradiction] = field(default_factory=dict)
-    uploads: tuple["UploadedFile", ...] = ()  # held here, because they are deleted once nobody does
+    uploads: tuple[UploadedFile, ...] = ()  # held here, because they are deleted once nobody does
 
     def __post_init__(self) -> None:
         missing = {clip: why for clip, why in self.missing.items() if clip not in self.files}

@@ -1,9 +1,6 @@
 """Uploaded media, kept in private folders that last only as long as a library that uses them."""
 
-import os
-import re
 import shutil
-import tempfile
 import threading
 import weakref
 from collections.abc import Sequence
@@ -11,30 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from laughviz.audio.cache import forget
 from laughviz.audio.library import MediaLibrary, match_media
+from laughviz.audio.uploaded_file import UploadedFile
 from laughviz.base import limits
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 
-# No more is replaced than the system forbids, since the name has to match a clip's.
-_RESERVED = '<>:"|?*' if os.name == "nt" else ""
-_UNFIT = re.compile(rf"[\x00-\x1f{_RESERVED}\ud800-\udfff]")
-_NAME_BYTES = 255
 _lock = threading.Lock()
 _alive: "weakref.WeakSet[UploadedFile]" = weakref.WeakSet()
-
-
-class UploadedFile:
-    """A file on disk, deleted along with all that was made from it when this object is."""
-
-    def __init__(self, name: str, size: int) -> None:
-        folder = Path(tempfile.mkdtemp(prefix="laughviz-upload-")).resolve()
-        steps = [step for step in re.split(r"[/\\]", _UNFIT.sub("_", name)) if step.strip(". ")]
-        # A name only has to match a clip's: its last folders and, if very long, its end will do.
-        short = [step.encode()[-_NAME_BYTES:].decode(errors="ignore") for step in steps[-3:]]
-        self.path, self.size = folder.joinpath(*short or ["unnamed"]), size
-        self.discard = weakref.finalize(self, _delete, folder, self.path)
 
 
 def keep_uploads(files: Sequence[tuple[str, BinaryIO]]) -> list[UploadedFile]:
@@ -126,8 +107,3 @@ def discard_uploads() -> None:
     with _lock:
         for upload in list(_alive):
             upload.discard()
-
-
-def _delete(folder: Path, path: Path) -> None:
-    forget(path)
-    shutil.rmtree(folder, ignore_errors=True)

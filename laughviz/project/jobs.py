@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, field
 
 from laughviz.base.errors import LaughvizError
-from laughviz.segment.base import Cancelled, Progress
+from laughviz.base.progress import Cancelled, Progress
 
 JOBS_AT_ONCE = 2
 

@@ -11,12 +11,13 @@ from cachetools import LRUCache
 from laughviz.audio.cache import derived_file, digest
 from laughviz.audio.clips import clip_media
 from laughviz.audio.container import stamp
-from laughviz.audio.uploads import UploadedFile
+from laughviz.audio.uploaded_file import UploadedFile
 from laughviz.base.errors import LaughvizError
+from laughviz.base.progress import Progress, quietly
 from laughviz.corpus.predictions import Predictions
 from laughviz.project.jobs import Job
 from laughviz.project.workspace import Workspace
-from laughviz.segment.base import Analysis, Laugh, Progress, Segmenter, quietly
+from laughviz.segment.base import Analysis, Laugh, Segmenter
 from laughviz.segment.run import MethodSettings, segment_each, to_predictions
 from laughviz.segment.union import Union
 

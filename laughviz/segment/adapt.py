@@ -11,7 +11,8 @@ from torch import Tensor
 from laughviz.audio.decode import probe, read_blocks
 from laughviz.base.errors import LaughvizError
 from laughviz.base.outputs import write_output
-from laughviz.segment.base import RATE, Progress, choose_device, quietly
+from laughviz.base.progress import Progress, quietly
+from laughviz.segment.base import RATE, choose_device
 from laughviz.segment.byola import HOP, MELS, ByolA, log_mel
 from laughviz.segment.training.byol import steps_per_epoch, train_byol
 from laughviz.segment.weights_file import weights_to_bytes

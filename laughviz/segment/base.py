@@ -5,7 +5,7 @@ Work comes in two steps. `Segmenter.analyse` streams a file through the models, 
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,36 +14,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from laughviz.base.errors import LaughvizError
+from laughviz.base.progress import Progress, quietly
+from laughviz.segment.hub import HubFile
 
 if TYPE_CHECKING:
     import torch
-
-    from laughviz.segment.hub import HubFile
 
 RATE = 16_000
 WEIGHTS = Path(__file__).parent / "weights"
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
 Samples = NDArray[np.float32]
-# Told the share of the work done, from 0 to 1. Whatever it raises cancels the work and passes on.
-Progress = Callable[[float], object]
-
-
-class Cancelled(Exception):
-    """What a progress callback raises to stop the work."""
-
-
-def quietly(share: float) -> None:
-    """The progress callback that shows nothing."""
-
-
-def step_of(progress: Progress, step: int, steps: int) -> Progress:
-    """A callback for one of several equal steps, counted from 0.
-
-    >>> step_of(print, 1, 4)(0.5)
-    0.375
-    """
-    return lambda share: progress((step + share) / steps)
 
 
 class Laugh(NamedTuple):
@@ -88,7 +69,7 @@ class Segmenter(ABC):
     def __init__(self, *, device: str = "auto") -> None:
         self.device = choose_device(device)
 
-    def downloads(self) -> "list[HubFile]":
+    def downloads(self) -> list[HubFile]:
         """The files that `load` would have to download now."""
         return []
 

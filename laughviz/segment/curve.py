@@ -8,7 +8,8 @@ import numpy as np
 
 from laughviz.audio.decode import probe, read_blocks
 from laughviz.base.arrays import Bools, Floats, Ints
-from laughviz.segment.base import RATE, Analysis, Laugh, Progress, Samples
+from laughviz.base.progress import Progress
+from laughviz.segment.base import RATE, Analysis, Laugh, Samples
 
 
 @dataclass(frozen=True)

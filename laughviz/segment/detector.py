@@ -8,7 +8,8 @@ import torch
 from safetensors.torch import load_file
 
 from laughviz.audio.decode import probe
-from laughviz.segment.base import RATE, WEIGHTS, Progress, Samples, Segmenter, quietly
+from laughviz.base.progress import Progress, quietly
+from laughviz.segment.base import RATE, WEIGHTS, Samples, Segmenter
 from laughviz.segment.curve import CurveAnalysis, Rule, mono_blocks, windows
 from laughviz.segment.head import Head
 from laughviz.segment.hub import HubFile

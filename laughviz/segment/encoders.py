@@ -11,8 +11,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from laughviz.base.progress import Progress, quietly
 from laughviz.segment import byola, whisper
-from laughviz.segment.base import WEIGHTS, Progress, quietly
+from laughviz.segment.base import WEIGHTS
 from laughviz.segment.hub import HubFile
 
 FRAME_SAMPLES = byola.STRIDE * byola.HOP

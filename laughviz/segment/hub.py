@@ -9,7 +9,7 @@ from threading import Thread
 from typing import Any
 
 from laughviz.base.errors import LaughvizError
-from laughviz.segment.base import Progress, quietly
+from laughviz.base.progress import Progress, quietly
 
 
 @dataclass(frozen=True)

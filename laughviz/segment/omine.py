@@ -12,7 +12,8 @@ from safetensors.torch import load_file
 from laughviz.audio.decode import probe
 from laughviz.base.arrays import Floats
 from laughviz.base.errors import LaughvizError
-from laughviz.segment.base import RATE, Progress, Samples, Segmenter, quietly
+from laughviz.base.progress import Progress, quietly
+from laughviz.segment.base import RATE, Samples, Segmenter
 from laughviz.segment.curve import CurveAnalysis, Rule, mono_blocks, runs, windows
 from laughviz.segment.hub import HubFile
 

@@ -11,8 +11,9 @@ from typing import Any, Generic, TypeVar
 from laughviz.audio.container import stamp
 from laughviz.audio.decode import MediaError, media_files, probe
 from laughviz.base.errors import LaughvizError
+from laughviz.base.progress import Progress, quietly, step_of
 from laughviz.corpus.predictions import Predictions, Row
-from laughviz.segment.base import Analysis, Laugh, Progress, Segmenter, quietly, step_of, unite
+from laughviz.segment.base import Analysis, Laugh, Segmenter, unite
 from laughviz.segment.methods import DEFAULT_METHOD, METHODS, make_segmenter, method_names
 from laughviz.segment.union import UnionAnalysis
 

@@ -11,7 +11,8 @@ import numpy as np
 from laughviz.base.arrays import Bools, Floats, Numbers
 from laughviz.base.errors import LaughvizError
 from laughviz.base.memo import memoized
-from laughviz.segment.base import Analysis, Laugh, Progress, Segmenter, quietly, step_of
+from laughviz.base.progress import Progress, quietly, step_of
+from laughviz.segment.base import Analysis, Laugh, Segmenter
 from laughviz.segment.hub import HubFile
 from laughviz.segment.reference import Reference, load_reference
 from laughviz.segment.stages import Listener, Stages

@@ -12,8 +12,9 @@ from torch.nn import functional
 
 from laughviz.audio.decode import MediaError, probe, read_blocks
 from laughviz.base.arrays import Floats, Ints, Numbers
+from laughviz.base.progress import Progress, quietly
 from laughviz.segment import energy, separator
-from laughviz.segment.base import RATE, Progress, Samples, quietly
+from laughviz.segment.base import RATE, Samples
 from laughviz.segment.byola import pool
 from laughviz.segment.encoders import FRAME_SAMPLES, choose_encoder
 from laughviz.segment.voice_removal import (

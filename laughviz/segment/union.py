@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from laughviz.segment.base import Analysis, Laugh, Progress, Segmenter, quietly, step_of, unite
+from laughviz.base.progress import Progress, quietly, step_of
+from laughviz.segment.base import Analysis, Laugh, Segmenter, unite
 from laughviz.segment.hub import HubFile
 
 

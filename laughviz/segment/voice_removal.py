@@ -10,8 +10,9 @@ from safetensors.torch import load_file
 
 from laughviz.audio.decode import probe, read_blocks
 from laughviz.base.errors import LaughvizError
+from laughviz.base.progress import Progress, quietly
 from laughviz.segment import separator
-from laughviz.segment.base import RATE, WEIGHTS, Progress, Samples, quietly
+from laughviz.segment.base import RATE, WEIGHTS, Samples
 from laughviz.segment.energy import Levels, loud_db
 
 SHIPPED = WEIGHTS / "separator.safetensors"

@@ -9,7 +9,8 @@ from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional
 
-from laughviz.segment.base import RATE, Progress, quietly
+from laughviz.base.progress import Progress, quietly
+from laughviz.segment.base import RATE
 from laughviz.segment.hub import HubFile
 
 # The detector's head fits these very weights, so the revision is fixed.

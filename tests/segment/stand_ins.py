@@ -5,7 +5,8 @@ import soundfile
 
 from laughviz.audio.decode import probe
 from laughviz.base.errors import LaughvizError
-from laughviz.segment.base import Segmenter, quietly
+from laughviz.base.progress import quietly
+from laughviz.segment.base import Segmenter
 from laughviz.segment.curve import CurveAnalysis, Rule, mono_blocks
 from laughviz.segment.methods import METHODS, Method
 from laughviz.segment.whisper import WHISPER

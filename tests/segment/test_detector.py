@@ -9,8 +9,9 @@ from scipy.signal import resample_poly
 
 from laughviz import Study, load_corpus
 from laughviz.audio.decode import read_audio
+from laughviz.base.progress import Cancelled
 from laughviz.segment import make_segmenter, segment
-from laughviz.segment.base import RATE, WEIGHTS, Cancelled
+from laughviz.segment.base import RATE, WEIGHTS
 from laughviz.segment.whisper import WHISPER, load_whisper
 from tests.segment.stand_ins import recording, whisper_file
 from tests.support import run, shared

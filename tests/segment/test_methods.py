@@ -5,8 +5,9 @@ import pytest
 import torch
 
 from laughviz import LaughvizError
+from laughviz.base.progress import Cancelled
 from laughviz.segment import make_segmenter, segment
-from laughviz.segment.base import Cancelled, Laugh, choose_device
+from laughviz.segment.base import Laugh, choose_device
 from laughviz.segment.run import find_clips
 from tests.segment.stand_ins import Loud, recording, register
 

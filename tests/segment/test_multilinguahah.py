@@ -16,10 +16,10 @@ from laughviz.audio.scene import scene_of
 from laughviz.audio.synthesis import RATE, render
 from laughviz.base.errors import LaughvizError
 from laughviz.base.outputs import write_output
+from laughviz.base.progress import Cancelled
 from laughviz.cli import main
 from laughviz.corpus.simulate import simulate
 from laughviz.segment import adapt
-from laughviz.segment.base import Cancelled
 from laughviz.segment.encoders import SHIPPED
 from laughviz.segment.kmeans import KMeans
 from laughviz.segment.multilinguahah import MultiLinguahah

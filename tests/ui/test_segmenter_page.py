@@ -7,9 +7,9 @@ import pytest
 from laughviz import Predictions
 from laughviz.audio.library import match_media
 from laughviz.base.errors import LaughvizError
+from laughviz.base.progress import quietly
 from laughviz.project import runs
 from laughviz.project.workspace import Workspace
-from laughviz.segment.base import quietly
 from laughviz.segment.hub import HubFile
 from tests.audio.media import write_media
 from tests.segment.stand_ins import Loud, recording, register
