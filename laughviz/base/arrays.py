@@ -3,10 +3,14 @@
 A *group* is a small non-negative integer per row, such as a clip's or an event's index.
 """
 
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from laughviz.base import limits
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -43,11 +47,6 @@ def max_by(group: Ints, values: Numbers, size: int, *, empty: float = np.nan) ->
     largest = np.full(size, -np.inf)
     np.maximum.at(largest, group, values.astype(np.float64, copy=False))
     return np.where(np.isneginf(largest), empty, largest)
-
-
-def range_by(group: Ints, values: Floats, size: int) -> Floats:
-    """Each group's max minus min; NaN for an empty group."""
-    return max_by(group, values, size) + max_by(group, -values, size)
 
 
 def argmax_by(group: Ints, values: Numbers, size: int) -> Ints:
@@ -88,6 +87,24 @@ def expand(first: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) + (first - starts_of(counts))[owner]
+
+
+def blocks(comparisons: Numbers) -> list[slice]:
+    """Cut rows into runs that are small enough to unroll at once. There is always one.
+
+    >>> blocks(np.array([3, 2, 4, 9, 1]) * limits.BLOCK_COMPARISONS // 10)
+    [slice(0, 4, None), slice(4, 5, None)]
+    """
+    if comparisons.sum() <= limits.BLOCK_COMPARISONS:
+        return [slice(0, len(comparisons))]
+    firsts = np.flatnonzero(run_starts(starts_of(comparisons) // limits.BLOCK_COMPARISONS))
+    return [slice(*ends) for ends in pairwise([*firsts.tolist(), len(comparisons)])]
+
+
+def joined(results: Iterable[tuple[Numbers, ...]]) -> list[Numbers]:
+    """Each block's columns, laid end to end."""
+    columns = zip(*results, strict=True)
+    return [np.concatenate(parts) if len(parts) > 1 else parts[0] for parts in columns]
 
 
 def run_starts(keys: Numbers) -> Bools:

@@ -20,6 +20,8 @@ MIN_FRAME_SECONDS = 0.001
 MAX_FRAMES = 50_000_000
 # Statistics compare each mark with each annotator of its clip.
 MAX_COMPARISONS = 50_000_000
+# They make about this many comparisons at a time, which bounds their memory.
+BLOCK_COMPARISONS = 500_000
 # The ranking experiment keeps a few scores for each clip, tier and seed.
 MAX_TRIALS = 5_000_000
 MAX_SCORED_GROUPS = 500

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from laughviz.base import limits
-from laughviz.base.arrays import Floats, Ints, count_by, divide, sum_by
+from laughviz.base.arrays import Floats, Ints, divide, sum_by
 from laughviz.base.errors import LaughvizError
 from laughviz.base.memo import memoized
 from laughviz.corpus.column import MISSING
@@ -118,16 +118,15 @@ def _counts(comparison: Comparison, iou: float, edges: tuple[float, ...]) -> Flo
     mark = cells(selection.mark_clip, selection.spans.length)
     interval = cells(panel.clip[track.trial], track.spans.length)
     matched = event_hits(comparison, iou)
-    hits = count_by(mark[matched.mark], size)
-    unmatched = panel.size[track.trial] - count_by(matched.interval, len(track))
-    faced = count_by(panel.annotation, len(selection.annotations))[selection.marks.annotation]
+    hits = sum_by(mark, matched.by_mark, size)
+    unmatched = panel.size[track.trial] - matched.by_interval
+    faced = panel.faced[selection.marks.annotation]
     share = divide(np.ones(len(track)), panel.size[track.trial], empty=0.0)
     parts = (
         hits,
         hits + sum_by(interval, unmatched, size),
         sum_by(mark, faced, size),
-        sum_by(mark[matched.mark], share[matched.interval], size)
-        + sum_by(interval, unmatched * share, size),
+        sum_by(mark, matched.share_by_mark, size) + sum_by(interval, unmatched * share, size),
         sum_by(mark, faced > 0, size),
     )
     return np.reshape(parts, (5, len(edges) + 1, clips))

@@ -9,13 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
-from laughviz.base.arrays import Floats, Ints, argmax_by, divide, starts_of, sum_by
+from laughviz.base.arrays import Floats, Ints, argmax_by, divide, joined, starts_of, sum_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
 from laughviz.corpus.spans import SLACK, micros
 from laughviz.scoring.systems import System, consensus, cut_limits
 from laughviz.scoring.trials import BoundaryErrors, boundary_errors
-from laughviz.stats.comparison import Comparison, Panel, clean_track, frame_scores
+from laughviz.stats.comparison import Comparison, Panel, clean_track, frame_scores, reference_frames
 from laughviz.stats.events import Events
 from laughviz.stats.rates import FEW_EVENTS
 
@@ -121,12 +121,14 @@ def seed_scores(experiment: Experiment, repeat: int) -> SeedScores:
     comparison, place = jittered(experiment, repeat)
     frames, trial = frame_scores(comparison, experiment.frame), comparison.panel.trial
     shape = len(experiment.tiers), len(experiment.clips)
+    by_part = (reference_frames(part, experiment.frame) for part in comparison.parts())
+    shared_and_union = joined(by_part)
     in_budget = experiment.panel.size >= experiment.budget_panel
 
     def right_with(references: float) -> int:
         shared, union = (
             sum_by(trial, counts * (place < references), shape[0] * shape[1])
-            for counts in (frames.reference_shared, frames.reference_union)
+            for counts in shared_and_union
         )
         scores = divide(shared, union, empty=1.0).reshape(shape)
         return int(np.count_nonzero(verdicts(scores)[:, in_budget] > 0))

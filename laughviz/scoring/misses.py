@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Ints, count_by, expand, median_by
+from laughviz.base.arrays import Bools, Ints, Numbers, blocks, count_by, expand, joined, median_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import annotations_in
 from laughviz.corpus.spans import micros
 from laughviz.stats.comparison import Track
 from laughviz.stats.events import Events
+from laughviz.stats.rates import Rate
 
 
 @dataclass(frozen=True, eq=False)
 class Misses:
-    """One row for each chance to find an event.
+    """One row for each chance to find an event, or for several that went alike.
 
     Where only one person saw the clip, its events are neither contested nor unanimous.
     """
@@ -24,29 +25,41 @@ class Misses:
     missed: Bools
     contested: Bools
     unanimous: Bools
+    chances: Ints  # 1 for a system
 
     @property
     def clip(self) -> Ints:
         return self.events.clip[self.event]
 
+    def rate(self, rows: Bools | slice) -> Rate:
+        chances = self.chances[rows]
+        return Rate(int(chances[self.missed[rows]].sum()), int(chances.sum()))
+
     def on_clips(self, clips: Bools) -> "Misses":
         rows = clips[self.clip]
-        flags = (part[rows] for part in (self.missed, self.contested, self.unanimous))
-        return Misses(self.events, self.event[rows], *flags)
+        flags = self.missed[rows], self.contested[rows], self.unanimous[rows]
+        return Misses(self.events, self.event[rows], *flags, self.chances[rows])
 
 
 @memoized(keep=2)
 def system_misses(track: Track, events: Events) -> Misses:
     found = track.spans.covered(events.clip, micros(events.onset), micros(events.offset)) > 0
     unanimous = ~events.contested & (events.annotators >= 2)
-    return Misses(events, np.arange(len(events)), ~found, events.contested, unanimous)
+    once = np.ones(len(events), dtype=np.int64)
+    return Misses(events, np.arange(len(events)), ~found, events.contested, unanimous, once)
 
 
 @memoized(keep=1)
 def human_misses(events: Events) -> Misses:
     """Each annotator faces each event as the others marked it, without their own mark."""
+    runs = blocks(events.annotators * events.size)
+    return Misses(events, *joined(_human_misses(events, rows) for rows in runs))
+
+
+def _human_misses(events: Events, rows: slice) -> tuple[Numbers, ...]:
     selection = events.selection
-    event, annotation = annotations_in(selection, events.clip)
+    event, annotation = annotations_in(selection, events.clip[rows])
+    event += rows.start
     chance, member = expand(events.first_member[event], events.size[event])
     mark = events.member_mark[member]
     theirs = selection.marks.annotation[mark] != annotation[chance]
@@ -58,6 +71,8 @@ def human_misses(events: Events) -> Misses:
         for times in (selection.marks.start, selection.marks.end)
     )
     missed = selection.spans.covered(annotation[real], onset, offset) == 0
-    others = events.annotators[event[real]] - 1
-    contested = markers[real] < others
-    return Misses(events, event[real], missed, contested, ~contested & (others >= 2))
+    contested = markers[real] < events.annotators[event[real]] - 1
+    outcomes = count_by((event[real] - rows.start) * 4 + missed * 2 + contested, 0)
+    kept = np.flatnonzero(outcomes)
+    event, missed, contested = kept // 4 + rows.start, kept & 2 > 0, kept & 1 > 0
+    return event, missed, contested, ~contested & (events.annotators[event] > 2), outcomes[kept]

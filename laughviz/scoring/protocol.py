@@ -70,9 +70,10 @@ class Scores:
 @memoized(keep=1)
 def _hits_by_clip(comparison: Comparison) -> dict[float, Ints]:
     panel = comparison.panel
-    clip, clips = panel.clip[panel.trial], len(panel.selection.clips)
+    clip, clips = panel.clip[comparison.track.trial], len(panel.selection.clips)
     return {
-        iou: count_by(clip[event_hits(comparison, iou).reference], clips) for iou in IOU_THRESHOLDS
+        iou: sum_by(clip, event_hits(comparison, iou).by_interval, clips).astype(np.int64)
+        for iou in IOU_THRESHOLDS
     }
 
 
@@ -82,7 +83,7 @@ def clip_scores(comparison: Comparison, bands: Bands, frame: float) -> ClipScore
     clips, compared = len(panel.selection.clips), panel.size > 0
     frames, band = frame_scores(comparison, frame), band_scores(comparison, bands)
     by_trial = (frames.soft_iou, band, (frames.soft_iou + band) / 2, frames.frame_f1, frames.swing)
-    interval_clip, reference_clip = panel.clip[comparison.track.trial], panel.clip[panel.trial]
+    interval_clip = panel.clip[comparison.track.trial]
     return ClipScores(
         means={
             name: mean_by(panel.clip[compared], values[compared], clips)
@@ -94,7 +95,7 @@ def clip_scores(comparison: Comparison, bands: Bands, frame: float) -> ClipScore
             for name, inside in within_bands(comparison, bands).items()
         },
         predictions=sum_by(interval_clip, panel.size[comparison.track.trial], clips),
-        marks=sum_by(reference_clip, panel.selection.marks_per_annotation[panel.annotation], clips),
+        marks=sum_by(panel.clip, panel.marks, clips),
         hits=_hits_by_clip(comparison),
     )
 
@@ -106,12 +107,12 @@ def _miss_rates(
     """Remembered apart from the rest, since the bands do not move them."""
     misses = everywhere.on_clips(np.frombuffer(clips, dtype=bool))
     overall = {
-        "all": Rate.of(misses.missed),
-        "contested": Rate.of(misses.missed[misses.contested]),
-        "unanimous": Rate.of(misses.missed[misses.unanimous]),
+        "all": misses.rate(slice(None)),
+        "contested": misses.rate(misses.contested),
+        "unanimous": misses.rate(misses.unanimous),
     }
     return overall, {
-        name: rates_by(misses.missed, column.take(misses.event))
+        name: rates_by(misses.missed, column.take(misses.event), misses.chances)
         for name, column in misses.events.attributes.items()
     }
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.base.arrays import Floats, Ints, max_by
+from laughviz.base.arrays import Floats, Ints
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
 from laughviz.stats.comparison import among_annotators, frame_scores
@@ -27,7 +27,5 @@ def human_swings(selection: Selection, frame: float) -> Swings:
     marked = selection.marks_per_clip[panel.clip] > 0
     rows = np.flatnonzero(marked & (panel.size >= 2))
     rows = rows[np.argsort(-scores.swing[rows], kind="stable")]
-    lowest = -max_by(panel.trial, -scores.reference_f1, len(marked))[rows]
-    return Swings(
-        scores.reference_f1[marked[panel.trial]], rows, lowest, lowest + scores.swing[rows]
-    )
+    lowest, pair_f1 = scores.lowest_f1[rows], scores.reference_f1[np.repeat(marked, panel.size)]
+    return Swings(pair_f1, rows, lowest, lowest + scores.swing[rows])

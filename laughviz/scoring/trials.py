@@ -49,8 +49,7 @@ class BoundaryErrors:
 def boundary_errors(comparison: Comparison) -> BoundaryErrors:
     panel, track, others = comparison.panel, comparison.track, comparison.comarkers
     trials, comarked = len(panel.clip), others.count > 0
-    marks = sum_by(panel.trial, panel.selection.marks_per_annotation[panel.annotation], trials)
-    silent = (marks == 0) & (count_by(track.trial, trials) == 0)
+    silent = (panel.marks == 0) & (count_by(track.trial, trials) == 0)
     return BoundaryErrors(
         track.trial[comarked],
         np.abs(track.start - others.onset)[comarked],
@@ -69,14 +68,25 @@ def band_scores(comparison: Comparison, bands: Bands) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Hits:
-    """A maximum one-to-one matching of intervals with each reference's marks, a row a pair."""
+    """A maximum one-to-one matching of intervals with each reference's marks, as counts."""
 
-    interval: Ints
-    reference: Ints
-    mark: Ints
+    by_interval: Ints
+    by_mark: Ints
+    share_by_mark: Floats  # the same, where a hit counts as one over its trial's references
 
 
 def event_hits(comparison: Comparison, min_iou: float) -> Hits:
+    marks = len(comparison.panel.selection.marks)
+    by_interval, by_mark, share_by_mark = [], np.zeros(marks, dtype=np.int64), np.zeros(marks)
+    for part in comparison.parts():
+        interval, mark = _matched(part, min_iou)
+        by_interval.append(count_by(interval, len(part.track)))
+        np.add.at(by_mark, mark, 1)
+        np.add.at(share_by_mark, mark, 1 / part.panel.size[part.track.trial[interval]])
+    return Hits(np.concatenate(by_interval), by_mark, share_by_mark)
+
+
+def _matched(comparison: Comparison, min_iou: float) -> tuple[Ints, Ints]:
     interval, reference, mark, shared = comparison.overlaps()
     lengths = (
         comparison.track.spans.length[interval] + comparison.panel.selection.spans.length[mark]
@@ -91,4 +101,4 @@ def event_hits(comparison: Comparison, min_iou: float) -> Hits:
     for edge in (np.flatnonzero(rival) + 1).tolist():
         last = edge - 1 if taken[edge - 1] else last
         taken[edge] = interval[edge] != interval[last] and mark[edge] != mark[last]
-    return Hits(interval[taken], reference[taken], mark[taken])
+    return interval[taken], mark[taken]

@@ -6,6 +6,7 @@ each clip that they saw, against the others. Scores, the human reference and the
 bands are all made this way.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,13 +16,16 @@ from laughviz.base.arrays import (
     Bools,
     Floats,
     Ints,
+    Numbers,
     argmax_by,
+    blocks,
     count_by,
     divide,
     expand,
+    joined,
+    max_by,
     mean_by,
     median_by,
-    range_by,
     run_starts,
     starts_of,
     std_by,
@@ -66,25 +70,47 @@ def clean_track(trial: Ints, start: Floats, end: Floats, limit: Floats, *, gap: 
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """Each trial's clip, and its references: rows of (trial, annotation), sorted by trial."""
+    """Each trial's clip, whose annotations are its references.
+
+    `trial` and `annotation` have a row for each reference, sorted by trial. Among annotators that
+    is the square of their number, so those two are best read from a comparison's `parts`.
+    """
 
     selection: Selection
     clip: Ints
-    trial: Ints
-    annotation: Ints
+    own: Ints | None = None  # for each trial, an annotation that it does not face
 
     @classmethod
     def of_everyone(cls, selection: Selection, clip: Ints) -> "Panel":
         """One trial for each entry of `clip`, facing all of that clip's annotators."""
-        return cls(selection, clip, *annotations_in(selection, clip))
+        return cls(selection, clip)
 
     @cached_property
     def size(self) -> Ints:
         """How many references each trial has."""
-        return count_by(self.trial, len(self.clip))
+        return self.selection.annotators_per_clip[self.clip] - (self.own is not None)
 
-    def keep(self, references: Bools) -> "Panel":
-        return Panel(self.selection, self.clip, self.trial[references], self.annotation[references])
+    @cached_property
+    def marks(self) -> Ints:
+        """How many marks each trial's references have together."""
+        own = 0 if self.own is None else self.selection.marks_per_annotation[self.own]
+        return self.selection.marks_per_clip[self.clip] - own
+
+    @property
+    def faced(self) -> Ints:
+        """How many trials face each of the selection's annotations."""
+        clip = self.selection.annotations.clip
+        own = 0 if self.own is None else count_by(self.own, len(clip))
+        return count_by(self.clip, len(self.selection.clips))[clip] - own
+
+    @cached_property
+    def trial(self) -> Ints:
+        return np.repeat(np.arange(len(self.clip)), self.size)
+
+    @cached_property
+    def annotation(self) -> Ints:
+        trial, annotation = annotations_in(self.selection, self.clip)
+        return annotation if self.own is None else annotation[annotation != self.own[trial]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,12 +129,11 @@ class CoMarkers:
 
 @dataclass(frozen=True, eq=False)
 class FrameScores:
-    """Three per reference, then three per trial. NaN where there are too few references."""
+    """One per reference, then four per trial. NaN where there are too few references."""
 
-    reference_shared: Floats  # frames that both mark
-    reference_union: Floats  # frames that either marks
     reference_f1: Floats
     frame_f1: Floats
+    lowest_f1: Floats
     swing: Floats
     soft_iou: Floats
 
@@ -117,6 +142,22 @@ class FrameScores:
 class Comparison:
     panel: Panel
     track: Track
+
+    def parts(self) -> Iterator["Comparison"]:
+        """This comparison as runs of trials, each small enough to pair up at once."""
+        panel, track = self.panel, self.track
+        intervals = count_by(track.trial, len(panel.clip))
+        runs = blocks((intervals + 1) * panel.size + panel.marks // 2)
+        if len(runs) == 1:
+            yield self
+            return
+        for trials in runs:
+            rows = slice(*np.searchsorted(track.trial, [trials.start, trials.stop]))
+            own = None if panel.own is None else panel.own[trials]
+            yield Comparison(
+                Panel(panel.selection, panel.clip[trials], own),
+                Track(track.trial[rows] - trials.start, track.start[rows], track.end[rows]),
+            )
 
     def pairings(self) -> tuple[Ints, Ints]:
         """Each interval with each of its trial's references."""
@@ -134,12 +175,15 @@ class Comparison:
 
     @cached_property
     def comarkers(self) -> CoMarkers:
+        return CoMarkers(*joined(part._comarkers() for part in self.parts()))
+
+    def _comarkers(self) -> tuple[Numbers, ...]:
         interval, reference, mark, shared = self.overlaps()
         opens = run_starts(interval) | run_starts(reference)
         best = argmax_by(np.cumsum(opens) - 1, shared, int(opens.sum()))
         interval, size, marks = interval[best], len(self.track), self.panel.selection.marks
         start, end = marks.start[mark[best]], marks.end[mark[best]]
-        return CoMarkers(
+        return (
             count_by(interval, size),
             median_by(interval, start, size),
             median_by(interval, end, size),
@@ -151,27 +195,42 @@ class Comparison:
 @memoized()
 def frame_scores(comparison: Comparison, frame: float) -> FrameScores:
     """Frame F1 against each reference, and soft IoU against them all. Shared silence scores 1."""
+    return FrameScores(*joined(_frame_scores(part, frame) for part in comparison.parts()))
+
+
+@memoized(keep=1)
+def reference_frames(comparison: Comparison, frame: float) -> tuple[Floats, Floats]:
+    """For each reference, the frames that both it and its trial mark, and that either does."""
     panel, track = comparison.panel, comparison.track
-    trials, marks = len(panel.clip), mark_frames(panel.selection, frame)
+    marks = mark_frames(panel.selection, frame)
     frames = Spans(track.trial, frame_index(track.start, frame), frame_index(track.end, frame))
     interval, reference = comparison.pairings()
     covered = marks.covered(
         panel.annotation[reference], frames.start[interval], frames.end[interval]
     )
     shared = sum_by(reference, covered, len(panel.trial))
-    predicted = frames.totals(trials)[panel.trial]
-    marked = marks.totals(len(panel.selection.annotations))[panel.annotation]
-    f1 = divide(2 * shared, predicted + marked, empty=1.0)
+    predicted = frames.totals(len(panel.clip))[panel.trial]
+    return shared, predicted + _marked_frames(panel.selection, frame)[panel.annotation] - shared
+
+
+@memoized(keep=1)
+def _marked_frames(selection: Selection, frame: float) -> Floats:
+    return mark_frames(selection, frame).totals(len(selection.annotations))
+
+
+def _frame_scores(part: Comparison, frame: float) -> tuple[Floats, ...]:
+    panel, trials = part.panel, len(part.panel.clip)
+    shared, union = reference_frames(part, frame)
+    f1 = divide(2 * shared, union + shared, empty=1.0)
     # With a binary prediction, equation 1 is the references' intersections over their unions.
-    union = predicted + marked - shared
     unions = sum_by(panel.trial, union, trials)
     soft_iou = divide(sum_by(panel.trial, shared, trials), unions, empty=1.0)
-    return FrameScores(
-        shared,
-        union,
+    lowest = -max_by(panel.trial, -f1, trials)
+    return (
         f1,
         mean_by(panel.trial, f1, trials),
-        np.where(panel.size >= 2, range_by(panel.trial, f1, trials), np.nan),
+        lowest,
+        np.where(panel.size >= 2, max_by(panel.trial, f1, trials) - lowest, np.nan),
         np.where(panel.size >= 1, soft_iou, np.nan),
     )
 
@@ -179,9 +238,8 @@ def frame_scores(comparison: Comparison, frame: float) -> FrameScores:
 @memoized(keep=1)
 def among_annotators(selection: Selection) -> Comparison:
     """Each annotation as a trial against its clip's others. Intervals are the marks, row by row."""
-    everyone = Panel.of_everyone(selection, selection.annotations.clip)
-    marks = selection.marks
+    clip, marks = selection.annotations.clip, selection.marks
     return Comparison(
-        everyone.keep(everyone.trial != everyone.annotation),
+        Panel(selection, clip, own=np.arange(len(clip))),
         Track(marks.annotation, marks.start, marks.end),
     )

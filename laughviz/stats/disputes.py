@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Floats, Ints, count_by, divide, max_by, sum_by
+from laughviz.base.arrays import Bools, Floats, Ints, blocks, count_by, divide, max_by, sum_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, annotations_in
 from laughviz.corpus.spans import SLACK, micros
@@ -59,13 +59,6 @@ def dispute_kinds(events: Events, bands: Bands) -> dict[str, Bools]:
 def _disputes(events: Events) -> tuple[Bools, Bools, Floats, Floats]:
     """All that does not depend on the bands, so that moving them is two comparisons."""
     selection, size = events.selection, len(events)
-    event, annotation = annotations_in(selection, events.clip)
-    onset, offset = micros(events.onset)[event], micros(events.offset)[event]
-    silent = selection.spans.covered(annotation, onset, offset) == 0
-    # A marker is not missing, even where their mark lies beside the event's median interval.
-    seat = selection.marks.annotation[events.member_mark]
-    seat = seat - selection.first_annotation[events.clip][events.member_event]
-    silent[np.searchsorted(event, events.member_event) + seat] = False
     attribute = np.zeros(size, dtype=bool)
     for name in events.attributes:
         attribute |= events.differs_on(name)
@@ -75,8 +68,22 @@ def _disputes(events: Events) -> tuple[Bools, Bools, Floats, Floats]:
         return max_by(events.member_event, distance, size)
 
     return (
-        count_by(event[silent], size) > 0,
+        np.concatenate([_has_silent(events, rows) for rows in blocks(events.annotators)]),
         attribute,
         reach(selection.marks.start, events.onset),
         reach(selection.marks.end, events.offset),
     )
+
+
+def _has_silent(events: Events, rows: slice) -> Bools:
+    """For each of these events, whether one of its clip's annotators marked nothing over it."""
+    selection, clip = events.selection, events.clip[rows]
+    event, annotation = annotations_in(selection, clip)
+    onset, offset = micros(events.onset[rows])[event], micros(events.offset[rows])[event]
+    silent = selection.spans.covered(annotation, onset, offset) == 0
+    # A marker is not missing, even where their mark lies beside the event's median interval.
+    members = slice(*np.searchsorted(events.member_event, [rows.start, rows.stop]))
+    marked = events.member_event[members] - rows.start
+    seat = selection.marks.annotation[events.member_mark[members]]
+    silent[np.searchsorted(event, marked) + seat - selection.first_annotation[clip][marked]] = False
+    return count_by(event[silent], len(clip)) > 0

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from laughviz.base.arrays import Floats, Ints, count_by, mean_by, sum_by
+from laughviz.base.arrays import Floats, Ints, Numbers, divide, joined, sum_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, mark_frames
 from laughviz.corpus.spans import frame_count
@@ -39,24 +39,44 @@ class Team:
 
 @memoized()
 def pairwise_agreement(selection: Selection, frame: float = 0.1) -> Pairs:
-    comparison, people = among_annotators(selection), len(selection.annotators)
-    once = comparison.panel.trial < comparison.panel.annotation
-    one, other = comparison.panel.trial[once], comparison.panel.annotation[once]
-    clip, annotator = selection.annotations.clip[one], selection.annotations.annotator
-    keys, pair = np.unique(annotator[one] * people + annotator[other], return_inverse=True)
-    f1 = frame_scores(comparison, frame).reference_f1[once]
+    people = len(selection.annotators)
+    clip, annotator = selection.annotations.clip, selection.annotations.annotator
     frames = mark_frames(selection, frame).totals(len(annotator))
-    marked = frames[one] + frames[other]
-    components = (2 * frame_count(selection.durations, frame)[clip], marked, marked * (1 - f1))
-    judged = selection.marks_per_clip[clip] > 0
+    lengths, judged = frame_count(selection.durations, frame), selection.marks_per_clip > 0
+    comparison = among_annotators(selection)
+    every_f1, done = frame_scores(comparison, frame).reference_f1, 0
+    tables: list[tuple[Numbers, ...]] = []
+    for panel in (part.panel for part in comparison.parts()):
+        assert panel.own is not None
+        once = panel.own[panel.trial] < panel.annotation
+        one, other = panel.own[panel.trial[once]], panel.annotation[once]
+        f1, done = every_f1[done : done + len(once)][once], done + len(once)
+        marked, counts = frames[one] + frames[other], judged[clip[one]]
+        rows = (
+            annotator[one] * people + annotator[other],
+            *(np.ones(len(one)), counts, f1 * counts),
+            *(2 * lengths[clip[one]], marked, marked * (1 - f1)),
+        )
+        tables.append(rows)
+        # Summing only once the rest outgrow the first keeps the work linear.
+        if sum(len(table[0]) for table in tables) > 2 * len(tables[0][0]):
+            tables = [_summed(tables)]
+    keys, clips, judged_clips, f1, *components = _summed(tables)
     return Pairs(
         selection.annotators,
         keys // max(people, 1),
         keys % max(people, 1),
-        count_by(pair, len(keys)),
-        alpha_from_totals(*(sum_by(pair, part, len(keys)) for part in components)),
-        mean_by(pair[judged], f1[judged], len(keys)),
+        clips.astype(np.int64),
+        alpha_from_totals(*components),
+        divide(f1, judged_clips),
     )
+
+
+def _summed(tables: list[tuple[Numbers, ...]]) -> tuple[Numbers, ...]:
+    """One row for each key, which is the tables' first column."""
+    keys, *columns = joined(tables)
+    keys, row = np.unique(keys, return_inverse=True)
+    return keys, *(sum_by(row, column, len(keys)) for column in columns)
 
 
 @memoized(keep=1)

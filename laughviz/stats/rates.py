@@ -6,8 +6,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Ints, count_by, divide
-from laughviz.corpus.column import Column
+from laughviz.base.arrays import Bools, Ints, count_by, divide, sum_by
+from laughviz.corpus.column import MISSING, Column
 from laughviz.stats.bootstrap import CONFIDENCE, Estimate, bootstrap
 
 FEW_EVENTS = 20
@@ -52,9 +52,14 @@ class Rate:
         return max(centre - half, 0.0), min(centre + half, 1.0)
 
 
-def rates_by(outcomes: Bools, column: Column) -> dict[str, Rate]:
-    """The rate within each value that some row has."""
-    counts, totals = column.take(outcomes).counts(), column.counts()
+def rates_by(outcomes: Bools, column: Column, weights: Ints | None = None) -> dict[str, Rate]:
+    """The rate within each value that some row has. A row counts once, or as its weight says."""
+    weights = np.ones(len(outcomes), dtype=np.int64) if weights is None else weights
+    given = column.codes != MISSING
+    counts, totals = (
+        sum_by(column.codes[rows], weights[rows], len(column.values))
+        for rows in (given & outcomes, given)
+    )
     return {
         column.values[code]: Rate(int(counts[code]), int(totals[code]))
         for code in np.flatnonzero(totals)
