@@ -21,6 +21,7 @@ def apply_index(index: Any, holder: Document, documents: Sequence[Document]) -> 
         raise LaughvizError(
             "it is damaged, or from a later release. Remove it, or upgrade laughviz."
         )
+    holder.is_ours = True
     listed = {holder.source.path.parent / path: entry for path, entry in files.items()}
     present = set()
     for document in documents:

@@ -19,7 +19,7 @@ from laughviz.formats.document import (
 )
 from laughviz.formats.times import to_duration, to_intervals, to_seconds
 from laughviz.formats.vocabulary import file_name
-from laughviz.formats.writers.eaf import DURATION, SIMULATED
+from laughviz.formats.writers.eaf import DURATION, SEAL, SIMULATED
 
 
 def read_eaf(text: str, context: Context) -> Document:
@@ -67,7 +67,8 @@ def _read_header(root: Element, document: Document, context: Context) -> float:
     media = root.find("HEADER/MEDIA_DESCRIPTOR")
     if media is None:
         return 0.0
-    name = file_name(unquote(media.get("MEDIA_URL") or media.get("RELATIVE_MEDIA_URL") or ""))
+    url = media.get("MEDIA_URL") or media.get("RELATIVE_MEDIA_URL") or ""
+    name = file_name(url if SEAL in properties else unquote(url))
     about["media"] = name or None
     origin = to_seconds(
         [media.get("TIME_ORIGIN") or 0], "ms", lambda _: "TIME_ORIGIN", context.options

@@ -7,6 +7,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from defusedxml.ElementTree import parse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -48,7 +49,7 @@ texts = names | st.text(
     st.characters(codec="utf-8", exclude_categories=["Cc", "Cn"]), min_size=1, max_size=6
 )
 attribute_names = st.sampled_from(
-    ["intensity", "duration", "file", "split", "outcome", "clip.x", "a@b", "#n"]
+    ["intensity", "duration", "file", "split", "outcome", "clip.x", "a@b", "#n", "Loud"]
 )
 
 
@@ -69,6 +70,7 @@ def corpora(draw):
             "name": name,
             "duration": draw(st.none() | st.sampled_from([0.5, 30.25, 5000])),
             "split": draw(st.none() | names),
+            "Speaker  ID": draw(st.none() | names),
             "annotations": draw(annotations) or ({} if number else {"A": []}),
         }
         for number, name in enumerate(draw(st.lists(names, min_size=1, max_size=3, unique=True)))
@@ -182,3 +184,38 @@ def test_any_table_is_safe_to_open():
         ["'@a", "'-4hv", "-1.5"],
         ["b", "", ""],
     ]
+
+
+@pytest.mark.parametrize("to", ["json", "textgrid", "audacity"])
+def test_the_formats_that_lose_nothing_lose_nothing(to, tmp_path):
+    mark = {"start": 0.1234567, "end": 2, "label": "Big Laugh", "How Loud": 3, "Tags": ["A", "b"]}
+    about = {"Site": "Oslo", "site": "oslo", "Takes": [1, {"Mic": "B"}], "media": "Raw/Take 1.WAV"}
+    written = build_corpus(
+        [{"name": "Take 1", "annotations": {"Ana": [mark], "ana": []}, **about}],
+        name="Pilot",
+        metadata={"Funder": {"Grant": 7}},
+    )
+    write_corpus(written, tmp_path / "out", to)
+    again = load_corpus(tmp_path / "out")
+    assert records(again) == records(written)
+    assert (again.name, again.metadata) == ("Pilot", {"Funder": {"Grant": 7}})
+
+
+@pytest.mark.parametrize(
+    ("media", "kind"),
+    [
+        ("take 1.wav", "audio/x-wav"),
+        ("rire é #2 & 100%20.WAV", "audio/x-wav"),
+        *((f"a.{extension}", "audio/*") for extension in ("m4a", "opus", "aiff", "mp3")),
+        ("a.mp4", "video/mp4"),
+        ("a.mkv", "video/*"),
+    ],
+)
+def test_elan_gets_the_medias_plain_name_and_its_type(media, kind, tmp_path):
+    write_corpus(corpus(clip("a", A=[(1, 2)]) | {"media": media}), tmp_path / "a.eaf", "eaf")
+    assert parse(tmp_path / "a.eaf").find("HEADER/MEDIA_DESCRIPTOR").attrib == {
+        "MEDIA_URL": f"file:///{media}",
+        "RELATIVE_MEDIA_URL": f"./{media}",
+        "MIME_TYPE": kind,
+    }
+    assert load_corpus(tmp_path / "a.eaf").clips.media == (media,)

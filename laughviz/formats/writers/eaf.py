@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import count
-from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from laughviz.base import seal
@@ -17,7 +16,10 @@ from laughviz.formats.writers.tiers import (
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 SEAL, DURATION, SIMULATED = "laughviz", "laughviz.duration", "laughviz.simulated"
-_AUDIO = {"wav": "audio/x-wav", "mp3": "audio/*", "ogg": "audio/*", "flac": "audio/*"}
+_VIDEO = {"mp4": "video/mp4", "mov": "video/quicktime", "mpg": "video/mpeg", "mpeg": "video/mpeg"}
+_VIDEO |= dict.fromkeys(
+    ("m4v", "mkv", "webm", "avi", "wmv", "ogv", "flv", "mts", "3gp", "mxf"), "video/*"
+)
 
 
 def tiers_to_eaf(
@@ -37,7 +39,10 @@ def tiers_to_eaf(
     )
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
     if media and is_media(media):
-        url, kind = quote(file_name(media)), _AUDIO.get(media.rpartition(".")[2].lower(), "video/*")
+        # ELAN opens what follows "file:" as a path, with no percent-decoding.
+        url, extension = file_name(media), media.rpartition(".")[2].lower()
+        # It offers a waveform for these two types alone.
+        kind = _VIDEO.get(extension, "audio/x-wav" if extension == "wav" else "audio/*")
         SubElement(
             header,
             "MEDIA_DESCRIPTOR",
