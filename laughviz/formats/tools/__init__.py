@@ -36,6 +36,6 @@ class Tool:
 
 @cache
 def all_tools() -> tuple[Tool, ...]:
-    modules = (module.name for module in pkgutil.iter_modules(__path__))
+    modules = (module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_")
     tools = (importlib.import_module(f"{__name__}.{name}").TOOL for name in modules)
     return tuple(sorted(tools, key=lambda tool: tool.is_last_resort))

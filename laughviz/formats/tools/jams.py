@@ -1,0 +1,59 @@
+"""JAMS: one recording's annotations, each in a namespace and perhaps with its annotator."""
+
+from collections import Counter
+from typing import Any
+
+from laughviz.formats.rows import Rows
+from laughviz.formats.sources import InputFile
+from laughviz.formats.tools import Tool
+from laughviz.formats.tools._shared import PLACE, Record, attribute, laid_out_by, objects, rows_of
+from laughviz.formats.vocabulary import as_name
+
+
+def _read(file: InputFile, content: Any) -> list[Rows] | None:
+    if not isinstance(content, dict) or not {"annotations", "file_metadata"} <= content.keys():
+        return None
+    annotations = objects(content, "annotations")
+    if not all("namespace" in annotation for annotation in annotations):
+        return None
+    records: list[Record] = []
+    seen: Counter[tuple[str | None, str]] = Counter()
+    with laid_out_by(TOOL.name):
+        clip = {PLACE: "the file", "duration": content["file_metadata"].get("duration")}
+        people = list(map(_annotator, annotations))
+        # Where some annotations name nobody, the names cannot be the whole answer.
+        who = "annotator" if all(people) else "stated name"
+        for number, (annotation, person) in enumerate(zip(annotations, people, strict=True), 1):
+            tier = str(annotation["namespace"])
+            seen[person, tier] += 1
+            tier += f" ({seen[person, tier]})" if seen[person, tier] > 1 else ""
+            about = clip | {PLACE: f"annotation {number}", who: person, "tier": tier}
+            data = annotation["data"]
+            if isinstance(data, dict):  # a dense namespace has a list for each key
+                data = [
+                    dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)
+                ]
+            records += [about | _mark(item, file.predicting) for item in data] or [about]
+    rows = rows_of(file, TOOL.name, records or [clip])
+    rows.maybe_annotator = ("stated name",) if "stated name" in rows.columns else ()
+    return [rows]
+
+
+def _annotator(annotation: Record) -> str | None:
+    who = (annotation.get("annotation_metadata") or {}).get("annotator")
+    if isinstance(who, dict):
+        who = next((who[key] for key in ("name", "id", "email") if as_name(who.get(key))), None)
+    return as_name(who)
+
+
+def _mark(observation: Record, is_prediction: bool) -> Record:
+    value, confidence = observation.get("value"), observation.get("confidence")
+    mark = {"start": observation["time"], "length": observation["duration"]}
+    if isinstance(confidence, int | float) and confidence == confidence:
+        mark["score" if is_prediction else attribute("confidence")] = confidence
+    if isinstance(value, dict):
+        return mark | {key if key == "label" else attribute(key): own for key, own in value.items()}
+    return mark | {"label": as_name(value)}
+
+
+TOOL = Tool("JAMS", extensions=("jams",), from_json=_read)
