@@ -16,7 +16,7 @@ from laughviz.formats.tools._shared import (
     rows_of,
 )
 from laughviz.formats.vocabulary import file_name
-from laughviz.formats.writers.eaf import DURATION, SIMULATED
+from laughviz.formats.writers.eaf import DURATION, SEAL, SIMULATED
 
 _OWNER = "tier annotator"
 
@@ -27,8 +27,9 @@ def _read(file: InputFile, text: str) -> list[Rows] | None:
     root = parse_xml(text, "ANNOTATION_DOCUMENT", TOOL.name)
     properties = {item.get("NAME"): item.text for item in root.iterfind("HEADER/PROPERTY")}
     media = next((item.attrib for item in root.iterfind("HEADER/MEDIA_DESCRIPTOR")), {})
+    url = media.get("MEDIA_URL") or media.get("RELATIVE_MEDIA_URL", "")
     clip = {
-        "media": file_name(unquote(media.get("MEDIA_URL") or media.get("RELATIVE_MEDIA_URL", ""))),
+        "media": file_name(url if SEAL in properties else unquote(url)),  # ours are never encoded
         "duration": properties.get(DURATION),
     }
     with laid_out_by(TOOL.name):
