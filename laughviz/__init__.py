@@ -17,6 +17,7 @@ from laughviz.corpus.simulate import simulate
 from laughviz.findings import Findings
 from laughviz.formats.load import load_predictions
 from laughviz.formats.public import fetch
+from laughviz.formats.questions import OpenQuestions
 from laughviz.formats.writers.write import write_corpus, write_predictions
 from laughviz.project.opening import load_corpus
 from laughviz.report.document import write_report
@@ -30,6 +31,7 @@ __all__ = [
     "Corpus",
     "Findings",
     "LaughvizError",
+    "OpenQuestions",
     "Predictions",
     "Study",
     "Tuning",

@@ -5,12 +5,15 @@ from pathlib import Path
 import click
 
 from laughviz.cli.inputs import Inputs, reads_inputs
+from laughviz.formats.questions import Urgency
 from laughviz.project.workspace import Workspace, simulated_workspace
 from laughviz.scoring.systems import matched_clips
 
 
 @click.command()
-@reads_inputs(predictions=True, default=lambda: simulated_workspace().corpus)
+@reads_inputs(
+    predictions=True, default=lambda: simulated_workspace().corpus, urgency=Urgency.TO_OPEN
+)
 @click.option(
     "--port", metavar="N", type=click.IntRange(1, 65535), help="[default: 8501 or the next free]"
 )

@@ -8,6 +8,7 @@ from laughviz.base import wording
 from laughviz.base.outputs import write_output
 from laughviz.cli.inputs import Inputs, reads_inputs
 from laughviz.cli.settings import takes_settings
+from laughviz.formats.questions import Urgency
 from laughviz.formats.writers.targets import SoftTargets
 from laughviz.formats.writers.write import CONVERT, FORMATS, check_corpus_output, write_corpus
 from laughviz.review.exports import review_tiers, soft_targets
@@ -18,7 +19,7 @@ _TARGETS = {"targets-npz": SoftTargets.to_npz, "targets-csv": SoftTargets.to_csv
 
 
 @click.command()
-@reads_inputs()
+@reads_inputs(urgency=Urgency.ALWAYS)
 @click.option(
     "--to",
     required=True,

@@ -6,8 +6,9 @@ def command(inputs: Inputs) -> None: ...
 """
 
 import functools
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,14 @@ from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import OMITTED, Predictions
 from laughviz.corpus.report import LoadReport
 from laughviz.formats.load import load_corpus, load_predictions
-from laughviz.formats.options import ANNOTATOR_RULES, MISSING_CLIPS, ROLES, TIME_UNITS, ReadOptions
+from laughviz.formats.plan import ANNOTATOR_RULES, MISSING_CLIPS, ROLES
+from laughviz.formats.questions import OpenQuestions, Urgency
+from laughviz.formats.times import UNITS
 from laughviz.project.opening import Opened
 
 Command = Callable[..., None]
 
-_FOR_PREDICTIONS = ("fps", "time_unit", "encoding")
+_FOR_PREDICTIONS = ("fps", "time_unit", "encoding", "skip_bad_rows")
 _EXISTING = click.Path(exists=True, path_type=Path)
 
 
@@ -44,30 +47,40 @@ class Inputs:
 
 
 def reads_inputs(
-    *, predictions: bool = False, default: Callable[[], Corpus] | None = None
+    *,
+    predictions: bool = False,
+    default: Callable[[], Corpus] | None = None,
+    urgency: Urgency = Urgency.TO_MEASURE,
 ) -> Callable[[Command], Command]:
     """Give a command `PATH...` and the reading options, and call it with `inputs`, loaded.
 
     `predictions` adds `--predictions NAME=FILE`. With a `default` corpus, `PATH...` is optional.
+    The command stops for questions that are at least as urgent as `urgency`.
     """
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def loading(paths: tuple[Path, ...], media: Path | None, **rest: Any) -> None:
-            options = {field.name: rest.pop(field.name) for field in fields(ReadOptions)}
+            options = {name: rest.pop(name) for name in _PLAN_OPTIONS}
             files = {name: Path(file) for name, file in rest.pop("prediction_files", {}).items()}
             omitted = rest.pop("omitted", None)
             roles: dict[str, Any] = {"apart": list(files.values()), "out": rest.get("out")}
-            corpus = default() if default and not paths else load_corpus(*paths, **roles, **options)
+            with _asking_for_flags():
+                corpus = (
+                    default()
+                    if default and not paths
+                    else load_corpus(*paths, urgency=urgency, **roles, **options)
+                )
             opened = Opened(corpus, paths, media, rest.pop("trust_media"))
             _echo_report(corpus.name, opened.corpus.report)
             systems = {}
             for name, file in files.items():
-                systems[name] = load_predictions(
-                    file, omitted=omitted, **{key: options[key] for key in _FOR_PREDICTIONS}
-                )
+                with _asking_for_flags():
+                    systems[name] = load_predictions(
+                        file, omitted=omitted, **{key: options[key] for key in _FOR_PREDICTIONS}
+                    )
                 _echo_report(name, systems[name].report)
-            read = (*paths, *files.values(), *filter(None, [options["durations"]]))
+            read = (*paths, *files.values(), *filter(None, [options["durations"], options["plan"]]))
             command(inputs=Inputs(opened, systems, read), **rest)
 
         parameters = [
@@ -78,7 +91,7 @@ def reads_inputs(
         ]
         # Click lists parameters last first, and the command's own belong above the reading options.
         own = vars(loading).pop("__click_params__", [])
-        for option in reversed(_READING_OPTIONS):
+        for option in reversed((*_MEDIA_OPTIONS, *_PLAN_OPTIONS.values())):
             option(loading)
         vars(loading)["__click_params__"] += own
         for parameter in reversed(parameters):
@@ -86,6 +99,14 @@ def reads_inputs(
         return loading
 
     return decorate
+
+
+@contextmanager
+def _asking_for_flags() -> Iterator[None]:
+    try:
+        yield
+    except OpenQuestions as error:
+        raise OpenQuestions(error.questions, in_python=False) from None
 
 
 def _echo_report(name: str, report: LoadReport) -> None:
@@ -105,8 +126,8 @@ def _named_files(_: click.Context, __: click.Parameter, given: tuple[str, ...]) 
 def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for text in given:
-        name, _equals, value = text.partition("=")
-        if not name or not value:
+        name, equals, value = text.partition("=")
+        if not name or not equals or not (value or option.name == "fields"):
             raise click.BadParameter(f"write {text!r} as {option.metavar}.")
         if name in pairs:
             raise click.BadParameter(f"{name!r} is given twice. Give each its own name.")
@@ -128,7 +149,7 @@ _OMITTED = click.option(
     help="A clip that the predictions omit: silent (nothing was predicted) or skip (it is not "
     "scored).  [default: skip for a run that laughviz made, else silent]",
 )
-_READING_OPTIONS = (
+_MEDIA_OPTIONS = (
     click.option(
         "--media",
         metavar="DIR",
@@ -140,41 +161,87 @@ _READING_OPTIONS = (
         is_flag=True,
         help="Use a recording even if its length contradicts its clip's marks or duration.",
     ),
-    click.option(
+)
+
+
+def _one(flag: str, metavar: str | None, help: str, **more: Any) -> Callable[[Command], Command]:
+    return click.option(flag, metavar=metavar, help=help, default=None, **more)
+
+
+def _many(
+    flag: str, name: str, metavar: str, help: str, **more: Any
+) -> Callable[[Command], Command]:
+    return click.option(
+        flag, name, metavar=metavar, multiple=True, help=f"{help} Repeatable.", **more
+    )
+
+
+# By the keyword of `load_corpus` that each stands for.
+_PLAN_OPTIONS = {
+    "annotator_from": _one(
         "--annotator-from",
+        None,
+        "What names the annotator: a column or key, a tier, a folder, a file, the end or start of "
+        "a name, a mark's position in its clip, or nothing, as it is all one person's work.",
         type=click.Choice(ANNOTATOR_RULES),
-        default="auto",
-        show_default=True,
-        help="What names the annotator: a column or key, a tier, a folder, a file, the end or "
-        "start of a file's name, or nothing, as it is all one person's work.",
     ),
-    click.option(
+    "fields": _many(
         "--field",
         "fields",
-        metavar="ROLE=NAME",
-        multiple=True,
+        "ROLE=NAME",
+        f"The column, key or part of the path that holds a role: {', '.join(ROLES[:-1])}. "
+        "GLOB:ROLE=NAME is for some files only.",
         callback=_pairs,
-        help=f"The column or key that holds a role: {', '.join(ROLES)}. Repeatable.",
     ),
-    click.option(
-        "--tier", "tiers", metavar="NAME", multiple=True, help="Read only this tier. Repeatable."
+    "patterns": _many(
+        "--pattern",
+        "patterns",
+        "PATTERN",
+        "Roles by their place in the path, as in '{annotator}/*/{clip}.eaf'. Other files are left out.",
     ),
-    click.option(
+    "exclude": _many("--exclude", "exclude", "GLOB", "Leave out these files or folders."),
+    "rows_where": _many(
+        "--rows-where",
+        "rows_where",
+        "COLUMN=VALUE",
+        "Keep only such rows; with !=, only the others.",
+    ),
+    "tiers": _many("--tier", "tiers", "NAME", "Read only this tier."),
+    "references": _many(
+        "--reference", "references", "NAME", "This is a consensus or gold standard, not a person."
+    ),
+    "people": _many("--person", "people", "NAME", "This is a person, whatever the name suggests."),
+    "leave_out": _many("--leave-out", "leave_out", "NAME", "Leave out the marks under this name."),
+    "round": _one("--round", "NAME", "The round that counts.  [default: each person's latest]"),
+    "join_repeats": _one(
+        "--join-repeats", None, "All of a person's marks on a clip are one pass.", is_flag=True
+    ),
+    "missing": _one(
         "--missing",
+        None,
+        "A clip with no row for an annotator: seen (they found nothing) or unseen.",
         type=click.Choice(MISSING_CLIPS),
-        help="A clip with no row for an annotator: seen (they found nothing) or unseen.",
     ),
-    click.option(
-        "--time-unit", type=click.Choice(TIME_UNITS), help="The unit of times that name none."
+    "time_unit": _one(
+        "--time-unit", None, "The unit of times that name none.", type=click.Choice(UNITS)
     ),
-    click.option(
-        "--fps", metavar="N", type=float, help="The frame rate, for times in video frames."
+    "fps": _one("--fps", "N", "The rate of times that count frames or samples.", type=float),
+    "skip_bad_rows": _one(
+        "--skip-bad-rows", None, "Leave out, and report, rows that cannot be used.", is_flag=True
     ),
-    click.option(
-        "--duration", metavar="S", type=float, help="The duration of clips that have none."
+    "duration": _one("--duration", "S", "The duration of clips that have none.", type=float),
+    "durations": _one(
+        "--durations", "FILE", "A table of clips and their durations.", type=_EXISTING
     ),
-    click.option(
-        "--durations", metavar="FILE", type=_EXISTING, help="A table of clips and their durations."
+    "encoding": _one("--encoding", "NAME", "The files' text encoding, such as cp1250."),
+    "name": _one("--name", "TEXT", "The corpus's name.  [default: its file's or folder's]"),
+    "plan": _one(
+        "--plan", "FILE", "Read as a saved plan says. Other options add to it.", type=_EXISTING
     ),
-    click.option("--encoding", metavar="NAME", help="The files' text encoding, such as cp1250."),
-)
+    "save_plan": _one(
+        "--save-plan",
+        "FILE",
+        "Save all that was decided about reading.",
+        type=click.Path(path_type=Path),
+    ),
+}

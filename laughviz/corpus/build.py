@@ -56,9 +56,13 @@ def build_corpus(
     report = ReportWriter()
     table = _clip_table(clips, report, _CLIP_KEYS | (_ASIDE_KEYS if version > 1 else set()))
     annotators, annotations, lists = _annotation_table(clips, table.names)
-    marks = _mark_table(_mark_columns(lists, table.names, annotators, annotations), annotations, report)
+    marks = _mark_table(
+        _mark_columns(lists, table.names, annotators, annotations), annotations, report
+    )
     aside = {key: _set_aside(clips, table.names, key) for key in _ASIDE_KEYS if version > 1}
-    return Corpus(name, table, annotators, annotations, marks, metadata or {}, report.report(), **aside)
+    return Corpus(
+        name, table, annotators, annotations, marks, metadata or {}, report.report(), **aside
+    )
 
 
 def corpus_of_columns(

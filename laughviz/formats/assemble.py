@@ -23,11 +23,17 @@ from laughviz.formats.flatten import JSON, is_bookkeeping
 from laughviz.formats.grid import UNSAVED
 from laughviz.formats.jsontext import parse_json
 from laughviz.formats.marks import Mapped, MarkRows
-from laughviz.formats.names import SPLITS, clip_key, person_key
+from laughviz.formats.names import SPLITS, person_key
 from laughviz.formats.native import CORPUS_FILE
 from laughviz.formats.origins import Names, first_rows
 from laughviz.formats.times import is_blank
-from laughviz.formats.vocabulary import CLIP_DETAILS, as_words, meaning, roles_by_name
+from laughviz.formats.vocabulary import (
+    CLIP_DETAILS,
+    as_words,
+    meaning,
+    roles_by_name,
+    without_media_extension,
+)
 from laughviz.formats.writers.csv_out import OTHER_ROUND, REFERENCE
 
 Cells = np.ndarray[Any, np.dtype[np.object_]]
@@ -102,7 +108,9 @@ def unused_columns(group: Mapped) -> list[str]:
         for name in group.batch.columns
         if name not in used
         and not is_bookkeeping(name)
-        and (group.first.is_ours or meaning(name).role not in ("start", "end") or meaning(name).rest)
+        and (
+            group.first.is_ours or meaning(name).role not in ("start", "end") or meaning(name).rest
+        )
     ]
 
 
@@ -163,7 +171,11 @@ def _columns_of(group: Mapped, rows: MarkRows) -> tuple[dict[str, Cells], dict[s
             cells[cells == UNSAVED] = None
     if first.format not in (JSON, CORPUS_FILE):
         _unpack(of_marks, "value" if "value" in of_marks and fields.get("tier") else "label")
-    if "label" in of_marks and fields.get("tier") and fields["annotator"].startswith(fields["tier"]):
+    if (
+        "label" in of_marks
+        and fields.get("tier")
+        and fields["annotator"].startswith(fields["tier"])
+    ):
         tiers = _objects(batch.cells(fields["tier"]))
         of_marks["label"][of_marks["label"] == tiers] = None  # RTTM labels a turn with its tier
     if fields.get("duration"):
@@ -199,7 +211,11 @@ def _unpacked(text: str) -> Record:
 
 
 def _describe(
-    records: list[Record], clip: Ints, rows: MarkRows, columns: dict[str, Cells], report: ReportWriter
+    records: list[Record],
+    clip: Ints,
+    rows: MarkRows,
+    columns: dict[str, Cells],
+    report: ReportWriter,
 ) -> None:
     if "duration" in columns:
         seconds = columns.pop("duration").astype(float)
@@ -251,7 +267,10 @@ def _rounds(rows: MarkRows, is_pass: Bools, report: ReportWriter) -> tuple[Names
     ranks = {name: n for n, name in enumerate(sorted(given.values, key=_round_order))}
     rank = np.array([ranks[name] for name in given.values])[given.codes]
     numbers = [re.fullmatch(r"\D*(\d{1,3})", name) for name in given.values]
-    if all(number or (not name and not has_rounds[is_pass & ~given.where(bool)].any()) for number, name in zip(numbers, given.values, strict=True)):
+    if all(
+        number or (not name and not has_rounds[is_pass & ~given.where(bool)].any())
+        for number, name in zip(numbers, given.values, strict=True)
+    ):
         rounds = Names.of([number[1] if number else "" for number in numbers]).take(given.codes)
     else:
         passes = np.unique((look * len(ranks) + rank)[is_pass])
@@ -317,7 +336,9 @@ def _with_missing(
     what = "“looked and found nothing”" if missing == "seen" else "“never looked”"
     seen = np.bincount(looks % max(len(people), 1), minlength=len(people)).tolist()
     for person, count in zip(people, seen, strict=True):
-        report.note(f"Clips with nothing from an annotator, read as {what}", person, count=clips - count)
+        report.note(
+            f"Clips with nothing from an annotator, read as {what}", person, count=clips - count
+        )
     if missing != "seen":
         return looks
     refuse_many_annotations(clips * len(people))
@@ -326,12 +347,14 @@ def _with_missing(
 
 def _note_strays(records: list[Record], marked: set[int], report: ReportWriter) -> None:
     """A second download or an unused template looks like a clip, and only the user can tell."""
-    keys = [clip_key(record["name"]) for record in records]
+    keys = [without_media_extension(record["name"]).lower().replace(" ", "") for record in records]
     known = set(keys)
     for number, key in enumerate(keys):
         is_copy = ("(" in key or "copy" in key) and _COPY.sub("", key) in known - {key}
         if is_copy or ("template" in key and number not in marked):
-            report.note("Clips kept, though named like a copy or a template", records[number]["name"])
+            report.note(
+                "Clips kept, though named like a copy or a template", records[number]["name"]
+            )
 
 
 def _score(cell: Any, rows: MarkRows, row: int) -> float | None:

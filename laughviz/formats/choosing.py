@@ -26,11 +26,15 @@ _REVIEW = "Review tiers of an earlier export left out"
 _REVIEW_FOLDERS = (f"{REVIEW_PREFIX}consensus", f"{REVIEW_PREFIX}disputes")
 
 
-def chosen_files(files: Sequence[InputFile], plan: Plan, paths: Paths, report: ReportWriter) -> list[InputFile]:
+def chosen_files(
+    files: Sequence[InputFile], plan: Plan, paths: Paths, report: ReportWriter
+) -> list[InputFile]:
     names = {file: "/".join(paths.below(file)) for file in files}
     exact = set(names.values()).intersection(plan.exclude)
     # A glob may give a whole path, the end of one, or a folder.
-    loose = [glob(text.removeprefix("./").rstrip("/")) for text in plan.exclude if text not in exact]
+    loose = [
+        glob(text.removeprefix("./").rstrip("/")) for text in plan.exclude if text not in exact
+    ]
     kept = []
     for file in files:
         depth = len(paths.below(file))
@@ -61,7 +65,9 @@ def _is_excluded(file: InputFile, depth: int, globs: list[re.Pattern[str]]) -> b
     return False
 
 
-def chosen_rows(contents: Sequence[Content], plan: Plan, paths: Paths, report: ReportWriter) -> list[Rows]:
+def chosen_rows(
+    contents: Sequence[Content], plan: Plan, paths: Paths, report: ReportWriter
+) -> list[Rows]:
     parts = [rows for content in contents for rows in content.parts]
     for content in (content for content in contents if content.index is not None):
         with naming_errors(content.file):
@@ -71,17 +77,26 @@ def chosen_rows(contents: Sequence[Content], plan: Plan, paths: Paths, report: R
     has_corpus = any(content.corpus and not content.file.chosen for content in contents)
     kept = []
     for rows in parts:
-        if rows.part and any(glob(text).fullmatch(paths.names(rows)[-1]) for text in plan.exclude if "#" in text):
+        if rows.part and any(
+            glob(text).fullmatch(paths.names(rows)[-1]) for text in plan.exclude if "#" in text
+        ):
             report.note("Sheets excluded", f"{rows.file.brief}, {rows.part}")
         elif has_corpus and not rows.file.chosen and _is_localizers(rows):
-            report.note("Tables with no annotator beside a corpus file, left out as predictions", rows.file.brief)
+            report.note(
+                "Tables with no annotator beside a corpus file, left out as predictions",
+                rows.file.brief,
+            )
         elif (own := _filtered(rows, plan, paths, report)) is not None:
             kept.append(own)
     return kept
 
 
 def _is_localizers(rows: Rows) -> bool:
-    return rows.format == "Table" and set(rows.columns) <= {"clip", "start", "end", "score"} and not rows.file.path.stem.isalpha()
+    return (
+        rows.format == "Table"
+        and set(rows.columns) <= {"clip", "start", "end", "score"}
+        and not rows.file.path.stem.isalpha()
+    )
 
 
 def _tier_of(rows: Rows) -> str | None:
@@ -103,7 +118,9 @@ def _without_review(parts: Iterable[Rows], report: ReportWriter) -> list[Rows]:
         review = {tier for tier in set(tiers) if str(tier).startswith(REVIEW_PREFIX)}
         for tier in sorted(review):
             report.note(_REVIEW, f"{rows.file.brief}, tier {tier!r}")
-        kept.append(_kept(rows, np.array([tier not in review for tier in tiers])) if review else rows)
+        kept.append(
+            _kept(rows, np.array([tier not in review for tier in tiers])) if review else rows
+        )
     return [rows for rows in kept if rows is not None]
 
 
@@ -118,7 +135,14 @@ def _with_empty_lists(parts: list[Rows]) -> list[Rows]:
         and len(set(map(str, rows.columns[clip]))) > 1
     }
     return [
-        replace(like, file=rows.file, columns=dict.fromkeys(like.columns, (None,)), is_empty=True, place=rows.place, faults={})
+        replace(
+            like,
+            file=rows.file,
+            columns=dict.fromkeys(like.columns, (None,)),
+            is_empty=True,
+            place=rows.place,
+            faults={},
+        )
         if rows.is_empty and (like := lists.get(rows.file.extension))
         else rows
         for rows in parts
@@ -136,10 +160,16 @@ def _filtered(rows: Rows, plan: Plan, paths: Paths, report: ReportWriter) -> Row
     batch, keep = Batch([rows], paths), np.ones(len(rows), dtype=bool)
     if tier := planned_fields(rows, plan, paths).get("tier") or _tier_of(rows):
         tiers = batch.names(tier)
-        keep = tiers.where(lambda name: not name or (name in plan.tiers if plan.tiers else name not in rows.spare_tiers))
+        keep = tiers.where(
+            lambda name: (
+                not name or (name in plan.tiers if plan.tiers else name not in rows.spare_tiers)
+            )
+        )
         for name in tiers.take(~keep).present():
             count = int(tiers.where(name.__eq__).sum())
-            report.note("Rows on other tiers left out", f"{rows.file.brief}, tier {name!r}", count=count)
+            report.note(
+                "Rows on other tiers left out", f"{rows.file.brief}, tier {name!r}", count=count
+            )
     conditions: dict[tuple[str, bool], set[str]] = {}
     for origin, is_wanted, value in map(_condition, plan.rows_where):
         if own := spelt(origin, rows.columns):
@@ -148,9 +178,17 @@ def _filtered(rows: Rows, plan: Plan, paths: Paths, report: ReportWriter) -> Row
         names = batch.names(origin).map(comparable)
         fits = names.where(values.__contains__) == is_wanted
         # A row that says "found nothing" has no value for a mark's column.
-        start = rows.columns.get(rows.roles.get("start") or roles_by_name(rows.columns).get("start", ""), [1] * len(rows))
-        fits |= names.where(lambda name: not name) & np.array([cell in (None, "") for cell in start]) & (origin in rows.columns)
-        report.note(f"Rows left out by their {origin!r}", rows.file.brief, count=int((keep & ~fits).sum()))
+        start = rows.columns.get(
+            rows.roles.get("start") or roles_by_name(rows.columns).get("start", ""), [1] * len(rows)
+        )
+        fits |= (
+            names.where(lambda name: not name)
+            & np.array([cell in (None, "") for cell in start])
+            & (origin in rows.columns)
+        )
+        report.note(
+            f"Rows left out by their {origin!r}", rows.file.brief, count=int((keep & ~fits).sum())
+        )
         keep &= fits
     return _kept(rows, keep)
 
@@ -161,9 +199,15 @@ def _refuse_unknown(parts: Sequence[Rows], plan: Plan) -> None:
     origins = [o for group in plan.groups if group.files == "*" for o in group.fields.values()]
     for origin in (*origins, *(_condition(text)[0] for text in plan.rows_where)):
         if parts and all(spelt(origin, columns) is None for columns in layouts):
-            known = ", ".join(list(dict.fromkeys(name for rows in parts for name in rows.columns))[:30])
+            known = ", ".join(
+                list(dict.fromkeys(name for rows in parts for name in rows.columns))[:30]
+            )
             raise LaughvizError(f"No file has a column or key {origin!r}. They have: {known}.")
     if plan.tiers and not any("tier" in group.fields for group in plan.groups):
-        tiers = dict.fromkeys(str(t) for rows in parts for t in rows.columns.get(_tier_of(rows) or "", ()))
+        tiers = dict.fromkeys(
+            str(t) for rows in parts for t in rows.columns.get(_tier_of(rows) or "", ())
+        )
         for tier in (tier for tier in plan.tiers if tier not in tiers):
-            raise LaughvizError(f"No file has a tier {tier!r}. The tiers are: {', '.join(list(tiers)[:30]) or 'none'}.")
+            raise LaughvizError(
+                f"No file has a tier {tier!r}. The tiers are: {', '.join(list(tiers)[:30]) or 'none'}."
+            )

@@ -58,7 +58,9 @@ def stated_durations(groups: Sequence[Mapped], plan: Plan) -> dict[str, float]:
         clips = group.names("clip")
         for row, seconds in enumerate(group.seconds("duration", plan).tolist()):
             if seconds < 0 or seconds == np.inf:
-                raise LaughvizError(f"{group.batch.place(row)}: give the duration as a positive time.")
+                raise LaughvizError(
+                    f"{group.batch.place(row)}: give the duration as a positive time."
+                )
             if clips[row] and seconds > 0:  # zero is how tools write that they do not know it
                 found[clips[row]] = seconds
     return found

@@ -48,7 +48,9 @@ def flatten(file: InputFile, content: Any) -> list[Rows]:
     mains = [_stacked(levels) for levels in branches.values()]
     if not mains:  # somebody who found nothing at all
         named = [b for b in blanks if b.ending == "nothing" and (b.under or "clip" in _roles(b))]
-        named = named or [b for b in blanks if _keys(b) and not b.trail and len(b.columns) == len(_keys(b))]
+        named = named or [
+            b for b in blanks if _keys(b) and not b.trail and len(b.columns) == len(_keys(b))
+        ]
         if not named:
             raise NoAnnotations(_NO_MARKS)
         mains = [max(named, key=lambda level: level.depth)]
@@ -74,12 +76,23 @@ def _roles(level: Level) -> dict[str, str]:
     roles = {role: named[role] for role in ("clip", "annotator") if role in named}
     names = [n for n in level.columns if _NAME.fullmatch(n) and level.columns[n].depth]
     is_flat = level.ending == "marks" and level.depth < 2
-    names = [n for n in names if level.ending != "marks" or level.columns[n].depth < level.depth or (is_flat and n == "name")]
+    names = [
+        n
+        for n in names
+        if level.ending != "marks"
+        or level.columns[n].depth < level.depth
+        or (is_flat and n == "name")
+    ]
     for name in sorted([*names, *_keys(level)], key=lambda n: (level.columns[n].depth, "id" in n)):
         under = level.columns[name].under
         if under == "people":
             roles.setdefault("annotator", name)
-        elif under == "clips" and "clip" in roles and level.columns[roles["clip"]].depth == level.columns[name].depth and name == "id":
+        elif (
+            under == "clips"
+            and "clip" in roles
+            and level.columns[roles["clip"]].depth == level.columns[name].depth
+            and name == "id"
+        ):
             roles["media"], roles["clip"] = roles["clip"], name
         elif under == "clips" or name in names:
             roles.setdefault("clip", name)
@@ -130,7 +143,10 @@ def _stacked(levels: Sequence[Level]) -> Level:
 
     columns = {}
     for name, first in {n: c for lv in levels[::-1] for n, c in lv.columns.items()}.items():
-        each = [lv.columns[name].cells if name in lv.columns else np.full(len(lv.values), None) for lv in levels]
+        each = [
+            lv.columns[name].cells if name in lv.columns else np.full(len(lv.values), None)
+            for lv in levels
+        ]
         columns[name] = replace(first, cells=np.concatenate(each))
     columns = {name: columns[name] for level in levels for name in level.columns}
     values = np.concatenate([level.values for level in levels])
@@ -156,7 +172,11 @@ def _beside(main: Level, roles: dict[str, str], blank: Level) -> Level | None:
         if "media" in own and not _overlap(clips, main.columns[roles["clip"]]):
             clips = columns.pop(own["media"])
         columns[roles["clip"]] = clips
-        is_listing = blank.ending == "roster" or blank.columns.keys() - main.columns.keys() or "annotator" in own
+        is_listing = (
+            blank.ending == "roster"
+            or blank.columns.keys() - main.columns.keys()
+            or "annotator" in own
+        )
         if is_on_the_way or is_listing:
             is_whole = set(keys) - set(roles.values()) <= columns.keys()
             is_whole &= is_on_the_way or not _keys(blank)
@@ -171,7 +191,9 @@ def _beside(main: Level, roles: dict[str, str], blank: Level) -> Level | None:
 
 
 def _overlap(first: Column, second: Column) -> bool:
-    return not set(Names.of(first.cells.tolist()).values).isdisjoint(Names.of(second.cells.tolist()).values)
+    return not set(Names.of(first.cells.tolist()).values).isdisjoint(
+        Names.of(second.cells.tolist()).values
+    )
 
 
 def _with_unnamed(file: InputFile, level: Level, clip: str, annotator: str) -> Level:
@@ -187,8 +209,14 @@ def _with_unnamed(file: InputFile, level: Level, clip: str, annotator: str) -> L
         wanted[str(name)] = row, count if type(count) is int and count <= limits.MAX_FIELDS else 0
     if len(set().union(*named.values())) < 2:  # it is one person's file
         return level
-    added = [(row, f"unnamed {n + 1}") for c, (row, count) in wanted.items() for n in range(count - len(named[c]))]
-    file.note("Annotators that a clip counts but does not name, read as finding nothing", count=len(added))
+    added = [
+        (row, f"unnamed {n + 1}")
+        for c, (row, count) in wanted.items()
+        for n in range(count - len(named[c]))
+    ]
+    file.note(
+        "Annotators that a clip counts but does not name, read as finding nothing", count=len(added)
+    )
     more = level.take(np.array([row for row, _ in added], dtype=np.int64))
     names = replace(level.columns[annotator], cells=objects([name for _, name in added]))
     return _stacked([level, replace(more, columns={clip: more.columns[clip], annotator: names})])
@@ -201,20 +229,34 @@ def _rows(file: InputFile, main: Level, blanks: list[Level], *, is_alone: bool) 
     if "clip" in roles and (annotator := roles.get("annotator") or "".join(_keys(main)[-1:])):
         level = _with_unnamed(file, level, roles["clip"], annotator)
     depths = {name: column.depth for name, column in level.columns.items()}
-    above = [name for name in level.columns if name not in main.columns or depths[name] < main.depth]
+    above = [
+        name for name in level.columns if name not in main.columns or depths[name] < main.depth
+    ]
     for name in above if main.ending == "marks" else level.columns:
         if meaning(name).role == "length":
             roles.setdefault("duration", name)
-        elif _STAMP.fullmatch(as_words(name)) and depths[name] and "round" not in roles_by_name(depths):
+        elif (
+            _STAMP.fullmatch(as_words(name))
+            and depths[name]
+            and "round" not in roles_by_name(depths)
+        ):
             roles.setdefault("round", name)
-        elif name not in roles.values() and name not in main.columns and is_media(str(level.columns[name].cells[-1])):
+        elif (
+            name not in roles.values()
+            and name not in main.columns
+            and is_media(str(level.columns[name].cells[-1]))
+        ):
             roles.setdefault("media", name)
     # A file's own fields, such as its version, describe no clip; nor does a wrapper's key.
     is_wrapped = "clip" not in roles or depths[roles["clip"]] > 0
     columns = {
         name: column.cells.tolist()
         for name, column in level.columns.items()
-        if column.depth or not is_wrapped or meaning(name).role or name in roles.values() or not main.depth
+        if column.depth
+        or not is_wrapped
+        or meaning(name).role
+        or name in roles.values()
+        or not main.depth
     }
     if main.ending != "marks":
         columns |= {edge: [None] * len(level.values) for edge in ("start", "end")}
@@ -224,10 +266,20 @@ def _rows(file: InputFile, main: Level, blanks: list[Level], *, is_alone: bool) 
         JSON,
         columns,
         lambda row: level.place(row).removeprefix(".") or "the top level",
-        {role: name for role, name in roles.items() if role == "annotator" and name in _keys(level) or not meaning(name).role or role in ("duration", "media")},
+        {
+            role: name
+            for role, name in roles.items()
+            if role == "annotator"
+            and name in _keys(level)
+            or not meaning(name).role
+            or role in ("duration", "media")
+        },
         part="" if is_alone else ".".join(main.trail),
-        maybe_annotator=tuple(n for n in above if _NAME.fullmatch(n) and n in columns and n not in roles.values()),
-        is_complete=any(b.ending == "roster" for b in beside) or len(level.values) > len(main.values) + sum(len(b.values) for b in beside)
+        maybe_annotator=tuple(
+            n for n in above if _NAME.fullmatch(n) and n in columns and n not in roles.values()
+        ),
+        is_complete=any(b.ending == "roster" for b in beside)
+        or len(level.values) > len(main.values) + sum(len(b.values) for b in beside)
         or all(depths[name] < main.depth for name in names),
         depths=depths,
     )

@@ -102,7 +102,9 @@ def reshaped(record: Record) -> Any:
         return [dict(zip(names, row, strict=False)) for row in record["data"] if is_nested(row)]
     keys = time_keys(tuple(record)) if len(record) < 100 else None
     if keys and is_nested(starts := record[keys[0]]) and not is_marks_list(starts):
-        alike = {k: v for k, v in record.items() if type(v) is type(starts) and len(v) == len(starts)}
+        alike = {
+            k: v for k, v in record.items() if type(v) is type(starts) and len(v) == len(starts)
+        }
         if keys[1] in alike:
             marks = [
                 {"annotator" if kind_of(k) == "people" else k: _at(v, at) for k, v in alike.items()}

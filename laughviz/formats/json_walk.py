@@ -78,7 +78,9 @@ def is_named_mark(value: Any) -> bool:
         return False
     if forms.time_keys(tuple(value)[:100]):
         return True
-    return any(forms.is_span_key(k) and forms.is_array_mark(v) for k, v in value.items() if type(v) is list)
+    return any(
+        forms.is_span_key(k) and forms.is_array_mark(v) for k, v in value.items() if type(v) is list
+    )
 
 
 def is_any_mark(value: Any) -> bool:
@@ -231,10 +233,18 @@ class Walk:
             elif has_times:
                 continue
             elif nested and (kind in ("wrapper", "clips") or forms.as_listing(key, nested[0])):
-                fixed += [key] if any(not c or forms.is_marks_list(c) or isinstance(c, dict) for c in nested) else []
+                fixed += (
+                    [key]
+                    if any(not c or forms.is_marks_list(c) or isinstance(c, dict) for c in nested)
+                    else []
+                )
             elif is_person and (nested or any(isinstance(cell, str) for cell in cells)):
                 names.append(key)
-            elif kind is None and all(_is_nothing(cell) for cell in cells) and any(c is not None for c in cells):
+            elif (
+                kind is None
+                and all(_is_nothing(cell) for cell in cells)
+                and any(c is not None for c in cells)
+            ):
                 empty.append(key)
             else:
                 has_fields |= any(cell is not None for cell in cells)
@@ -257,7 +267,9 @@ def _children(value: Any) -> Any:
 
 def _is_nothing(value: Any) -> bool:
     if isinstance(value, dict):
-        return all(_is_nothing(v) for v in value.values()) and not all(v is None for v in value.values())
+        return all(_is_nothing(v) for v in value.values()) and not all(
+            v is None for v in value.values()
+        )
     return value is None or value == [] or says_nothing(value)
 
 
@@ -279,7 +291,9 @@ def _entries(values: Values) -> dict[str, tuple[Ints, Values]]:
     if len(first) < len(values) and set(map(len, values)) == {len(first)}:
         with suppress(KeyError):  # records that all have the same keys
             rows = np.arange(len(values))
-            return {k: (rows, np.fromiter(map(itemgetter(k), values), object, len(rows))) for k in first}
+            return {
+                k: (rows, np.fromiter(map(itemgetter(k), values), object, len(rows))) for k in first
+            }
     keys = Names.of(list(chain.from_iterable(values)))
     cells = objects(list(chain.from_iterable(map(dict.values, values))))
     rows = np.repeat(np.arange(len(values)), list(map(len, values)))
@@ -304,7 +318,11 @@ def _fields(
             yield from _fields(name, rows[is_object][own], values, is_mark=is_mark)
     elif forms.is_span_key(key):
         for side, edge in enumerate(("start", "end")):
-            yield edge, rows, objects([c[side] if forms.is_array_mark(c) else c or None for c in cells])
+            yield (
+                edge,
+                rows,
+                objects([c[side] if forms.is_array_mark(c) else c or None for c in cells]),
+            )
     elif is_mark or meaning(key).role == "label":
         yield key, rows, cells
 
@@ -321,7 +339,10 @@ def _for_each_named(
     level: Level, key: str, rows: Ints, cells: Values, *, keep_others: bool = False
 ) -> Level:
     """A row for each annotator that a field lists."""
-    lists = [forms.roster(key, cell) or [None] * keep_others for cell in _spread(rows, cells, len(level.values))]
+    lists = [
+        forms.roster(key, cell) or [None] * keep_others
+        for cell in _spread(rows, cells, len(level.values))
+    ]
     taken = level.take(np.repeat(np.arange(len(lists)), list(map(len, lists))))
     named = taken.with_column("annotator", objects(list(chain.from_iterable(lists))))
     return replace(named, is_grouped=keep_others or level.is_grouped)

@@ -15,11 +15,11 @@ from laughviz.formats.durations import with_duration_table, with_one_duration
 from laughviz.formats.own_output import Given, is_run, peoples_files
 from laughviz.formats.plan import Plan, read_plan
 from laughviz.formats.questions import OpenQuestions, Urgency
-from laughviz.formats.vocabulary import roles_by_name
 from laughviz.formats.readers import Library
 from laughviz.formats.reading import Reading
 from laughviz.formats.rows import NoAnnotations
 from laughviz.formats.sources import InputFile, gather
+from laughviz.formats.vocabulary import roles_by_name
 
 
 def load_corpus(
@@ -37,12 +37,19 @@ def load_corpus(
     `apart` or `out` has another role, and is not read as annotations.
     """
     report = ReportWriter()
-    own = (plan if isinstance(plan, Plan) else read_plan(plan) if plan else Plan()).with_options(**options)
+    own = (plan if isinstance(plan, Plan) else read_plan(plan) if plan else Plan()).with_options(
+        **options
+    )
     reading = read_corpus(gather(paths, report), own, report, Given(paths, apart, out))
     reading.require(urgency)
     corpus = finished(reading, report)
     if save_plan:
-        write_output(reading.plan.to_json(), save_plan, "save-plan", [*apart, *(f.name for f in reading.files if f.extension != "json" or f.chosen)])
+        write_output(
+            reading.plan.to_json(),
+            save_plan,
+            "save-plan",
+            [*apart, *(f.name for f in reading.files if f.extension != "json" or f.chosen)],
+        )
     return corpus
 
 
@@ -101,7 +108,9 @@ def read_predictions(files: Sequence[InputFile], plan: Plan, report: ReportWrite
         name
         for group in rows.groups
         for role in ("annotator", "tier")
-        for name in group.batch.names(group.first.roles.get(role) or roles_by_name(group.batch.columns).get(role, "")).present()
+        for name in group.batch.names(
+            group.first.roles.get(role) or roles_by_name(group.batch.columns).get(role, "")
+        ).present()
     }
     what = "Annotators or tiers pooled as one localizer"
     report.note(what, *sorted(pooled), count=len(pooled) * (len(pooled) > 1))

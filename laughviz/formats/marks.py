@@ -10,7 +10,6 @@ import numpy as np
 
 from laughviz.base import limits
 from laughviz.base.arrays import Bools, Floats, Ints
-from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import comparable
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.grid import UNSAVED
@@ -55,7 +54,12 @@ class Mapped:
         named = [self.named_unit(self.fields.get(r, "")) for r in (role, "start", "end", "length")]
         if role == "duration" and FRAMES in named[1:]:
             return next(filter(UNITS.__contains__, [*own, named[0]]), "s")
-        units = [*own, *(["min.sec"] if "=min.sec" in self.fields.values() else []), *named, *stated]
+        units = [
+            *own,
+            *(["min.sec"] if "=min.sec" in self.fields.values() else []),
+            *named,
+            *stated,
+        ]
         return next(filter(UNITS.__contains__, units), plan.time_unit)
 
     def seconds(self, role: str, plan: Plan) -> Floats:
@@ -194,7 +198,9 @@ class MarkRows:
         # Files that name no clip are of the one that the others name, or else of their folder's.
         is_unnamed = clips.where(lambda name: not name) & ~is_in_column
         named, parts = clips.present(), self.batch.parts
-        home = parts[0].file.path.stem if len({p.file for p in parts}) == 1 else self.batch.paths.home
+        home = (
+            parts[0].file.path.stem if len({p.file for p in parts}) == 1 else self.batch.paths.home
+        )
         values = Names.of([*clips.values, named[0] if len(named) == 1 else home or "clip"])
         return values.take(np.where(is_unnamed, len(clips.values), clips.codes))
 

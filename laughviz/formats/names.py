@@ -64,6 +64,8 @@ _FILE_TAIL = re.compile(
     r"|predictions?|preds?|eaf|textgrid|audacity|birdnet|selection\.table|results))+$",
     re.IGNORECASE,
 )
+# Uploading rewrites these in a file's name. Only between digits do they tell clips apart.
+_IGNORED = re.compile(r"((?<=\d)[ _()\[\]&',]+(?=\d))|[ _()\[\]&',]+")
 _SEPARATORS = "_. ()|#@/:-"
 _WORD = rf"(?:(?i:{PERSON})[_ -]?)?[^_. ()|#@/:-]++"
 _GAP = r"[_. ()|#@/:-]"
@@ -201,9 +203,12 @@ def clip_key(name: str) -> str:
 
     >>> clip_key("audio/Take 1.wav")
     'take1'
+    >>> clip_key("take 1 (2).eaf"), clip_key("take_1_2.eaf")
+    ('take1_2.eaf', 'take1_2.eaf')
     """
     bare = without_media_extension(file_name(name).strip())
-    return (bare.lower() if bare.isascii() else comparable(bare)).replace(" ", "")
+    bare = bare.lower() if bare.isascii() else comparable(bare)
+    return _IGNORED.sub(lambda gap: "_" * bool(gap[1]), bare) or bare
 
 
 def person_key(name: str) -> str:

@@ -96,7 +96,10 @@ def _named(rows: Rows, entry: Mapping[str, Any]) -> Rows:
     tiers = rows.columns.get(rows.roles.get("tier", ""), [""] * count)
     people = [str(entry.get("annotator", OVERLAP_TIER.sub("", tier or ""))) for tier in tiers]
     roles = {role: rows.roles[role] for role in ("start", "end", "label") if role in rows.roles}
-    spent = {*rows.roles.values(), *rows.maybe_annotator} - {*roles.values(), rows.roles.get("subject")}
+    spent = {*rows.roles.values(), *rows.maybe_annotator} - {
+        *roles.values(),
+        rows.roles.get("subject"),
+    }
     kept = {name: cells for name, cells in rows.columns.items() if name not in spent}
     columns = kept | {"index:clip": [str(entry["clip"])] * count, "index:annotator": people}
     roles |= {"clip": "index:clip", "annotator": "index:annotator"}

@@ -139,7 +139,9 @@ def _exports(sources: Sequence[InputFile]) -> list[list[InputFile]]:
     return exports
 
 
-def _repeats(originals: list[InputFile], copies: list[list[InputFile]], preview: Preview) -> set[InputFile]:
+def _repeats(
+    originals: list[InputFile], copies: list[list[InputFile]], preview: Preview
+) -> set[InputFile]:
     """The copies that have a look at a clip, or most of their marks, in common with what is kept.
 
     Any other copy is the only record of somebody's work.
@@ -168,7 +170,9 @@ def _contents(corpus: Corpus | None) -> tuple[set[tuple[str, str]], set[tuple[st
     return looks, marks
 
 
-def _note(report: ReportWriter, what: str, found: Sequence[InputFile], kept: Sequence[InputFile]) -> None:
+def _note(
+    report: ReportWriter, what: str, found: Sequence[InputFile], kept: Sequence[InputFile]
+) -> None:
     staying = set(kept)
     for source in (source for source in found if source not in staying):
         report.note(what, source.brief)

@@ -180,7 +180,9 @@ def _compiled(pattern: str) -> tuple[list[str], re.Pattern[str]]:
     roles = [token[1:-1] for token in tokens[1::2] if token not in wild]
     # A clip's name takes all that it can, so that ep_01_ana is ep_01 by ana, as is ana_ep_01.
     body = "".join(
-        wild.get(token, "([^/]+)" if token == "{clip}" else "([^/]+?)") if odd % 2 else re.escape(token)
+        wild.get(token, "([^/]+)" if token == "{clip}" else "([^/]+?)")
+        if odd % 2
+        else re.escape(token)
         for odd, token in enumerate(tokens)
     )
     return roles, re.compile(f"(?:^|/){body.removeprefix('/')}$", re.IGNORECASE)

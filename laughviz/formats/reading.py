@@ -29,6 +29,17 @@ from laughviz.formats.sources import InputFile, extensions
 _COUNTED_TOPICS = ("times", "unit", "fps")  # their answers differ in the times, not in the counts
 
 
+@dataclass(frozen=True)
+class FileRead:
+    """How one file, or one sheet of it, was understood."""
+
+    name: str  # as a plan's groups and `exclude` know it
+    format: str
+    annotators: tuple[str, ...]
+    clips: tuple[str, ...]
+    marks: int
+
+
 @dataclass(eq=False)
 class Reading:
     """While a question is open, the corpus is a preview that takes its first answer."""
@@ -50,7 +61,11 @@ class Reading:
         if len(errors) == len(contents):
             kinds = ", ".join(f".{extension}" for extension in extensions())
             errors.sort(key=lambda error: isinstance(error, NoAnnotations))
-            raise errors[0] if errors else NoAnnotations(f"No annotation file was found. These are read: {kinds}.")
+            raise (
+                errors[0]
+                if errors
+                else NoAnnotations(f"No annotation file was found. These are read: {kinds}.")
+            )
         for content in contents:
             if isinstance(content.error, NoAnnotations):
                 report.note("Files with no annotations left out", content.file.brief)
@@ -73,7 +88,12 @@ class Reading:
             draft.ask(
                 "file",
                 f"{wording.count(len(damaged), 'file')} cannot be read:",
-                [Answer("Leave them out", {"exclude": ["/".join(self.paths.below(c.file)) for c in damaged]})],
+                [
+                    Answer(
+                        "Leave them out",
+                        {"exclude": ["/".join(self.paths.below(c.file)) for c in damaged]},
+                    )
+                ],
                 details=tuple(str(content.error) for content in damaged),
             )
         return draft, planning.complete(draft)
@@ -83,7 +103,14 @@ class Reading:
         """A lone corpus file needs no plan, unless the user or one of its names calls for one."""
         (content, *others), report = self._contents
         corpus, plan = content.corpus, self.given
-        unused = Plan(name=plan.name, duration=plan.duration, durations=plan.durations, encoding=plan.encoding, fps=plan.fps, time_unit=plan.time_unit)
+        unused = Plan(
+            name=plan.name,
+            duration=plan.duration,
+            durations=plan.durations,
+            encoding=plan.encoding,
+            fps=plan.fps,
+            time_unit=plan.time_unit,
+        )
         if others or not corpus or plan != unused or any(map(is_doubtful, corpus.annotators)):
             return None
         return replace(corpus, name=plan.name or corpus.name, report=report.report())
@@ -101,7 +128,11 @@ class Reading:
         report = ReportWriter()
         report.add(draft.report.report())
         corpus = to_corpus(rows, name, metadata, report)
-        return with_durations(corpus, stated_durations(draft.listings, draft.plan)) if draft.listings else corpus
+        return (
+            with_durations(corpus, stated_durations(draft.listings, draft.plan))
+            if draft.listings
+            else corpus
+        )
 
     @property
     def plan(self) -> Plan:
@@ -110,9 +141,29 @@ class Reading:
             return self.given
         plan = self.settled[0].plan
         if any(question.topic == "annotators" for question in self.open()):
-            groups = [Group(g.files, {r: o for r, o in g.fields.items() if r in ("start", "end", "length")}) for g in plan.groups if g not in self.given.groups]
+            groups = [
+                Group(
+                    g.files, {r: o for r, o in g.fields.items() if r in ("start", "end", "length")}
+                )
+                for g in plan.groups
+                if g not in self.given.groups
+            ]
             return replace(plan, groups=(*self.given.groups, *groups))
         return plan
+
+    def by_file(self) -> list[FileRead]:
+        rows = self.settled[1]
+        is_look, is_mark = rows.is_look, rows.is_look & (rows.end > rows.start)
+        found = []
+        for part, first in zip(rows.batch.parts, rows.batch.first_row.tolist(), strict=True):
+            own = first + np.flatnonzero(is_look[first : first + len(part)])
+            people, clips = (
+                tuple(names.values[code] for code in dict.fromkeys(names.codes[own].tolist()))
+                for names in (rows.annotator, rows.clip)
+            )
+            name = self.paths.names(part)[-1]
+            found.append(FileRead(name, part.format, people, clips, int(is_mark[own].sum())))
+        return found
 
     def open(self, urgency: Urgency = Urgency.TO_MEASURE) -> list[Question]:
         """The questions that are at least this urgent, without their answers' outcomes."""
@@ -148,9 +199,14 @@ def outcome(corpus: Corpus, *, with_times: bool = False) -> str:
     text = ", ".join(wording.count(size, thing) for thing, size in sizes.items())
     if with_times and len(marks):
         typical, last = np.median(marks.end - marks.start), marks.end.max()
-        return f"{text}; the typical mark lasts {typical:,.2f} s, and the last ends at {last:,.1f} s"
+        return (
+            f"{text}; the typical mark lasts {typical:,.2f} s, and the last ends at {last:,.1f} s"
+        )
     text += f": {', '.join(people[:4])}{', …' * (len(people) > 4)}"
-    shared, silent = (corpus.annotators_per_clip > 1).sum(), (corpus.marks_per_annotation == 0).sum()
+    shared, silent = (
+        (corpus.annotators_per_clip > 1).sum(),
+        (corpus.marks_per_annotation == 0).sum(),
+    )
     text += f"; on {', '.join(corpus.clips.names[:2])}{', …' * (len(corpus.clips) > 2)}"
     text += f"; {shared:,} coded twice or more" if len(people) > 1 else ""
     return text + (f"; {silent:,} × found nothing" if silent else "")

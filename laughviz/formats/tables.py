@@ -139,7 +139,10 @@ def _take_own_columns(rows: Rows) -> None:
     """The columns that `csv_out` adds. With them, times are known to be in seconds."""
     names = set(rows.columns)
     for name, allowed in OWN_COLUMNS.items():
-        if name not in names or not {""} < {"", *map(str.lower, set(rows.columns[name]))} <= {"", *allowed}:
+        if name not in names or not {""} < {"", *map(str.lower, set(rows.columns[name]))} <= {
+            "",
+            *allowed,
+        }:
             continue
         rows.units = dict.fromkeys(("start", "end", "clip.duration"), "s") | rows.units
         if name == "outcome":
@@ -155,7 +158,9 @@ def _fill_down(rows: Rows, roles: dict[str, str]) -> None:
     changes: set[int] = set()
     for role in ("clip", "annotator") if not rows.is_ours else ():
         cells = list(rows.columns.get(roles.get(role, ""), ()))
-        if all(cells) and (role == "annotator" or all(rows.columns.get(roles.get("annotator", ""), ()))):
+        if all(cells) and (
+            role == "annotator" or all(rows.columns.get(roles.get("annotator", ""), ()))
+        ):
             continue
         named = list(pairwise((row, cell) for row, cell in enumerate(cells) if cell))
         starts = rows.columns[roles["start"]]
@@ -185,7 +190,8 @@ def _lengthen(rows: Rows, above: list[str], header: list[str]) -> None:
     if len(pairs) < 2 or rows.is_ours:
         return
     headings = [
-        over.get(start, "") if numbered else _spelt_as_in(start, rest) for rest, (start, _) in pairs.items()
+        over.get(start, "") if numbered else _spelt_as_in(start, rest)
+        for rest, (start, _) in pairs.items()
     ]
     has_headings = all(headings) and len(set(headings)) == len(headings) and not names_times(above)
     times = [[rows.columns.pop(name) for name in pair] for pair in pairs.values()]

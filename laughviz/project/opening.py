@@ -54,7 +54,7 @@ def load_corpus(
     trust_media: bool = False,
     **options: Any,
 ) -> Corpus:
-    """Read files, folders and zips as one corpus. The options are those of `ReadOptions`.
+    """Read files, folders and zips as one corpus. The options are those of `Plan.with_options`.
 
     Unknown durations come from the recordings in `media`, by default the first path's folder. One
     that contradicts its clip's marks or duration is set aside, unless you `trust_media`.

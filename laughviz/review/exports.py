@@ -6,9 +6,9 @@ from laughviz.base import limits
 from laughviz.base.arrays import Ints
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.spans import frame_count
-from laughviz.formats.document import Mark
 from laughviz.formats.writers.bundle import ExtraTiers
 from laughviz.formats.writers.targets import SoftTargets
+from laughviz.formats.writers.tiers import Mark
 from laughviz.stats.disputes import dispute_kinds
 from laughviz.stats.frames import frame_votes
 from laughviz.study.study import Study

@@ -32,7 +32,16 @@ from laughviz.formats.vocabulary import as_words, file_name
 SINGLE = f"={SOLE_ANNOTATOR}"
 
 _PERSON_PIECES = ("last", "first", "extra", "ending", "word2", "word3", "word4", "word5")
-_CLIP_PIECES = ("name", "but-last", "but-first", "but-extra", "but-ending", "first2", "first", "number")
+_CLIP_PIECES = (
+    "name",
+    "but-last",
+    "but-first",
+    "but-extra",
+    "but-ending",
+    "first2",
+    "first",
+    "number",
+)
 _ROUND = re.compile(r"(?:round|pass) ?\d+")
 
 
@@ -141,16 +150,27 @@ class Family:
     def rest(self, origin: str, annotator: str) -> str:
         """An origin, less the piece of it that names the annotator."""
         base, _, which = annotator.rpartition(":")
-        return "" if origin == annotator else f"{origin}:but-{which}" if origin == base and which in _PERSON_PIECES else origin
+        return (
+            ""
+            if origin == annotator
+            else f"{origin}:but-{which}"
+            if origin == base and which in _PERSON_PIECES
+            else origin
+        )
 
     def usual_clip(self, annotator: str, *, inner: bool = True) -> str:
         """The clip's column, or else as little of the path as keeps one annotator's clips apart."""
         if self.clip is not None:
-            return self.rest(self.clip, annotator) or (self.clip if "clip" in self.given else self.media or "")
+            return self.rest(self.clip, annotator) or (
+                self.clip if "clip" in self.given else self.media or ""
+            )
         names = self.batch.names
         within = [
             origin
-            for origin in self.inner[::-1] if inner and origin != HEADING and not is_bookkeeping(origin)
+            for origin in self.inner[::-1]
+            if inner
+            and origin != HEADING
+            and not is_bookkeeping(origin)
             and not all(map(layer_kind, names(origin).present()))
             and (len(names(origin).values) > 1 or sounds_like_clip(names(origin)[0]))
         ]
@@ -161,8 +181,14 @@ class Family:
             finer = group_codes(codes, names(term).codes)
             if len(np.unique(finer)) > len(np.unique(codes)):
                 needed, codes = [term, *needed], finer
-        own = [term for term in terms if not term.startswith("path:folder") or not annotator[5:].isdecimal()]
-        return "+".join(needed or own[:1]) or (self.media if self.media and names(self.media).present() else "")
+        own = [
+            term
+            for term in terms
+            if not term.startswith("path:folder") or not annotator[5:].isdecimal()
+        ]
+        return "+".join(needed or own[:1]) or (
+            self.media if self.media and names(self.media).present() else ""
+        )
 
     def other_clips(self, annotator: str) -> Iterator[str]:
         if "clip" in self.given:
@@ -183,7 +209,11 @@ class Family:
         if origin not in self._keys:
             names = self.batch.names(origin)
             is_bare = len(set(map(file_name, names.values))) == len(names.values)
-            keys = names.map(clip_key if is_bare else lambda name: clip_key(name.replace("/", "|").replace("\\", "|")))
+            keys = names.map(
+                clip_key
+                if is_bare
+                else lambda name: clip_key(name.replace("/", "|").replace("\\", "|"))
+            )
             named = keys.present() or [self.only_other or ""]
             self._keys[origin] = keys.map(lambda key: key or named[0]) if len(named) == 1 else keys
         return self._keys[origin]
@@ -200,9 +230,13 @@ class Family:
         names = [name for name in names if name not in nobody]
         people = self.people(annotator)
         is_look = self.batch.names(annotator).where(set(names).__contains__)
-        is_look &= ~np.array([rows.is_empty and self.clip is not None for rows in self.batch.parts])[self.batch.part_of]
+        is_look &= ~np.array(
+            [rows.is_empty and self.clip is not None for rows in self.batch.parts]
+        )[self.batch.part_of]
         rows = np.flatnonzero(is_look)[first_rows(people.codes[is_look], keys.codes[is_look])]
-        lookers = count_by(keys.codes[rows], len(keys.values)) + np.array([k in self.others for k in keys.values])
+        lookers = count_by(keys.codes[rows], len(keys.values)) + np.array(
+            [k in self.others for k in keys.values]
+        )
         same, different = self._evidence(keys)
         is_unnamed = not self.batch.names(clip).take(is_look).where(bool).all()
         return Layout(
@@ -227,7 +261,11 @@ class Family:
         words = [as_words(name).split() for name in names]
         # A word that all have in common, as in BORIS_AB and BORIS_CD, is no part of a name.
         has_stem = len(names) > 1 and any(len({w[end] for w in words if w}) == 1 for end in (0, -1))
-        return Sound.OTHER if sound == Sound.PERSONAL and has_stem and all(w[1:] for w in words) else sound
+        return (
+            Sound.OTHER
+            if sound == Sound.PERSONAL and has_stem and all(w[1:] for w in words)
+            else sound
+        )
 
     def _evidence(self, clips: Names) -> tuple[int, int]:
         """How many clips' files state the same recording, and how many different ones."""
@@ -239,21 +277,32 @@ class Family:
             files = count_by(clip[first_rows(clip, self.batch.part_of[is_given])], size)
             values = count_by(clip[first_rows(clip, stated.codes[is_given])], size)
             if (files > 1).any():
-                return int(((files > 1) & (values == 1)).sum()), int(((files > 1) & (values > 1)).sum())
+                return int(((files > 1) & (values == 1)).sum()), int(
+                    ((files > 1) & (values > 1)).sum()
+                )
         return 0, 0
 
     @cached_property
     def _stated(self) -> list[Names]:
         media, durations = (
-            Names.end_to_end([group.names(role) for group in self.groups]) for role in ("media", "duration")
+            Names.end_to_end([group.names(role) for group in self.groups])
+            for role in ("media", "duration")
         )
-        seconds = dict(zip(durations.values, to_seconds(durations.values, "s", 25).tolist(), strict=True))
+        seconds = dict(
+            zip(durations.values, to_seconds(durations.values, "s", 25).tolist(), strict=True)
+        )
         return [media.map(clip_key), durations.map(lambda text: text and f"{seconds[text]:.0f}")]
 
 
 def _other_tiers(names: list[str]) -> list[str]:
     """Beside tiers such as "rater 1" or "Ana", a tier of speech is nobody's opinion."""
-    titled = [name for name in names if sound_of([name]) == Sound.TITLED and not re.search("(?i)listener|user", name)]
+    titled = [
+        name
+        for name in names
+        if sound_of([name]) == Sound.TITLED and not re.search("(?i)listener|user", name)
+    ]
     personal = [name for name in names if not layer_kind(name) or sounds_like_annotator(name)]
     kept = next((own for own in (titled, personal) if len(own) > 1), names)
-    return [name for name in names if name not in kept and (layer_kind(name) or not is_derived(name))]
+    return [
+        name for name in names if name not in kept and (layer_kind(name) or not is_derived(name))
+    ]

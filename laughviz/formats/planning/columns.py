@@ -44,7 +44,9 @@ def _named(group: Mapped, report: ReportWriter) -> dict[str, str]:
             report.note(what, f"{first.file.brief}, {roles[role]!r}", count=bool(is_lost))
         roles = {r: c for r, c in roles.items() if r != role} | ({role: column} if column else {})
     if "clip" in roles and first.format == JSON:  # a file's name says more than a number beside it
-        roles["clip"] = next((n for n in headings_with("clip", free) if _has_media(batch, n)), roles["clip"])
+        roles["clip"] = next(
+            (n for n in headings_with("clip", free) if _has_media(batch, n)), roles["clip"]
+        )
     if "end" in roles or first.roles.get("end") or group.fields.get("end"):
         roles.pop("length", None)
     return roles
@@ -75,7 +77,9 @@ def _add_minutes(group: Mapped, given: set[str]) -> None:
         units = {meaning(name).unit: name for name in headings_with(role, group.batch.columns)}
         if "min" in units and "s" in units and not group.first.roles.get(role):
             minutes, seconds = (group.batch.names(units[unit]).present() for unit in ("min", "s"))
-            is_below_60 = all(re.match(r"[0-5]?\d(?!\d)", cell) or not is_time(cell) for cell in seconds)
+            is_below_60 = all(
+                re.match(r"[0-5]?\d(?!\d)", cell) or not is_time(cell) for cell in seconds
+            )
             if is_below_60 and not any(re.search(r"[.,]\d*[1-9]", cell) for cell in minutes):
                 group.fields[role] = f"{units['min']}+{units['s']}"
 

@@ -75,7 +75,9 @@ class Draft:
         self.plan = replace(self.plan, groups=(*kept, *added))
         groups = by_layout(_parts(self.groups), self.plan, self.paths)
         for group in groups:  # what was worked out from the cells still holds
-            group.batch = next((g.batch for g in self.groups if g.batch.parts == group.batch.parts), group.batch)
+            group.batch = next(
+                (g.batch for g in self.groups if g.batch.parts == group.batch.parts), group.batch
+            )
         return MarkRows(groups, self.plan, self.report)
 
 

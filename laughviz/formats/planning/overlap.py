@@ -34,6 +34,8 @@ def self_overlap(group: Ints, start: Floats, end: Floats) -> float:
     if len(order) < 2:
         return 0.0
     # Each group is moved far along the time line, so that one running maximum serves them all.
-    shift = np.cumsum(np.diff(group[order], prepend=0) != 0) * (end[order].max() - start[order].min() + 1)
+    shift = np.cumsum(np.diff(group[order], prepend=0) != 0) * (
+        end[order].max() - start[order].min() + 1
+    )
     reach = np.maximum.accumulate(end[order] + shift)
     return float(((start[order] + shift)[1:] < reach[:-1] - 0.01).sum() / len(order))

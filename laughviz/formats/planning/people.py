@@ -39,9 +39,13 @@ def settle_references(draft: Draft, rows: MarkRows) -> None:
     counted = rows.annotator.take(is_open).present()
     theirs = set(rows.annotator.take(is_open & ~rows.is_ours).present())
     # Only a localizer gives scores, where the other files have none.
-    has_score = rows.names("score").where(bool) & rows.by_group(lambda g: g.fields["annotator"].startswith("path:"))
+    has_score = rows.names("score").where(bool) & rows.by_group(
+        lambda g: g.fields["annotator"].startswith("path:")
+    )
     scored = set(rows.annotator.take(has_score).present())
-    doubtful = [n for n in counted if is_doubtful(n) or (n in scored and len(scored) * 2 < len(counted))]
+    doubtful = [
+        n for n in counted if is_doubtful(n) or (n in scored and len(scored) * 2 < len(counted))
+    ]
     people = [name for name in counted if name not in doubtful]
     coded = [name for name in people if sounds_like_annotator(name)]
     odd = [name for name in people if name not in coded and name in theirs]
@@ -70,9 +74,25 @@ def ask_about_missing(draft: Draft, rows: MarkRows) -> None:
 
     def lists_marks(group: Mapped) -> bool:
         origins = [group.fields[role] for role in ("clip", "annotator")]
-        is_listed = any(not origin.startswith(("path:", "=", "key:")) and origin for origin in origins)
-        is_by_media = origins[0] == group.fields.get("media") and origins[1].startswith("path:") and not group.first.roles.get("clip")
-        return is_listed and not is_by_media and origins[1] != POSITION and not group.first.is_complete and not (group.first.roles.get("tier") and not group.first.roles.get("clip") and origins[0].startswith("path:"))
+        is_listed = any(
+            not origin.startswith(("path:", "=", "key:")) and origin for origin in origins
+        )
+        is_by_media = (
+            origins[0] == group.fields.get("media")
+            and origins[1].startswith("path:")
+            and not group.first.roles.get("clip")
+        )
+        return (
+            is_listed
+            and not is_by_media
+            and origins[1] != POSITION
+            and not group.first.is_complete
+            and not (
+                group.first.roles.get("tier")
+                and not group.first.roles.get("clip")
+                and origins[0].startswith("path:")
+            )
+        )
 
     if draft.plan.missing is not None:
         return
@@ -82,7 +102,9 @@ def ask_about_missing(draft: Draft, rows: MarkRows) -> None:
     is_sure = count_by(part_of[says_nothing], len(parts)) > 0
     firsts = np.flatnonzero(is_look)[first_rows(part_of[is_look], rows.look[is_look])]
     for row in firsts[count_by(part_of[firsts], len(parts))[part_of[firsts]] == 1].tolist():
-        is_sure[part_of[row]] |= clip_key(rows.clip[row]) in clip_key(parts[part_of[row]].file.path.name)
+        is_sure[part_of[row]] |= clip_key(rows.clip[row]) in clip_key(
+            parts[part_of[row]].file.path.name
+        )
     is_open = rows.by_group(lists_marks) & ~is_sure[part_of]
     is_empty = rows.by_part(lambda part: part.is_empty) & ~rows.is_look & rows.annotator.where(bool)
     size = len(rows.annotator.values)
@@ -109,14 +131,19 @@ def ask_about_bad_rows(draft: Draft, rows: MarkRows) -> None:
     bad = sorted(rows.faults)
     if len(bad) == len(rows.batch):
         listed = "".join(f"\n{rows.batch.place(row)}: {rows.faults[row]}" for row in bad[:10])
-        raise LaughvizError(f"No row can be used. Correct them, or name the columns with --field.{listed}")
+        raise LaughvizError(
+            f"No row can be used. Correct them, or name the columns with --field.{listed}"
+        )
     if bad and not draft.plan.skip_bad_rows:
         details = [f"{rows.batch.place(row)}: {rows.faults[row]}" for row in bad[:_ROWS_SHOWN]]
         draft.ask(
             "rows",
             f"{wording.count(len(bad), 'row')} cannot be used:",
             [Answer("Leave them out", {"skip_bad_rows": True})],
-            details=(*details, *[f"and {len(bad) - _ROWS_SHOWN:,} more"] * (len(bad) > _ROWS_SHOWN)),
+            details=(
+                *details,
+                *[f"and {len(bad) - _ROWS_SHOWN:,} more"] * (len(bad) > _ROWS_SHOWN),
+            ),
             otherwise="Or correct them: give both times, or neither for “found nothing”.",
         )
     places = (f"{rows.batch.place(row, brief=True)}: {rows.faults[row]}" for row in bad[:3])

@@ -15,7 +15,6 @@ from laughviz.formats.planning.layouts import described
 from laughviz.formats.planning.overlap import could_name, self_overlap
 from laughviz.formats.questions import Answer
 from laughviz.formats.vocabulary import as_words
-from laughviz.formats.writers.csv_out import NOT_ANNOTATED
 
 _PATHS = ("path:extension", "path:1", "path:2", "path:3", "path:folder", FILE, SHEET)
 _OVERLAPPING = 0.2  # of one person's marks of one kind, before it is asked about
@@ -34,18 +33,24 @@ def _ask_about_sources(draft: Draft, rows: MarkRows) -> bool:
 
     def lists(group: Mapped) -> Names:
         depths = group.first.depths
-        is_per_mark = depths.get(group.fields["annotator"], 0) > depths.get(LIST, 0) or group.fields["annotator"].endswith("position")
+        is_per_mark = depths.get(group.fields["annotator"], 0) > depths.get(
+            LIST, 0
+        ) or group.fields["annotator"].endswith("position")
         return group.batch.names(LIST if LIST in group.batch.columns and not is_per_mark else "")
 
     listed = Names.end_to_end([lists(group) for group in rows.groups])
     if len(rows.batch.parts) == 1 and not listed.present():
         return False
-    is_own = rows.is_look & (rows.is_timed | rows.by_part(lambda part: not part.depths and not part.is_ours))
+    is_own = rows.is_look & (
+        rows.is_timed | rows.by_part(lambda part: not part.depths and not part.is_ours)
+    )
     source = group_codes(rows.batch.part_of, listed.codes)
     look = group_codes(rows.look, rows.names("round").codes)
     if len(first_rows(look[is_own], source[is_own])) == len(np.unique(look[is_own])):
         return False
-    kind = Names.end_to_end([g.names("tier" if g.fields.get("tier") else "label") for g in rows.groups]).map(str.casefold)
+    kind = Names.end_to_end(
+        [g.names("tier" if g.fields.get("tier") else "label") for g in rows.groups]
+    ).map(str.casefold)
     kind = kind.joined(rows.names("subject"))
     is_blank = kind.where(lambda name: not name)
 
@@ -58,12 +63,22 @@ def _ask_about_sources(draft: Draft, rows: MarkRows) -> bool:
 
     twice = repeated(np.zeros_like(look))
     if not twice.any():
-        rows.note(draft.report, "Files with other labels for one clip and annotator, joined", np.zeros_like(twice) | _later_sources(look, source, is_own))
+        rows.note(
+            draft.report,
+            "Files with other labels for one clip and annotator, joined",
+            np.zeros_like(twice) | _later_sources(look, source, is_own),
+        )
         return False
     first = np.flatnonzero(twice)[0]
     second = np.flatnonzero(twice & (look == look[first]) & (source != source[first]))[0]
-    origins = [*_PATHS, *_columns(rows), *(c for c in rows.batch.columns if c.startswith(f"{LIST}"))]
-    telling = _telling(rows, origins, twice, lambda names: repeated(names.codes).sum() <= 0.1 * twice.sum())
+    origins = [
+        *_PATHS,
+        *_columns(rows),
+        *(c for c in rows.batch.columns if c.startswith(f"{LIST}")),
+    ]
+    telling = _telling(
+        rows, origins, twice, lambda names: repeated(names.codes).sum() <= 0.1 * twice.sum()
+    )
     draft.ask(
         "repeats",
         f"{rows.annotator[first]!r} has clip {rows.clip[first]!r} twice, and nothing says which pass counts "
@@ -86,8 +101,12 @@ def _later_sources(look: Ints, source: Ints, among: Bools) -> Bools:
 def _ask_about_overlaps(draft: Draft, rows: MarkRows) -> None:
     """One person's marks of one kind overlap, except where an unused column is the same."""
     is_own = rows.is_look & rows.is_timed & ~rows.is_ours
-    is_named = any("subject" in draft.given[g] or g.first.roles.get("subject") for g in draft.groups)
-    columns = _columns(rows) + [g.fields["subject"] for g in rows.groups if g.fields.get("subject") and not is_named]
+    is_named = any(
+        "subject" in draft.given[g] or g.first.roles.get("subject") for g in draft.groups
+    )
+    columns = _columns(rows) + [
+        g.fields["subject"] for g in rows.groups if g.fields.get("subject") and not is_named
+    ]
     columns = [name for name in columns if as_words(name) not in ("speaker", "channel")]
     if not columns or not is_own.any():
         return
@@ -111,10 +130,14 @@ def _ask_about_overlaps(draft: Draft, rows: MarkRows) -> None:
 
 
 def _columns(rows: MarkRows) -> list[str]:
-    return list(dict.fromkeys(c for g in rows.groups if not g.first.is_ours for c in unused_columns(g)))[:40]
+    return list(
+        dict.fromkeys(c for g in rows.groups if not g.first.is_ours for c in unused_columns(g))
+    )[:40]
 
 
-def _telling(rows: MarkRows, origins: list[str], among: Bools, tells: Callable[[Names], bool]) -> list[str]:
+def _telling(
+    rows: MarkRows, origins: list[str], among: Bools, tells: Callable[[Names], bool]
+) -> list[str]:
     """The first few origins that tell the rows apart, each in a way of its own."""
     found: dict[bytes, str] = {}
     for origin in origins:
@@ -139,13 +162,21 @@ def _answers(draft: Draft, rows: MarkRows, origin: str, among: Bools) -> Iterato
 
     present = sorted({values.values[code] for code in np.unique(values.codes)})
     for value in present if len(present) <= 4 and origin != LIST else ():
-        yield Answer(f"Only where {what} is not {value!r}" if len(present) > 2 else f"Not where {what} is {value!r}", {"rows_where": [f"{origin}!={value}"]})
+        yield Answer(
+            f"Only where {what} is not {value!r}"
+            if len(present) > 2
+            else f"Not where {what} is {value!r}",
+            {"rows_where": [f"{origin}!={value}"]},
+        )
     if origin != "path:extension":
         is_shared_name = len(set(map(person_key, rows.annotator.present()))) > 1
         if origin != LIST:
             yield Answer(f"Different people, by {what}", giving("annotator"))
             if is_shared_name and origin.startswith("path:"):
-                yield Answer(f"Different people of the same name, by {what}", giving("annotator", beside=True))
+                yield Answer(
+                    f"Different people of the same name, by {what}",
+                    giving("annotator", beside=True),
+                )
             yield Answer(f"Different clips, by {what}", giving("clip", beside=True))
         yield Answer(f"Rounds, by {what}, of which the last counts", giving("round"))
         if not origin.startswith(("path:", LIST)):

@@ -14,7 +14,6 @@ from laughviz.formats.times import is_time
 from laughviz.formats.vocabulary import as_words
 
 
-
 def settle_tiers(draft: Draft) -> None:
     """Tiers of different kinds of thing give the labels; tiers that share values, an attribute."""
     tiered = [g for g in draft.groups if _find_tier(g) and "label" not in draft.given[g]]
@@ -28,7 +27,9 @@ def settle_tiers(draft: Draft) -> None:
     tiers, labels, clips, people = (own.take(is_mark) for own in (tiers, labels, clips, people))
     looks = len(first_rows(clips.codes, people.codes))
     is_layered = len(first_rows(clips.codes, people.codes, tiers.codes)) > looks
-    are_alike = len(set(map(layer_kind, tiers.present())) - {None}) < 2 and _share_values(tiers, labels)
+    are_alike = len(set(map(layer_kind, tiers.present())) - {None}) < 2 and _share_values(
+        tiers, labels
+    )
     as_labels = not labels.present() or (is_layered and not are_alike)
     for group in tiered:
         group.fields |= {"label": group.fields["tier"]} if as_labels else {}
@@ -42,13 +43,32 @@ def _find_tier(group: Mapped) -> bool:
     fields, batch = group.fields, group.batch
     unused = [name for name in unused_columns(group) if not group.first.is_ours]
     for name in unused:
-        values = set(batch.names(name).present()) if name.startswith("key:") or name == HEADING else ()
+        values = (
+            set(batch.names(name).present()) if name.startswith("key:") or name == HEADING else ()
+        )
         if len(values) > 1 and not set(values) <= SPLITS:
             fields.setdefault("tier", name)
         elif name.isdecimal() and not all(map(is_time, batch.names(name).present())):
-            fields.setdefault("label", max((n for n in unused if n.isdecimal() and int(n) > int(fields["start"] if fields["start"].isdecimal() else 0) and not all(map(is_time, batch.names(n).present()))), key=lambda n: -int(n), default=name))
+            fields.setdefault(
+                "label",
+                max(
+                    (
+                        n
+                        for n in unused
+                        if n.isdecimal()
+                        and int(n) > int(fields["start"] if fields["start"].isdecimal() else 0)
+                        and not all(map(is_time, batch.names(n).present()))
+                    ),
+                    key=lambda n: -int(n),
+                    default=name,
+                ),
+            )
     tier, annotator = fields.get("tier"), fields["annotator"]
-    if not tier or tier in (annotator, annotator.removesuffix(":but-repeat"), fields.get("subject")):
+    if not tier or tier in (
+        annotator,
+        annotator.removesuffix(":but-repeat"),
+        fields.get("subject"),
+    ):
         return False
     if annotator.startswith(f"{tier}:"):
         fields["tier"] = f"{tier}:but-{annotator.rpartition(':')[2]}"
@@ -56,7 +76,8 @@ def _find_tier(group: Mapped) -> bool:
     rows = first_rows(tiers.codes, people.codes, labels.codes).tolist()
     return any(
         tiers[row] not in ("", labels[row])
-        and f" {as_words(people[row])} " not in f" {as_words(tiers[row].partition(' (overlap')[0])} "
+        and f" {as_words(people[row])} "
+        not in f" {as_words(tiers[row].partition(' (overlap')[0])} "
         for row in rows
     ) or bool(fields.update(tier=""))
 
@@ -68,4 +89,6 @@ def _share_values(tiers: Names, labels: Names) -> bool:
     for row in first_rows(tiers.codes, labels.codes).tolist():
         values[tiers[row]].add(labels[row])
     uses = Counter(value for own in values.values() for value in own)
-    return len(values) < 2 or all(np.mean([uses[v] > 1 for v in own]) >= 0.5 for own in values.values())
+    return len(values) < 2 or all(
+        np.mean([uses[v] > 1 for v in own]) >= 0.5 for own in values.values()
+    )

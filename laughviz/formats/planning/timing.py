@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from laughviz.base.arrays import Floats, median_by
+from laughviz.base.arrays import Floats
 from laughviz.formats.assemble import unused_columns
 from laughviz.formats.flatten import JSON, is_bookkeeping
 from laughviz.formats.marks import Mapped
@@ -15,7 +15,6 @@ from laughviz.formats.planning.draft import Draft
 from laughviz.formats.questions import Answer
 from laughviz.formats.rows import NoAnnotations
 from laughviz.formats.times import FRAMES, as_numbers, is_blank, is_time, is_timecode, to_seconds
-from laughviz.formats.vocabulary import meaning
 
 _SAMPLE = 500
 _ANSWERS = 8
@@ -79,7 +78,11 @@ def _pairs(group: Mapped, numbers: dict[str, Floats]) -> list[Fields]:
             for name, third in numbers.items()
             if name not in (a, b)
         )
-        is_serial = len(np.unique(start)) * 2 <= len(start) or (np.diff(start) == 1).all() and len(start) > 1
+        is_serial = (
+            len(np.unique(start)) * 2 <= len(start)
+            or (np.diff(start) == 1).all()
+            and len(start) > 1
+        )
         if is_ordered:
             ranked.append(((not has_length, is_serial, gap > 1), {"start": a, "end": b}))
         if (other[is_given] >= 0).all() and gap < 4:
@@ -97,13 +100,18 @@ def _find_times(draft: Draft, group: Mapped) -> None:
         return
     numbers = _numeric_columns(group)
     pairs = _pairs(group, numbers)
-    adjacent = [p for p in pairs if "end" in p and columns.index(p["end"]) - columns.index(p["start"]) == 1]
+    adjacent = [
+        p for p in pairs if "end" in p and columns.index(p["end"]) - columns.index(p["start"]) == 1
+    ]
     has_header = columns[0] != "1"
     has_others = any(_has_times(other) for other in draft.groups)
     is_data = not adjacent and has_header and not fields.keys() & {"start", "end"}
     if not pairs or (is_data and has_others and not group.first.file.chosen):
         for rows in group.batch.parts:
-            draft.report.note("Tables that hold no start and end, left out", f"{rows.file.brief} {rows.part}".strip())
+            draft.report.note(
+                "Tables that hold no start and end, left out",
+                f"{rows.file.brief} {rows.part}".strip(),
+            )
         draft.groups.remove(group)
         return
     is_scored = draft.is_predictions and len(numbers) == 3
@@ -187,7 +195,9 @@ def _doubtful_units(start: Floats, length: Floats) -> list[str]:
 
 def _ask_for_unit(draft: Draft) -> None:
     raw = {g: _raw_times(g) for g in draft.groups if g.unit("start", draft.plan) is None}
-    doubtful = {g: units for g, times in raw.items() if times and (units := _doubtful_units(*times))}
+    doubtful = {
+        g: units for g, times in raw.items() if times and (units := _doubtful_units(*times))
+    }
     if not doubtful:
         return
     group, units = next(iter(doubtful.items()))
@@ -220,7 +230,11 @@ def _ask_for_durations_unit(draft: Draft, group: Mapped) -> None:
     if not origin or group.named_unit(origin) or "duration_unit" in group.fields:
         return
     given = to_seconds(group.batch.names(origin).values, "s", 25)
-    if group.unit("duration", draft.plan) not in (None, "s") or not (given >= 1000).any() or (given < 500).any():
+    if (
+        group.unit("duration", draft.plan) not in (None, "s")
+        or not (given >= 1000).any()
+        or (given < 500).any()
+    ):
         return
     ends = group.seconds("end" if group.fields.get("end") else "start", draft.plan)
     share = ends / group.seconds("duration", draft.plan)
@@ -230,7 +244,9 @@ def _ask_for_durations_unit(draft: Draft, group: Mapped) -> None:
             f"{draft.subject([group])}: its {origin!r} is a thousand times as long as the marks "
             "reach. What is its unit?",
             [
-                Answer(name, {"fields": draft.fields_option([group], {"duration_unit": f"={unit}"})})
+                Answer(
+                    name, {"fields": draft.fields_option([group], {"duration_unit": f"={unit}"})}
+                )
                 for unit, name in (("ms", "Milliseconds"), ("s", "Seconds"))
             ],
         )

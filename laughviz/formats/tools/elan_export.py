@@ -14,12 +14,13 @@ import numpy as np
 
 from laughviz.base.arrays import Floats
 from laughviz.formats.grid import Grid
+from laughviz.formats.names import sounds_like_clip
 from laughviz.formats.rows import Rows, numbered_apart
 from laughviz.formats.sources import InputFile
 from laughviz.formats.times import is_time, is_timecode, to_seconds
 from laughviz.formats.tools import Tool
 from laughviz.formats.tools._shared import PLACE, Record, attribute, rows_of
-from laughviz.formats.vocabulary import file_name, meaning, sounds_like_clip
+from laughviz.formats.vocabulary import file_name, meaning
 
 _HEADING = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|PAL|PAL-50|NTSC)")
 _REMARK = re.compile(r'"?#(?:(?P<media>.*) -- offset: (?P<offset>-?\d+)|(?P<eaf>.*\.eaf))"?')

@@ -5,7 +5,7 @@ from typing import Any
 
 from laughviz.corpus.model import Corpus, MarkRecords
 from laughviz.corpus.predictions import Predictions
-from laughviz.formats.vocabulary import CLIP_DETAILS, meaning, as_words
+from laughviz.formats.vocabulary import CLIP_DETAILS, as_words, meaning
 from laughviz.formats.writers.spreadsheet import KIND_COLUMN, MARKS, PREDICTIONS, RUN, rows_to_csv
 from laughviz.formats.writers.tiers import (
     mark_to_text,
@@ -15,7 +15,10 @@ MARKED, FOUND_NOTHING, NOT_ANNOTATED = "marked", "found nothing", "not annotated
 REFERENCE, OTHER_ROUND = "reference", "other round"
 ROUND_COLUMN = "annotator.round"
 # Our columns and their values. "outcome" also tells a reader that a clip with no row went unseen.
-OWN_COLUMNS = {"outcome": {MARKED, FOUND_NOTHING, NOT_ANNOTATED, REFERENCE, OTHER_ROUND}, "simulated": {"true"}}
+OWN_COLUMNS = {
+    "outcome": {MARKED, FOUND_NOTHING, NOT_ANNOTATED, REFERENCE, OTHER_ROUND},
+    "simulated": {"true"},
+}
 
 
 def looks_of(corpus: Corpus, row: int) -> Iterator[tuple[str | None, str | None, str, MarkRecords]]:
@@ -45,7 +48,11 @@ def corpus_to_csv(corpus: Corpus) -> bytes:
     flag = ["true"] if corpus.simulated else []
 
     def heading(name: str) -> str:
-        is_taken = meaning(name).role or as_words(name) in (*CLIP_DETAILS, *OWN_COLUMNS, KIND_COLUMN)
+        is_taken = meaning(name).role or as_words(name) in (
+            *CLIP_DETAILS,
+            *OWN_COLUMNS,
+            KIND_COLUMN,
+        )
         return (
             f"mark.{name}"
             if is_taken or name.startswith(("mark.", "clip.", "annotator.", "#")) or not name

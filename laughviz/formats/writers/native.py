@@ -18,7 +18,12 @@ def version_for(corpus: Corpus) -> int:
 def corpus_to_json(corpus: Corpus) -> bytes:
     """The corpus file, with a line for each clip."""
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    head = {"format": FORMAT, "version": version_for(corpus), "laughviz": seal.BLANK, "name": corpus.name}
+    head = {
+        "format": FORMAT,
+        "version": version_for(corpus),
+        "laughviz": seal.BLANK,
+        "name": corpus.name,
+    }
     head |= {key: value for key, value in corpus.metadata.items() if key not in OWN_KEYS}
     clips = ",\n".join(map(encode, corpus.clip_records()))
     return f'{encode(head)[:-1]}, "clips": [\n{clips}\n]}}\n'.encode()
