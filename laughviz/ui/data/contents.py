@@ -10,8 +10,8 @@ from laughviz.base import limits, wording
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import LoadReport, ReportWriter
-from laughviz.formats.load import with_duration_table, with_one_duration
-from laughviz.formats.options import ReadOptions
+from laughviz.formats.durations import with_duration_table, with_one_duration
+from laughviz.formats.plan import Plan
 from laughviz.formats.sources import gather_uploads
 from laughviz.sections import notes
 from laughviz.ui import blocks, session
@@ -77,7 +77,7 @@ def durations_section(corpus: Corpus) -> None:
         if file := st.session_state["durations.table"]:
             try:
                 sources = gather_uploads([(file.name, file.getvalue())], ReportWriter())
-                change(lambda now: with_duration_table(now, sources, ReadOptions()))
+                change(lambda now: with_duration_table(now, sources, Plan()))
             except LaughvizError as error:
                 st.session_state[_PROBLEM] = str(error)
 

@@ -1,34 +1,70 @@
 """Localizers' predictions for the open corpus: add, rename, download and remove them."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Any
 
+import numpy as np
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from laughviz.base import limits, wording
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.report import ReportWriter
-from laughviz.formats.annotators import loose
-from laughviz.formats.load import load_predictions, read_predictions
-from laughviz.formats.options import Question, ReadOptions
-from laughviz.formats.sources import gather_uploads
+from laughviz.formats.load import read_predictions
+from laughviz.formats.names import clip_key
+from laughviz.formats.plan import Plan
+from laughviz.formats.questions import Answer, OpenQuestions, Question
+from laughviz.formats.readers import Library
+from laughviz.formats.reading import Reading
+from laughviz.formats.sources import InputFile, gather, gather_uploads
 from laughviz.formats.writers.csv_out import predictions_to_csv
 from laughviz.project.workspace import Workspace
 from laughviz.scoring.systems import matched_clips
 from laughviz.ui import address, blocks, server, session
-from laughviz.ui.data.choices import fps_control, time_unit_control
+from laughviz.ui.data.answers import Answers, ask, given_answers, rate_control, unit_control
 from laughviz.ui.data.exports import download_name
+from laughviz.ui.text import escape
 
 _PROBLEM = "predictions.problem"
 _ROUND = "predictions.round"
+_PENDING, _SAID = "predictions.pending", "predictions.said"
 _MAX_NAME = 60
-_SAY_UNIT = "Set the unit and the frame rate in the fold above, then add the file again."
 
 Systems = dict[str, Predictions]
+
+
+@dataclass(eq=False)
+class _Pending:
+    """One localizer's files, until they are read."""
+
+    name: str
+    files: list[InputFile]
+    report: ReportWriter
+    answers: Answers = field(default_factory=Answers)
+    questions: list[Question] = field(default_factory=list)
+    error: str = ""
+
+    def read(self, plan: Plan) -> Predictions:
+        (report := ReportWriter()).add(self.report.report())
+        return read_predictions(self.files, plan, report)
+
+    def with_outcomes(self, question: Question) -> Question:
+        def tried(answer: Answer) -> Answer:
+            with suppress(LaughvizError):
+                found = self.read(self.answers.plan.with_options(**answer.options))
+                outcome = wording.count(len(found), "interval")
+                if len(found):
+                    outcome += (
+                        f"; the typical one lasts {np.median(found.end - found.start):,.2f} s"
+                    )
+                return replace(answer, outcome=outcome)
+            return answer
+
+        return replace(question, answers=tuple(map(tried, question.answers)))
 
 
 def localizers_section() -> None:
@@ -40,6 +76,8 @@ def localizers_section() -> None:
     )
     for name in workspace.systems:
         _row(workspace, name)
+    for pending in st.session_state.get(_PENDING, ()):
+        _ask(pending)
     _add_controls()
     if problem := st.session_state.pop(_PROBLEM, None):
         blocks.problem(problem)
@@ -52,15 +90,15 @@ def localizers_section() -> None:
 
 
 def _change(make: Callable[[Workspace], Systems]) -> None:
-    # New keys empty the uploader, and put back a name that was refused.
     try:
         session.update_workspace(lambda now: replace(now, systems=make(now)))
-        # The unit was said of one file, and would silently rescale the next.
-        st.session_state.update({"predictions.unit": None, "predictions.fps": None})
-    except Question as error:
-        st.session_state[_PROBLEM] = f"{error.problem} {_SAY_UNIT}"
     except LaughvizError as error:
         st.session_state[_PROBLEM] = str(error)
+    _next_round()
+
+
+def _next_round() -> None:
+    """New keys empty the uploader, and put back a name that was refused."""
     st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
 
 
@@ -131,26 +169,33 @@ def _summary(workspace: Workspace, predictions: Predictions) -> str:
 
 
 def _add_controls() -> None:
-    def options() -> dict[str, Any]:
-        unit = st.session_state.get("predictions.unit")
-        return {"time_unit": unit, "fps": st.session_state.get("predictions.fps")}
+    said: Answers = st.session_state.setdefault(_SAID, Answers())
 
-    def uploaded(now: Workspace) -> Systems:
-        files = [(file.name, file.getvalue()) for file in st.session_state[_key("files")]]
-        return _with(now, _read_uploads(files, ReadOptions(**options())))
+    def begin(gather_each: Callable[[], list[_Pending]]) -> None:
+        try:
+            for pending in gather_each():
+                pending.answers.on_change = partial(_try_adding, pending)
+                st.session_state.setdefault(_PENDING, []).append(pending)
+                pending.answers.give(*said.given)
+            # The unit was said of these files, and would silently rescale the next.
+            del st.session_state[_SAID]
+        except LaughvizError as error:
+            st.session_state[_PROBLEM] = str(error)
+        _next_round()
 
-    def from_path(now: Workspace) -> Systems:
-        path = server.allowed_path(st.session_state["predictions.path"])
-        return _with(now, [(path.stem, load_predictions(path, **options()))])
+    def from_path() -> list[_Pending]:
+        path, report = server.allowed_path(st.session_state["predictions.path"]), ReportWriter()
+        return [_Pending(path.stem, gather([path], report), report)]
 
+    files_key = _key("files")
     columns = st.columns(2 if server.paths_allowed() else 1, gap="medium")
     columns[0].file_uploader(
         "Upload predictions",
         accept_multiple_files=True,
-        key=_key("files"),
+        key=files_key,
         max_upload_size=limits.MAX_FILE_BYTES // 2**20,
-        on_change=_change,
-        args=(uploaded,),
+        on_change=begin,
+        args=(lambda: _localizers(st.session_state[files_key], said.plan),),
         help="A file or zip for each localizer, or all of one localizer's per-clip files at once.",
     )
     if server.paths_allowed():
@@ -161,47 +206,70 @@ def _add_controls() -> None:
             placeholder="A file, folder or zip",
         )
         form.form_submit_button(
-            "Add these predictions", key="predictions.add", on_click=_change, args=(from_path,)
+            "Add these predictions", key="predictions.add", on_click=begin, args=(from_path,)
         )
-    with (
-        st.expander("If its times are not in seconds", icon=":material/tune:", type="compact"),
-        st.container(horizontal=True),
-    ):
-        time_unit_control("predictions.unit")
-        fps_control("predictions.fps")
+    with st.expander("If its times are not in seconds", icon=":material/tune:", type="compact"):
+        with st.container(horizontal=True):
+            unit_control(said)
+            rate_control(said)
+        given_answers(said)
 
 
-def _read_uploads(
-    files: list[tuple[str, bytes]], options: ReadOptions
-) -> list[tuple[str, Predictions]]:
+def _localizers(uploads: list[UploadedFile], plan: Plan) -> list[_Pending]:
     """Each file is a localizer, unless the files are one clip each."""
 
-    def read(chosen: list[tuple[str, bytes]]) -> Predictions:
+    def localizer(name: str, files: list[UploadedFile]) -> _Pending:
         report = ReportWriter()
-        return read_predictions(gather_uploads(chosen, report), options, report)
+        given = ((file.name, file.getvalue()) for file in files)
+        return _Pending(name, gather_uploads(given, report), report)
 
-    systems = []
-    for name, data in files:
-        predictions = read([(name, data)])
-        clips = predictions.clip_names
-        if len(clips) == 1 and loose(clips[0]) in name.casefold():
-            return [("localizer", read(files))]
-        systems.append((PurePosixPath(name).stem, predictions))
-    return systems
+    each = []
+    for file in uploads:
+        each.append(localizer(PurePosixPath(file.name).stem, [file]))
+        clips = Reading(each[-1].files, plan, Library(predicting=True)).settled[1].clip.present()
+        if len(clips) == 1 and clip_key(clips[0]) in clip_key(file.name):
+            return [localizer("localizer", uploads)]
+    return each
 
 
-def _with(workspace: Workspace, added: list[tuple[str, Predictions]]) -> Systems:
-    """The workspace's localizers and these, none in the place of another."""
-    systems = dict(workspace.systems)
-    for stem, predictions in added:
-        try:
-            matched_clips(workspace.corpus, predictions)
-        except LaughvizError as error:
-            raise LaughvizError(f"{stem}: {error}") from None
-        name = stem[: _MAX_NAME - 4].removeprefix(f"{workspace.corpus.name}.") or "localizer"
-        systems[replace(workspace, systems=systems).free_name(name)] = predictions
-    if len(systems) > limits.MAX_LOCALIZERS:
+def _try_adding(pending: _Pending) -> None:
+    try:
+        predictions = pending.read(pending.answers.plan)
+    except OpenQuestions as error:
+        pending.questions, pending.error = list(map(pending.with_outcomes, error.questions)), ""
+    except LaughvizError as error:
+        pending.questions, pending.error = [], str(error)
+    else:
+        st.session_state[_PENDING].remove(pending)
+        _change(lambda now: _with(now, pending.name, predictions))
+
+
+def _ask(pending: _Pending) -> None:
+    with st.container(border=True):
+        row = st.container(horizontal=True, vertical_alignment="center")
+        row.subheader(escape(f"“{pending.name}” is not added yet"), anchor=False, width="stretch")
+        row.button(
+            "Discard",
+            key=pending.answers.key("predictions.discard"),
+            type="tertiary",
+            on_click=st.session_state[_PENDING].remove,
+            args=(pending,),
+        )
+        given_answers(pending.answers)
+        if pending.error:
+            blocks.problem(pending.error)
+        ask(pending.questions, pending.answers)
+
+
+def _with(workspace: Workspace, stem: str, predictions: Predictions) -> Systems:
+    """The workspace's localizers and this one, which takes the place of none."""
+    try:
+        matched_clips(workspace.corpus, predictions)
+    except LaughvizError as error:
+        raise LaughvizError(f"{stem}: {error}") from None
+    if len(workspace.systems) >= limits.MAX_LOCALIZERS:
         raise LaughvizError(
             f"The app holds up to {limits.MAX_LOCALIZERS} localizers. Remove one first."
         )
-    return systems
+    name = stem[: _MAX_NAME - 4].removeprefix(f"{workspace.corpus.name}.") or "localizer"
+    return {**workspace.systems, workspace.free_name(name): predictions}

@@ -1,94 +1,104 @@
-"""Open your own annotations: choose files, check how they were read, then open them."""
+"""Open your own annotations: choose files, settle how they are read, then open them."""
 
-import secrets
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import numpy as np
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from laughviz.audio.library import MediaLibrary
 from laughviz.audio.uploads import with_uploads
-from laughviz.base import wording
-from laughviz.base.arrays import count_by
+from laughviz.base import seal, wording
 from laughviz.base.errors import LaughvizError
-from laughviz.corpus.column import natural_key
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import ReportWriter
-from laughviz.formats.load import Reading, read_corpus
-from laughviz.formats.options import Question, ReadOptions
-from laughviz.formats.sources import gather, gather_uploads
+from laughviz.formats.load import finished, read_corpus
+from laughviz.formats.plan import FORMAT, Plan
+from laughviz.formats.questions import Answer, Question, Urgency
+from laughviz.formats.readers import Library
+from laughviz.formats.reading import Reading
+from laughviz.formats.sources import InputFile, gather, gather_uploads
 from laughviz.formats.vocabulary import is_media
 from laughviz.project.opening import Opened
 from laughviz.sections.notes import size_of
 from laughviz.ui import address, blocks, server, session
-from laughviz.ui.data.choices import Choices
+from laughviz.ui.data import plan_tables
+from laughviz.ui.data.answers import Answers, ask, given_answers, rate_control, unit_control
 from laughviz.ui.data.contents import report_list
+from laughviz.ui.data.exports import download_name
 from laughviz.ui.media import list_refusals
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_STAGED = "data.staged"
+_STAGED, _ANSWERS, _OPENED = "data.staged", "data.answers", "data.opened"
 _FILES, _FOLDER, _PATH = "Files or zips", "A folder", "A path on this computer"
+_ENCODINGS = (
+    *("utf-8", "utf-16", *(f"cp{page}" for page in range(1250, 1259))),
+    *("mac-roman", "shift_jis", "gb18030", "big5", "euc-kr"),
+)
+
+
+@dataclass
+class _Preview:
+    plan: Plan
+    reading: Reading | None = None
+    corpus: Corpus | None = None
+    questions: list[Question] = field(default_factory=list)
+    error: str = ""
 
 
 @dataclass
 class _Staged:
-    """Files that are chosen but not yet open, with their latest reading."""
+    """Files that are chosen but not yet open."""
 
     uploads: list[UploadedFile]
     path: Path | None
-    choices: Choices = field(default_factory=lambda: Choices(f"data.{secrets.token_hex(4)}"))
-    options: ReadOptions | None = None
-    reading: Reading | None = None
-    error: LaughvizError | None = None
-    refusals: list[str] = field(default_factory=list)  # of recordings, once the corpus is open
+    library: Library = field(default_factory=Library)
+    latest: _Preview | None = None
 
     @property
     def identity(self) -> tuple[list[str], Path | None]:
         return [file.file_id for file in self.uploads], self.path
 
-    def read(self) -> None:
-        options, report = self.choices.options(), ReportWriter()
-        if options == self.options:
-            return
-        reading, error = None, None
-        with st.spinner("Reading the files", show_time=True):
-            try:
-                files = ((f.name, f.getvalue()) for f in self.uploads if not is_media(f.name))
-                sources = (
-                    gather([self.path], report) if self.path else gather_uploads(files, report)
-                )
-                reading = read_corpus(sources, options, report)
-            except LaughvizError as refusal:
-                error = refusal.with_traceback(None)
-            self.options, self.reading, self.error = options, reading, error
-            self.refusals = []
+    @cached_property
+    def gathered(self) -> tuple[list[InputFile], ReportWriter]:
+        report = ReportWriter()
+        given = (
+            (f.name, f.getvalue()) for f in self.uploads if not (is_media(f.name) or _is_plan(f))
+        )
+        return gather([self.path], report) if self.path else gather_uploads(given, report), report
+
+    def preview(self, plan: Plan) -> _Preview:
+        if self.latest is None or self.latest.plan != plan:
+            preview, report = _Preview(plan), ReportWriter()
+            with st.spinner("Reading the files", show_time=True):
+                try:
+                    report.add(self.gathered[1].report())
+                    reading = read_corpus(self.gathered[0], plan, report, library=self.library)
+                    preview.questions, preview.reading = reading.questions(), reading
+                    preview.corpus = finished(reading, report)
+                except LaughvizError as error:
+                    preview.error = str(error)
+                self.latest = preview
+        return self.latest
 
 
 def own_files_section() -> None:
     blocks.section("Open your annotations")
     blocks.note(
-        "JSON, CSV, TSV, XLSX, ELAN, Praat, Label Studio, Audacity, Raven, BORIS, DCASE and RTTM, "
-        "in any mix. You see how they were read before anything changes."
+        "Tables, JSON, subtitles and the files of ELAN, Praat, Label Studio, BORIS, Datavyu, "
+        "Audacity, Raven and other tools, in any mix. You see how they are read before anything "
+        "changes."
     )
+    _opened_notes()
     try:
-        chosen = _choose()
+        staged = _stage(_choose())
     except LaughvizError as error:
         blocks.problem(error)
         return
-    if not chosen.uploads and not chosen.path:
-        st.session_state.pop(_STAGED, None)
-        return
-    staged = st.session_state.get(_STAGED)
-    if staged is None or staged.identity != chosen.identity:
-        staged = st.session_state[_STAGED] = chosen
-    staged.read()
-    with st.container(border=True, key="preview"):
-        _preview(staged)
+    if staged:
+        with st.container(border=True, key="preview"):
+            _preview(staged, st.session_state[_ANSWERS][1])
 
 
 def _choose() -> _Staged:
@@ -118,63 +128,165 @@ def _choose() -> _Staged:
     return _Staged([], server.allowed_path(typed) if typed.strip() else None)
 
 
-def _preview(staged: _Staged) -> None:
-    reading, error = staged.reading, staged.error
-    question = error if isinstance(error, Question) else reading.question if reading else None
-    staged.choices.learn(reading, question)
-    if reading:
-        _heading(staged, reading.corpus, is_asking=question is not None)
-    elif not question or question.option not in staged.choices.asked:
-        blocks.problem(question.problem if question else error or "")
-    if staged.refusals:
-        blocks.note("The corpus is open, but without these recordings. Add them under Media below.")
-        list_refusals(staged.refusals)
-        address.link("overview", "Go on to the Overview")
-    staged.choices.draw(question)
-    if reading is None:
-        blocks.note("The corpus that was open stays open.")
-        return
-    people, files, notes = st.tabs(
-        [
-            "Annotators",
-            f"Files ({len(reading.files):,})",
-            f"Load report ({len(reading.corpus.report)})",
-        ]
-    )
-    with people:
-        blocks.table(
-            _annotators(reading.corpus), key="found-annotators", simulated=reading.corpus.simulated
-        )
-        if reading.corpus.annotators_per_clip.max() < 2:
-            blocks.note("No clip has two annotators, so there will be no agreement to measure.")
-    with files:
-        blocks.table(_files(reading), key="found-files", simulated=reading.corpus.simulated)
-    with notes:
-        report_list(reading.corpus.report)
+def _stage(chosen: _Staged) -> _Staged | None:
+    if not chosen.uploads and not chosen.path:
+        st.session_state.pop(_STAGED, None)
+        return None
+    staged = st.session_state.get(_STAGED)
+    if staged is None or staged.identity != chosen.identity:
+        # Answers outlive a file that is corrected or added, but are not for another study's.
+        names = {file.name for file in chosen.uploads} or {str(chosen.path)}
+        earlier, answers = st.session_state.get(_ANSWERS, (set(), None))
+        st.session_state[_ANSWERS] = names, (answers := answers if names & earlier else Answers())
+        for file in filter(_is_plan, chosen.uploads):
+            if staged is None or file.file_id not in staged.identity[0]:
+                answers.start_from(_plan_in(file))
+        staged = st.session_state[_STAGED] = chosen
+    return staged
 
 
-def _heading(staged: _Staged, corpus: Corpus, *, is_asking: bool) -> None:
+def _is_plan(file: UploadedFile) -> bool:
+    return f'"{FORMAT}"'.encode() in bytes(file.getbuffer()[:100])
+
+
+def _plan_in(file: UploadedFile) -> Plan:
+    try:
+        plan = Plan.from_json(file.getvalue())
+        # A plan may name a table on this computer, which is not for every visitor to read.
+        return replace(plan, durations=plan.durations and str(server.allowed_path(plan.durations)))
+    except LaughvizError as error:
+        raise LaughvizError(f"{file.name}: {error}") from None
+
+
+def _preview(staged: _Staged, answers: Answers) -> None:
+    preview = staged.preview(answers.plan)
+    reading, corpus = preview.reading, preview.corpus
+    waiting = sum(question.urgency >= Urgency.TO_OPEN for question in preview.questions)
     row = st.container(horizontal=True, vertical_alignment="center")
-    row.subheader(
-        f"Found {size_of(corpus)}{', simulated' * corpus.simulated}",
-        anchor=False,
-        width="stretch",
-    )
-    hint = "Answer the question below first." if is_asking else None
-    if row.button(
-        "Open this corpus", key="data.open", type="primary", disabled=is_asking, help=hint
+    if waiting:
+        title = f"{wording.count(waiting, 'question')} before these files can open"
+    elif corpus:
+        title = f"Found {size_of(corpus)}{', simulated' * corpus.simulated}"
+    else:
+        title = "These files cannot be opened yet"
+    row.subheader(title, anchor=False, width="stretch")
+    if reading and corpus and not waiting:
+        answers.control(
+            row.text_input,
+            "The corpus's name",
+            lambda name: Answer(f"Named “{name.strip()}”", {"name": name.strip() or None}),
+            value=None,
+            max_chars=100,
+            placeholder=f"Name: {corpus.name}",
+            label_visibility="collapsed",
+            width=220,
+        )
+        if row.button("Open this corpus", key="data.open", type="primary"):
+            _open(staged, reading, corpus)
+    given_answers(answers)
+    if preview.error and not waiting:
+        blocks.problem(preview.error)
+    ask(preview.questions, answers)
+    if corpus and not preview.questions and corpus.annotators_per_clip.max() < 2:
+        blocks.note("No clip has two annotators, so there will be no agreement to measure.")
+    parts: dict[str, Callable[[], None]] = {}
+    if reading and corpus:
+        parts["Who did what"] = lambda: plan_tables.who_did_what(corpus)
+    if reading:
+        parts["Files"] = lambda: plan_tables.files_table(reading, answers)
+        parts["Columns"] = lambda: plan_tables.roles_table(reading, answers)
+    if corpus:
+        parts["Load report"] = lambda: report_list(corpus.report)
+    parts["Plan and options"] = lambda: _options(None if waiting else reading, reading, answers)
+    for tab, draw in zip(
+        st.tabs(list(parts), key="data.tab", on_change="rerun"), parts.values(), strict=True
     ):
-        _open(staged, corpus)
+        if tab.open:
+            with tab:
+                try:
+                    draw()
+                except LaughvizError as error:
+                    blocks.problem(error)
 
 
-def _open(staged: _Staged, corpus: Corpus) -> None:
-    with st.spinner("Looking for the recordings"):
-        media, staged.refusals = _recordings(staged, corpus)
-        session.open_corpus(media.fill_durations(corpus), media=media)
-    if staged.refusals:
+def _options(settled: Reading | None, reading: Reading | None, answers: Answers) -> None:
+    with st.container(horizontal=True):
+        unit_control(answers)
+        rate_control(answers)
+        answers.control(
+            st.selectbox,
+            "Text encoding",
+            lambda name: Answer(f"Text in {name}", {"encoding": name}),
+            options=_ENCODINGS,
+            index=None,
+            placeholder=answers.plan.encoding or "Unicode, or Western",
+            width=240,
+        )
+        if len(tiers := _tiers(reading) if reading else []) > 1:
+            answers.control(
+                st.selectbox,
+                "Tiers to read",
+                lambda tier: Answer(f"The tier {tier}", {"tiers": [tier]}),
+                options=tiers,
+                index=None,
+                placeholder=", ".join(answers.plan.tiers) or "All",
+                width=240,
+            )
+    blocks.note(
+        "A plan holds all of this and your answers, to read next week's files the same way."
+    )
+    upload, download = st.columns([3, 1], vertical_alignment="center")
+    if file := upload.file_uploader(
+        "Use a saved plan", type="json", key=answers.key("data.plan"), label_visibility="collapsed"
+    ):
+        answers.start_from(_plan_in(file))
         st.rerun()
-    del st.session_state[_STAGED]
+    if settled:
+        with download:
+            _plan_button(settled.plan, "Save this plan")
+
+
+def _tiers(reading: Reading) -> list[str]:
+    contents = reading.library.contents(reading.files, reading.given.encoding)
+    parts = (rows for content in contents for rows in content.tables)
+    cells = (rows.columns.get(rows.roles.get("tier", ""), ()) for rows in parts)
+    return sorted({str(tier) for own in cells for tier in own if tier})
+
+
+def _plan_button(plan: Plan, label: str) -> None:
+    st.download_button(
+        label,
+        lambda: seal.sealed(plan.to_json(), "save-plan"),
+        download_name(plan.name or "laughviz", "-plan.json"),
+        "application/json",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def _open(staged: _Staged, reading: Reading, corpus: Corpus) -> None:
+    with st.spinner("Looking for the recordings"):
+        media, refusals = _recordings(staged, corpus)
+        session.open_corpus(media.fill_durations(corpus), media=media)
+    st.session_state[_OPENED] = address.current().token, reading.plan, refusals
+    if refusals or media.set_aside:
+        st.rerun()
+    del st.session_state[_STAGED], st.session_state[_ANSWERS]
     address.go("overview")
+
+
+def _opened_notes() -> None:
+    """What there is to add about a corpus that was opened here."""
+    token, plan, refusals = st.session_state.get(_OPENED, (None, None, []))
+    if token != session.current().project.token:
+        return
+    if _STAGED not in st.session_state:
+        _plan_button(plan, "Save the plan that the open corpus was read by")
+    elif refusals or session.current().workspace.media.set_aside:
+        st.info("The corpus is open, but without some recordings. See Media below.")
+        list_refusals(refusals)
+        address.link("overview", "Go on to the Overview")
 
 
 def _recordings(staged: _Staged, corpus: Corpus) -> tuple[MediaLibrary, list[str]]:
@@ -186,41 +298,3 @@ def _recordings(staged: _Staged, corpus: Corpus) -> tuple[MediaLibrary, list[str
         return Opened(corpus, [staged.path] if staged.path else []).media, []
     except LaughvizError as error:
         return MediaLibrary(), [str(error)]
-
-
-def _annotators(corpus: Corpus) -> "pd.DataFrame":
-    import pandas as pd
-
-    who, size = corpus.annotations.annotator, len(corpus.annotators)
-    is_shared = corpus.annotators_per_clip[corpus.annotations.clip] > 1
-    first = corpus.annotations.clip[np.unique(who, return_index=True)[1]]
-    table = pd.DataFrame(
-        {
-            "Annotator": corpus.annotators,
-            "Clips": count_by(who, size),
-            "Shared with another": count_by(who[is_shared], size),
-            "Found nothing in": count_by(who[corpus.marks_per_annotation == 0], size),
-            "Marks": count_by(corpus.mark_annotator, size),
-            "First clip": [corpus.clips.names[clip] for clip in first],
-        }
-    )
-    return table.iloc[sorted(range(size), key=lambda row: natural_key(corpus.annotators[row]))]
-
-
-def _files(reading: Reading) -> "pd.DataFrame":
-    import pandas as pd
-
-    def few(names: tuple[str, ...], thing: str) -> str:
-        return ", ".join(names) if len(names) <= 3 else wording.count(len(names), thing)
-
-    rows = [
-        (
-            file.name,
-            file.format,
-            few(file.annotators, "annotator"),
-            few(file.clips, "clip"),
-            file.marks,
-        )
-        for file in reading.files
-    ]
-    return pd.DataFrame(rows, columns=["File", "Format", "Annotator", "Clip", "Marks"])
