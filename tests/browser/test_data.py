@@ -82,11 +82,22 @@ def opened(page):
     return marks(build_corpus(json.loads(download.value.path().read_text())["clips"]))
 
 
+def answer(page, words):
+    page.locator("[class*=st-key-answer-] button").filter(has_text=words).first.click()
+    return settle(page)
+
+
+def open_tab(page, title):
+    page.get_by_role("tab", name=title).click()
+    return settle(page)
+
+
 def test_the_manuals_table_is_mapped_and_leads_to_its_dispute(page, default_app, tmp_path):
     table = "extrait;qui;de;à\nx;Ana;1,5;2,5\nx;Ben;;\n"
     upload(page, default_app, tmp_path, {"rires.csv": table})
-    for role, column in {"Clip": "extrait", "Annotator": "qui", "Start": "de", "End": "à"}.items():
-        choose(page, role, re.compile(f"^{column}"))
+    answer(page, "'de' is the start, 'à' is the end")
+    choose(open_tab(page, "Columns"), "Clip", "extrait")
+    answer(page, "2 annotators, 1 clip, 1 mark: Ana, Ben")
     assert opened(page) == {"x": {"Ana": [(1.5, 2.5)], "Ben": []}}
     go_to(page, "Clips")
     expect(page.locator("p.lead")).to_contain_text("differ on 1.00 s of 2.5")
@@ -95,23 +106,56 @@ def test_the_manuals_table_is_mapped_and_leads_to_its_dispute(page, default_app,
     expect(page.locator(".clip-name b")).to_have_text("x")
 
 
-def test_a_unit_and_then_who_saw_what_are_asked_for(page, default_app, tmp_path):
-    table = "clip,rater,start,end\nx,a,1000,2500\nx,b,1000,3000\ny,a,4000,5000\n"
-    upload(page, default_app, tmp_path, {"a.csv": table})
-    choose(page, "Times with no unit are in", "Milliseconds")
-    page.get_by_text("they looked, and found nothing").click()
-    assert opened(settle(page)) == {
-        "x": {"a": [(1, 2.5)], "b": [(1, 3)]},
-        "y": {"a": [(4, 5)], "b": []},
-    }
+def test_answers_are_saved_as_a_plan_that_reads_next_weeks_file(page, default_app, tmp_path):
+    table = "clip,rater,start,end\nx,a,1000,2500\nx,b,1000,3000\ny,a,4000,5000\ny,a,7000,\n"
+    upload(page, default_app, tmp_path, {"week1.csv": table})
+    for words in ("Milliseconds", "found nothing", "Leave"):
+        answer(page, words)
+    page.get_by_label("The corpus's name").fill("Pilot")
+    expected = {"x": {"a": [(1, 2.5)], "b": [(1, 3)]}, "y": {"a": [(4, 5)], "b": []}}
+    assert opened(page) == expected
+    expect(page.locator("p.lead")).to_contain_text("“Pilot”")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save the plan").click()
+    download.value.save_as(plan := tmp_path / "plan.json")
+    assert marks(load_corpus(tmp_path / "week1.csv", plan=plan)) == expected
+
+    upload(page, default_app, tmp_path, {"week2.csv": table + "z,b,6000,7000\n"})
+    open_tab(page, "Plan and options").locator(".st-key-preview input[type=file]").set_input_files(
+        plan
+    )
+    expect(page.get_by_role("heading", name="Found 4 marks")).to_be_visible()
+    assert opened(settle(page)) == expected | {"z": {"a": [], "b": [(6, 7)]}}
 
 
 def test_a_frame_rate_is_asked_for(page, default_app, tmp_path):
     table = "clip,rater,start_frame,end_frame\nx,a,10,25\nx,b,10,30\n"
     upload(page, default_app, tmp_path, {"a.csv": table})
-    page.get_by_label("Video frames a second").first.fill("10")
+    page.get_by_label("Or another rate").fill("10")
     press(page, "Enter")
     assert opened(page) == {"x": {"a": [(1, 2.5)], "b": [(1, 3)]}}
+
+
+def test_a_misnamed_file_among_three_tools_is_put_right(page, default_app, tmp_path):
+    files = {
+        "clip1_ana.eaf": eaf({"laughs": [(1000, 2000, "ha")]}),
+        "clip1_ben.TextGrid": textgrid({"laughs": [(1, 3, "ha")]}),
+        "clip2_ana.eaf": eaf({"laughs": [(5000, 6000, "ha")]}),
+        "clip2_bne.TextGrid": textgrid({"laughs": [(5, 7, "ha")]}),
+        "cleo.csv": "Clip,Start,End\nclip1,0:01,0:04\nclip2,0:05,0:08\n",
+    }
+    open_tab(upload(page, default_app, tmp_path, files), "Files")
+    editor = page.locator("[class*=st-key-data-by-file] .dvn-scroller")
+    editor.scroll_into_view_if_needed()
+    editor.click(position={"x": 200, "y": editor.bounding_box()["height"] - 15})
+    for key in ("ArrowRight", "ArrowRight", "Enter"):
+        press(page, key)
+    page.locator("#portal textarea").fill("ben")
+    press(page, "Enter")
+    assert opened(page) == {
+        "clip1": {"ana": [(1, 2)], "ben": [(1, 3)], "cleo": [(1, 4)]},
+        "clip2": {"ana": [(5, 6)], "ben": [(5, 7)], "cleo": [(5, 8)]},
+    }
 
 
 def test_the_unit_of_one_file_of_predictions_is_not_the_next_ones(page, default_app, tmp_path):

@@ -3,6 +3,7 @@
 import json
 
 from laughviz import Predictions
+from laughviz.formats.plan import Plan
 from laughviz.project.workspace import Workspace
 from laughviz.ui import server
 from tests.formats.support import marks, write, zipped
@@ -38,34 +39,85 @@ def opened(app):
     return workspace(rerun(app.button(key="data.open").click())).corpus
 
 
-def test_the_preview_shows_the_inference_and_it_can_be_changed():
+def click(app, words):
+    return rerun(next(button for button in app.button if words in button.label).click())
+
+
+def tab(app, title):
+    app.session_state["data.tab"] = title
+    return rerun(app)
+
+
+def can_open(app):
+    return any(button.key == "data.open" for button in app.button)
+
+
+def test_a_plain_layout_asks_nothing_and_shows_who_did_what():
     app = staged(study_zip=FOLDERS)
     assert app.subheader[0].value == "Found 2 marks by 2 annotators on 1 clip"
-    assert app.dataframe[0].value["Annotator"].tolist() == ["ana", "ben"]
-    assert "Annotators named after their folders" in text(app)
+    assert app.dataframe[0].value.to_dict("records") == [{"Clip": "clip1", "ana": 1, "ben": 1}]
     assert workspace(app).corpus is OPEN
-    choice = labelled(app.selectbox, "Who is the annotator")
-    assert "Inferred: each folder" in text(app)
-    assert opened(rerun(choice.select("single"))).clips.names == ("ana/clip1", "ben/clip1")
+    app = rerun(labelled(app.text_input, "The corpus's name").set_value("Pilot"))
+    assert (opened(app).name, workspace(app).corpus.annotators) == ("Pilot", ("ana", "ben"))
 
 
-def test_fields_are_mapped_and_then_missing_clips_are_asked_about():
-    app = staged(a_csv="stim,qui,debut,fin\nx,a,1,2\nx,b,1,2\ny,a,1,3\n")
-    assert "'stim', 'qui', 'debut', 'fin'" in text(app)
-    assert "qui (such as b)" in labelled(app.selectbox, "Annotator").options
-    for title, name in {"Clip": "stim", "Start": "debut", "End": "fin", "Annotator": "qui"}.items():
-        app = rerun(labelled(app.selectbox, title).select(name))
-    assert "'b' has no row for 1 of the 2 clips" in text(app)
-    assert app.button(key="data.open").disabled
-    app = rerun(labelled(app.radio, "Did annotators see").set_value("seen"))
-    assert marks(opened(app))["y"] == {"a": [(1, 3)], "b": []}
+UNCLEAR = "clip,rater,start,end\nx,a,1000,2500\nx,b,1000,3000\ny,a,4000,5000\ny,a,9,oops\ny,a,7,6\n"
+
+
+def test_all_questions_come_at_once_and_each_answer_can_be_taken_back():
+    app = staged(a_csv=UNCLEAR)
+    assert app.subheader[0].value == "3 questions before these files can open"
+    assert "line 5" in app.code[0].value
+    assert "line 6" in app.code[0].value
+    assert not can_open(app)
+    for words in ("Milliseconds", "found nothing", "Leave"):
+        app = click(app, words)
+    assert can_open(app)
+    app = click(app, "Milliseconds")
+    assert app.subheader[0].value == "1 question before these files can open"
+    assert marks(opened(click(app, "Milliseconds"))) == {
+        "x": {"a": [(1, 2.5)], "b": [(1, 3)]},
+        "y": {"a": [(4, 5)], "b": []},
+    }
+
+
+def test_answers_outlive_a_corrected_file_but_not_another_studys():
+    table = "clip,rater,start,end\nx,a,1000,2500\nx,b,1000,3000\n"
+    app = upload(click(staged(a_csv=table), "Milliseconds"), "Upload annotations", a_csv="{")
+    assert "a.csv" in app.error[0].value
+    assert can_open(app := upload(app, "Upload annotations", a_csv=table))
+    assert not can_open(upload(app, "Upload annotations", b_csv=table))
+
+
+def test_a_column_is_given_another_role():
+    app = tab(staged(a_csv="clip,rater,start,end,stop2\nx,a,1,2,5\nx,b,1,3,6\n"), "Columns")
+    assert "rater = annotator" in app.dataframe[0].value
+    app = rerun(labelled(app.selectbox, "End").select("stop2"))
+    assert marks(opened(app)) == {"x": {"a": [(1, 5)], "b": [(1, 6)]}}
 
 
 def test_a_frame_rate_is_asked_for():
     app = staged(a_csv="clip,start_frame,end_frame\nx,10,25\n")
-    assert "does not give the frame rate" in text(app)
-    app = rerun(labelled(app.number_input, "Video frames").set_value(10))
+    app = rerun(labelled(app.number_input, "Or another rate").set_value(10))
     assert marks(opened(app)) == {"x": {"annotator": [(1, 2.5)]}}
+
+
+def test_a_plan_names_no_file_that_the_visitor_may_not_read(tmp_path, monkeypatch):
+    write(tmp_path, {"allowed/a.csv": "", "d.csv": "clip,duration\nclip1,9\n"})
+    monkeypatch.setattr(server.launch, "folder", tmp_path / "allowed")
+    app = staged(study_zip=FOLDERS, plan_json=Plan(durations=str(tmp_path / "d.csv")).to_json())
+    assert "Only files under the folder" in text(app)
+    assert not can_open(app)
+
+
+def test_predictions_are_asked_about_with_the_same_controls():
+    app = open_page("data", OPEN)
+    app = upload(app, "Upload predictions", m_csv="clip,start,end\nx,1000,2500\n")
+    assert not workspace(app).systems
+    app = click(app, "the typical one lasts 1.50 s")
+    assert workspace(app).systems["m"].end.tolist() == [2.5]
+    app = upload(app, "Upload predictions", n_csv="clip,start,end\nx,1000,2500\n")
+    assert list(workspace(click(app, "Discard")).systems) == ["m"]
 
 
 def test_a_failed_load_leaves_the_corpus_open_and_its_names_as_text():

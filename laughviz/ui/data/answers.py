@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -90,24 +91,19 @@ def _subject(answer: Answer) -> object:
 
 def given_answers(answers: Answers) -> None:
     """A button for each answer, which takes it back."""
-    undo: list[tuple[str, Callable[..., None], object]] = [
-        (answer.meaning, answers.take_back, answer) for answer in answers.given
-    ]
+    undo = [(a.meaning, a.flags, partial(answers.take_back, a)) for a in answers.given]
     if answers.saved != Plan():
-        undo.insert(0, ("The saved plan", answers.start_from, Plan()))
-    if not undo:
-        return
-    with st.container(horizontal=True, gap="xsmall", key=answers.key("given")):
-        for number, (meaning, callback, argument) in enumerate(undo):
-            st.button(
-                escape(meaning),
-                key=answers.key(f"undo.{number}"),
-                on_click=callback,
-                args=(argument,),
-                icon=":material/close:",
-                icon_position="right",
-                help="Take this back",
-            )
+        undo.insert(0, ("The saved plan", "--plan FILE", partial(answers.start_from, Plan())))
+    row = st.container(horizontal=True, gap="xsmall") if undo else st
+    for number, (meaning, flags, take_back) in enumerate(undo):
+        row.button(
+            escape(meaning),
+            key=answers.key(f"undo.{number}"),
+            on_click=take_back,
+            icon=":material/close:",
+            icon_position="right",
+            help=escape(f"Take this back. On the command line it is {flags}"),
+        )
 
 
 def ask(questions: Sequence[Question], answers: Answers) -> None:

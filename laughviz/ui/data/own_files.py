@@ -1,5 +1,6 @@
 """Open your own annotations: choose files, settle how they are read, then open them."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -63,10 +64,12 @@ class _Staged:
     @cached_property
     def gathered(self) -> tuple[list[InputFile], ReportWriter]:
         report = ReportWriter()
-        given = (
-            (f.name, f.getvalue()) for f in self.uploads if not (is_media(f.name) or _is_plan(f))
-        )
-        return gather([self.path], report) if self.path else gather_uploads(given, report), report
+        if self.path:
+            above = f"{self.path.parent}{os.sep}"  # the same for all, so it only lengthens messages
+            files = gather([self.path], report)
+            return [replace(file, name=file.name.removeprefix(above)) for file in files], report
+        marked = (file for file in self.uploads if not (is_media(file.name) or _is_plan(file)))
+        return gather_uploads(((file.name, file.getvalue()) for file in marked), report), report
 
     def preview(self, plan: Plan) -> _Preview:
         if self.latest is None or self.latest.plan != plan:
@@ -86,9 +89,8 @@ class _Staged:
 def own_files_section() -> None:
     blocks.section("Open your annotations")
     blocks.note(
-        "Tables, JSON, subtitles and the files of ELAN, Praat, Label Studio, BORIS, Datavyu, "
-        "Audacity, Raven and other tools, in any mix. You see how they are read before anything "
-        "changes."
+        "Tables, JSON, ELAN, Praat, Label Studio, BORIS, Datavyu, Audacity, Raven and more, in "
+        "any mix. You see how they are read before anything changes."
     )
     _opened_notes()
     try:
@@ -175,7 +177,7 @@ def _preview(staged: _Staged, answers: Answers) -> None:
             row.text_input,
             "The corpus's name",
             lambda name: Answer(f"Named “{name.strip()}”", {"name": name.strip() or None}),
-            value=None,
+            value=answers.plan.name,
             max_chars=100,
             placeholder=f"Name: {corpus.name}",
             label_visibility="collapsed",
@@ -189,6 +191,8 @@ def _preview(staged: _Staged, answers: Answers) -> None:
     ask(preview.questions, answers)
     if corpus and not preview.questions and corpus.annotators_per_clip.max() < 2:
         blocks.note("No clip has two annotators, so there will be no agreement to measure.")
+    if waiting and corpus:
+        blocks.note("Until you answer, the tables below show only one possible reading.")
     parts: dict[str, Callable[[], None]] = {}
     if reading and corpus:
         parts["Who did what"] = lambda: plan_tables.who_did_what(corpus)
@@ -197,7 +201,7 @@ def _preview(staged: _Staged, answers: Answers) -> None:
         parts["Columns"] = lambda: plan_tables.roles_table(reading, answers)
     if corpus:
         parts["Load report"] = lambda: report_list(corpus.report)
-    parts["Plan and options"] = lambda: _options(None if waiting else reading, reading, answers)
+    parts["Plan and options"] = lambda: _options(reading, answers)
     for tab, draw in zip(
         st.tabs(list(parts), key="data.tab", on_change="rerun"), parts.values(), strict=True
     ):
@@ -209,7 +213,7 @@ def _preview(staged: _Staged, answers: Answers) -> None:
                     blocks.problem(error)
 
 
-def _options(settled: Reading | None, reading: Reading | None, answers: Answers) -> None:
+def _options(reading: Reading | None, answers: Answers) -> None:
     with st.container(horizontal=True):
         unit_control(answers)
         rate_control(answers)
@@ -232,18 +236,15 @@ def _options(settled: Reading | None, reading: Reading | None, answers: Answers)
                 placeholder=", ".join(answers.plan.tiers) or "All",
                 width=240,
             )
-    blocks.note(
-        "A plan holds all of this and your answers, to read next week's files the same way."
-    )
-    upload, download = st.columns([3, 1], vertical_alignment="center")
+    upload, download = st.columns(2, gap="medium", vertical_alignment="center")
     if file := upload.file_uploader(
-        "Use a saved plan", type="json", key=answers.key("data.plan"), label_visibility="collapsed"
+        "Read these files by a saved plan", "json", key=answers.key("data.plan"), max_upload_size=50
     ):
         answers.start_from(_plan_in(file))
         st.rerun()
-    if settled:
+    if reading and not reading.open(Urgency.TO_OPEN):
         with download:
-            _plan_button(settled.plan, "Save this plan")
+            _plan_button(reading.plan, "Save this plan, to read next week's files the same way")
 
 
 def _tiers(reading: Reading) -> list[str]:

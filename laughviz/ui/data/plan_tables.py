@@ -49,7 +49,8 @@ def who_did_what(corpus: Corpus) -> None:
     first, *names = numbered_apart(["Clip", *(corpus.annotators[n] for n in people[:_GRID_PEOPLE])])
     grid = pd.DataFrame(counts, columns=names).astype("Int64")
     grid.insert(0, first, corpus.clips.names)
-    blocks.table(grid, key="who-did-what", simulated=corpus.simulated)
+    columns = dict.fromkeys(names, st.column_config.NumberColumn(alignment="left"))
+    blocks.table(grid, key="who-did-what", columns=columns, simulated=corpus.simulated)
     blocks.note(
         f"Marks by each annotator: 0 is “looked and found nothing”, and {wording.UNDEFINED} is "
         "“never looked”.",
@@ -128,6 +129,7 @@ def roles_table(reading: Reading, answers: Answers) -> None:
         now = fields.get(role, "")
         options = list(dict.fromkeys(["=annotator" if role == "annotator" else "", now, *offered]))
         names = numbered_apart([_title(batch, origin) for origin in options])
+        names[0] = "Not set here" if role == "unit" else names[0]
         answers.control(
             grid.selectbox,
             label,

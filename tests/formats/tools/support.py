@@ -1,6 +1,6 @@
 """Tools' files as text, and what one annotator's file holds."""
 
-from tests.formats.support import load
+from tests.formats.support import counted, load
 
 TWO = [(1, 2), (3, 4)]
 
@@ -16,6 +16,10 @@ def all_marks(corpus):
 
 def spans(corpus):
     return sorted((mark["start"], mark["end"]) for mark in all_marks(corpus))
+
+
+def points(corpus):
+    return counted(corpus, "no length")
 
 
 def alone(folder, name, content, **options):

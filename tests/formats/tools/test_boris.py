@@ -4,7 +4,7 @@ import pytest
 
 from laughviz import LaughvizError
 from tests.formats.support import load, marks, records
-from tests.formats.tools.support import TWO, all_marks, spans, tabs
+from tests.formats.tools.support import TWO, all_marks, points, spans, tabs
 
 AGGREGATED = "Observation id|Behavior|Start (s)|Stop (s)"
 EVENTS = "Observation id|Subject|Behavior|Modifier #1|Behavior type|Time"
@@ -34,8 +34,8 @@ def test_an_old_aggregated_export(tmp_path):
     )
     assert all_marks(corpus) == [
         {"start": 1, "end": 2.5, "label": "laugh", "subject": "child"},
-        {"start": 4, "end": 4, "label": "clap"},
     ]
+    assert points(corpus) == 1
 
 
 def test_files_in_sequence_add_up_and_players_side_by_side_do_not(tmp_path):
@@ -71,7 +71,7 @@ def test_a_stop_ends_the_start_of_its_own_subject_and_modifiers(tmp_path):
         *("x|a|ha|low|START|1", "x|b|ha|low|START|2", "x|a|ha|loud|START|3", "x|a|clap||POINT|4"),
         *("x|a|ha|loud|STOP|5", "x|b|ha|low|STOP|6", "x|a|ha|low|STOP|7"),
     )
-    assert spans(load(tmp_path, {"a.tsv": text})) == [(1, 7), (2, 6), (3, 5), (4, 4)]
+    assert spans(load(tmp_path, {"a.tsv": text})) == [(1, 7), (2, 6), (3, 5)]
 
 
 def test_a_state_that_never_stops_is_a_bad_row(tmp_path):
@@ -90,10 +90,11 @@ def test_an_observation_for_each_coder(tmp_path):
 
 def test_a_variable_may_name_the_coder(tmp_path):
     def by(coder, *times):
-        return events(*times) | {"independent_variables": {"Observer": coder}}
+        return events(*times) | {"file": {"1": ["v.mp4"]}, "independent_variables": {"Who": coder}}
 
-    corpus = load(tmp_path, project(x=by("Ana", 1, 2), y=by("Ben", 3, 4)))
-    assert marks(corpus) == {"x": {"Ana": [(1, 2)]}, "y": {"Ben": [(3, 4)]}}
+    files = project(x=by("Ana", 1, 2), y=by("Ben", 3, 4))
+    corpus = load(tmp_path, files, fields={"annotator": "Who", "clip": "media"})
+    assert marks(corpus) == {"v.mp4": {"Ana": [(1, 2)], "Ben": [(3, 4)]}}
 
 
 def test_a_damaged_project_is_refused(tmp_path):

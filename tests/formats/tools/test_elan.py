@@ -98,7 +98,7 @@ def in_forms(forms, *, header):
 )
 def test_every_form_of_time(forms, header, tmp_path):
     found = all_marks(load(tmp_path, {"x.txt": in_forms(forms, header=header)}))
-    assert found == [{"start": 2.96, "end": 4.2, "label": "ha"}]
+    assert found == [{"start": 2.96, "end": 4.2, "label": "ha", "tier": "laugh"}]
 
 
 def test_timecodes_with_no_header_need_their_rate(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from laughviz import LaughvizError, load_corpus, load_predictions
-from tests.formats.support import labels_file, load, marks, records
+from tests.formats.support import load, marks, records
 from tests.formats.tools.support import TWO, all_marks
 from tests.support import shared
 
@@ -84,7 +84,7 @@ def test_each_task_is_named_after_its_recording(addresses, clips, tmp_path):
 
 def test_a_name_that_it_rewrote_meets_the_recordings_own(tmp_path):
     export = [task(FIRST, audio="/data/upload/1/0a1b2c3d-take_1.wav")]
-    corpus = load(tmp_path, {"ana/all.json": export, "ben/take 1.txt": labels_file([(1, 3)])})
+    corpus = load(tmp_path, {"a.json": export, "b.csv": "clip,rater,start,end\ntake 1,ben,1,3"})
     assert corpus.annotators_per_clip.tolist() == [2]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from laughviz import LaughvizError
 from tests.formats.support import load, records, textgrid
-from tests.formats.tools.support import all_marks, alone, spans
+from tests.formats.tools.support import TWO, all_marks, alone, points, spans
 
 CHRONOLOGICAL = (
     '"Praat chronological TextGrid text file"\n0 9 ! Time domain.\n2 ! Number of tiers.\n'
@@ -17,7 +17,7 @@ def test_quotes_line_breaks_and_gaps(tmp_path):
     text = textgrid({"t": [(0, 1, " "), (1, "2e0", 'a ""b""\n3 ! c')]}, duration=9)
     corpus = load(tmp_path, {"a.TextGrid": text})
     assert records(corpus)["a"]["duration"] == 9
-    assert all_marks(corpus) == [{"start": 1, "end": 2, "label": 'a "b"\n3 ! c'}]
+    assert all_marks(corpus) == [{"start": 1, "end": 2, "label": 'a "b"\n3 ! c', "tier": "t"}]
 
 
 def test_a_file_that_is_cut_short_is_refused(tmp_path):
@@ -32,6 +32,7 @@ def test_a_bad_time_is_named_by_its_line(tmp_path):
 
 
 def test_the_chronological_form_with_a_point(tmp_path):
-    assert spans(alone(tmp_path, "a.TextGrid", CHRONOLOGICAL)) == [(1, 2), (1.5, 1.5), (3, 4)]
+    corpus = alone(tmp_path, "a.TextGrid", CHRONOLOGICAL)
+    assert (spans(corpus), points(corpus)) == (TWO, 1)
     with pytest.raises(LaughvizError, match="line 16: there is no tier 3"):
         load(tmp_path, {"a.TextGrid": CHRONOLOGICAL + '3 5 6\n"he"\n'})

@@ -4,7 +4,7 @@ import pytest
 
 from laughviz import LaughvizError
 from tests.formats.support import counted, load, marks, records, zipped
-from tests.formats.tools.support import TWO, all_marks, alone, spans
+from tests.formats.tools.support import TWO, all_marks, alone, points, spans
 
 SHEET = (
     "#4\nid (MATRIX,true,)-child|NOMINAL\n00:00:00:000,00:00:00:000,(7)\n"
@@ -20,9 +20,8 @@ def test_a_datavyu_project(tmp_path):
     assert records(corpus)["s1"]["media"] == "s 1.mp4"
     assert all_marks(corpus) == [
         {"start": 1, "end": 2, "label": "look", "side": "left", "note": "up, then\ndown"},
-        {"start": 3, "end": 3, "label": "look", "side": "right"},
     ]
-    assert counted(corpus, "no times") == counted(corpus, "no offset") == 1
+    assert counted(corpus, "no times") == counted(corpus, "no offset") == points(corpus) == 1
 
 
 def test_another_programs_opf_is_refused(tmp_path):
@@ -71,7 +70,7 @@ WORDS = (
     [
         ("singleton", '<el index="0" ref="1"/>', [(3, 4)]),
         ("span", '<el index="0" start="0" end="1"/>', [(1, 4)]),
-        ("primarypoint", '<el index="0" time="2.5"/>', [(2.5, 2.5)]),
+        ("primarypoint", '<el index="0" time="2.5"/>', []),
         (
             "subdivision",
             '<el-group ref="1"><el/><el start="3.5"/></el-group>',
