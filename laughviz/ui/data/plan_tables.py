@@ -61,7 +61,8 @@ def who_did_what(corpus: Corpus) -> None:
 def files_table(reading: Reading, answers: Answers) -> None:
     import pandas as pd
 
-    files, key = reading.by_file(), answers.key("data.by-file")
+    files = sorted(reading.by_file(), key=lambda file: natural_key(file.name))
+    key = answers.key("data.by-file")
 
     def corrected() -> None:
         given = []
