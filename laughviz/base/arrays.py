@@ -3,7 +3,7 @@
 A *group* is a small non-negative integer per row, such as a clip's or an event's index.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -16,6 +16,12 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 Numbers = NDArray[Any]
+Objects = NDArray[np.object_]
+
+
+def objects(values: Sequence[Any]) -> Objects:
+    """One value a cell, even where the values are lists."""
+    return np.fromiter(values, object, len(values))
 
 
 def count_by(group: Ints, size: int) -> Ints:

@@ -12,31 +12,29 @@ from typing import Any
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Ints, max_by
+from laughviz.base.arrays import Bools, Ints, Objects, max_by, objects
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import MarkColumns, corpus_of_columns, refuse_many_annotations
 from laughviz.corpus.column import clean_text, natural_key
 from laughviz.corpus.model import Annotations, Corpus
 from laughviz.corpus.predictions import Row
 from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
-from laughviz.formats.flatten import JSON, is_bookkeeping
 from laughviz.formats.grid import UNSAVED
 from laughviz.formats.jsontext import parse_json
 from laughviz.formats.marks import Mapped, MarkRows
 from laughviz.formats.names import SPLITS, person_key
 from laughviz.formats.native import CORPUS_FILE
 from laughviz.formats.origins import Names, first_rows
+from laughviz.formats.rows import JSON, TABLE
 from laughviz.formats.times import is_blank
 from laughviz.formats.vocabulary import (
     CLIP_DETAILS,
     as_words,
-    meaning,
     roles_by_name,
     without_media_extension,
 )
 from laughviz.formats.writers.csv_out import OTHER_ROUND, REFERENCE
 
-Cells = np.ndarray[Any, np.dtype[np.object_]]
 Record = dict[str, Any]
 
 _RESERVED = {"start", "end", "label", "name", "annotations", "duration", "media"}
@@ -45,7 +43,7 @@ _COPY = re.compile(r"(?:\(\d+\)|[_-]*copy(?:\(?\d+\)?)?)$|^copyof")
 
 def to_corpus(rows: MarkRows, name: str, metadata: Record, report: ReportWriter) -> Corpus:
     is_listed = rows.is_read & rows.clip.where(bool)
-    is_nameless = rows.is_read & ~is_listed & ~rows.by_part(lambda part: part.is_empty)
+    is_nameless = rows.is_read & ~is_listed & ~rows.batch.by_part(lambda part: part.is_empty)
     rows.note(report, "Rows with no times and no clip left out", is_nameless)
     clips = Names.of(rows.clip.codes[is_listed].tolist())  # in the order of their first rows
     clip = np.full(len(is_listed), -1)
@@ -96,38 +94,16 @@ def references(rows: MarkRows) -> Bools:
     return rows.is_look & (is_named | (is_stated & ~is_person))
 
 
-def unused_columns(group: Mapped) -> list[str]:
-    """The columns that have no role, and are no other form of the times."""
-    roles = group.fields.keys() - {"score", "tier"}
-    used = {term for role in roles for term in group.batch.terms(group.fields[role])}
-    used |= {term.rpartition(":")[0] for term in used}
-    if not group.fields.get("tier", True):  # it says no more than the annotator or the label
-        used.add(group.first.roles.get("tier", ""))
-    return [
-        name
-        for name in group.batch.columns
-        if name not in used
-        and not is_bookkeeping(name)
-        and (
-            group.first.is_ours or meaning(name).role not in ("start", "end") or meaning(name).rest
-        )
-    ]
-
-
 def _has_no_rows(rows: MarkRows) -> Bools:
     """The rows that stand for an annotator's table with nothing in it."""
-    return rows.is_read & rows.by_part(lambda part: part.is_empty) & ~rows.is_look
+    return rows.is_read & rows.batch.by_part(lambda part: part.is_empty) & ~rows.is_look
 
 
-def _objects(cells: Sequence[Any]) -> Cells:
-    return np.fromiter(cells, object, len(cells))
-
-
-def _other_columns(rows: MarkRows) -> tuple[dict[str, Cells], dict[str, Cells]]:
+def _other_columns(rows: MarkRows) -> tuple[dict[str, Objects], dict[str, Objects]]:
     """Labels and attributes, and the clips' fields, over all the rows."""
     each = [_columns_of(group, rows) for group in rows.groups]
 
-    def joined(tables: Sequence[dict[str, Cells]]) -> dict[str, Cells]:
+    def joined(tables: Sequence[dict[str, Objects]]) -> dict[str, Objects]:
         blanks = [np.full(len(group.batch), None) for group in rows.groups]
         return {
             key: np.concatenate([t.get(key, b) for t, b in zip(tables, blanks, strict=True)])
@@ -137,13 +113,13 @@ def _other_columns(rows: MarkRows) -> tuple[dict[str, Cells], dict[str, Cells]]:
     return joined([own[0] for own in each]), joined([own[1] for own in each])
 
 
-def _columns_of(group: Mapped, rows: MarkRows) -> tuple[dict[str, Cells], dict[str, Cells]]:
+def _columns_of(group: Mapped, rows: MarkRows) -> tuple[dict[str, Objects], dict[str, Objects]]:
     batch, first, fields = group.batch, group.first, group.fields
     of_marks, of_clips = {}, {}
     clip_depth = first.depths.get(fields.get("clip", ""), -1)
     is_labelled_by_tier = fields.get("label") == fields.get("tier", "")
     value = roles_by_name(batch.columns).get("label")
-    for column in unused_columns(group):
+    for column in group.unused():
         name = column if first.is_ours else " ".join(clean_text(column).split()).lower()
         is_detail = column.startswith("clip.") or (
             not first.is_ours
@@ -162,11 +138,11 @@ def _columns_of(group: Mapped, rows: MarkRows) -> tuple[dict[str, Cells], dict[s
             name = "tier" if column == fields.get("tier") else "score"
         elif name in _RESERVED and (is_detail or name in ("start", "end", "label")):
             name = f"{name} (column)"
-        (of_clips if is_detail else of_marks)[name] = _objects(batch.cells(column))
+        (of_clips if is_detail else of_marks)[name] = objects(batch.cells(column))
     for role, own in (("label", of_marks), ("subject", of_marks), ("media", of_clips)):
         if fields.get(role):
-            own[role] = _objects(batch.cells(fields[role]))
-    if first.format == "Table":
+            own[role] = objects(batch.cells(fields[role]))
+    if first.format == TABLE:
         for cells in of_marks.values() if first.part else ():
             cells[cells == UNSAVED] = None
     if first.format not in (JSON, CORPUS_FILE):
@@ -176,7 +152,7 @@ def _columns_of(group: Mapped, rows: MarkRows) -> tuple[dict[str, Cells], dict[s
         and fields.get("tier")
         and fields["annotator"].startswith(fields["tier"])
     ):
-        tiers = _objects(batch.cells(fields["tier"]))
+        tiers = objects(batch.cells(fields["tier"]))
         of_marks["label"][of_marks["label"] == tiers] = None  # RTTM labels a turn with its tier
     if fields.get("duration"):
         of_clips["duration"] = group.seconds("duration", rows.plan).astype(object)
@@ -189,7 +165,7 @@ def is_same_within(clips: Names, values: Names) -> bool:
     return len(pairs) == len(np.unique(clips.codes[is_given]))
 
 
-def _unpack(columns: dict[str, Cells], key: str) -> None:
+def _unpack(columns: dict[str, Objects], key: str) -> None:
     """A tool's one text field may hold attributes, as JSON after the label: see `mark_to_text`."""
     texts = Names.of(columns[key].tolist() if key in columns else [])
     packed = {text: _unpacked(text) for text in texts.values if text.endswith("}")}
@@ -214,7 +190,7 @@ def _describe(
     records: list[Record],
     clip: Ints,
     rows: MarkRows,
-    columns: dict[str, Cells],
+    columns: dict[str, Objects],
     report: ReportWriter,
 ) -> None:
     if "duration" in columns:
@@ -298,7 +274,7 @@ def _rounds(rows: MarkRows, is_pass: Bools, report: ReportWriter) -> tuple[Names
 
 def _set_aside(
     rows: MarkRows,
-    columns: dict[str, Cells],
+    columns: dict[str, Objects],
     is_reference: Bools,
     rounds: Names,
     counts: Bools,

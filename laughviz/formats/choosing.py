@@ -15,7 +15,7 @@ from laughviz.formats.marks import planned_fields
 from laughviz.formats.origins import Batch, Paths, spelt
 from laughviz.formats.plan import Plan, glob
 from laughviz.formats.readers import Content, naming_errors
-from laughviz.formats.rows import Rows
+from laughviz.formats.rows import TABLE, Rows
 from laughviz.formats.sources import InputFile
 from laughviz.formats.tables import take_rows
 from laughviz.formats.vocabulary import roles_by_name
@@ -93,7 +93,7 @@ def chosen_rows(
 
 def _is_localizers(rows: Rows) -> bool:
     return (
-        rows.format == "Table"
+        rows.format == TABLE
         and set(rows.columns) <= {"clip", "start", "end", "score"}
         and not rows.file.path.stem.isalpha()
     )

@@ -14,7 +14,7 @@ from laughviz.corpus.column import comparable
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.grid import UNSAVED
 from laughviz.formats.names import SOLE_ANNOTATOR, clip_key, person_key
-from laughviz.formats.origins import POSITION, Batch, Names, Paths, first_rows, spelt
+from laughviz.formats.origins import LIST, POSITION, Batch, Names, Paths, first_rows, spelt
 from laughviz.formats.plan import Fields, Plan
 from laughviz.formats.readers import naming_errors
 from laughviz.formats.rows import Rows
@@ -41,26 +41,40 @@ class Mapped:
     def names(self, role: str) -> Names:
         return self.batch.names(self.fields.get(role, ""))
 
+    def unused(self) -> list[str]:
+        """The columns that have no role, and are no other form of the times."""
+        origins = [origin for role, origin in self.fields.items() if role not in ("score", "tier")]
+        used = {term for origin in origins for term in self.batch.terms(origin)}
+        used |= {term.rpartition(":")[0] for term in used}
+        if self.fields.get("tier") == "":  # it says no more than the annotator or the label
+            used.add(self.first.roles.get("tier", ""))
+        names = [n for n in self.batch.columns if n not in used and n.partition(":")[0] != LIST]
+        is_time = {n for n in names if meaning(n).role in ("start", "end") and not meaning(n).rest}
+        return [name for name in names if self.first.is_ours or name not in is_time]
+
     def named_unit(self, origin: str) -> str | None:
-        """The unit that an origin, the format or the column's name gives."""
-        if origin not in self.batch.columns and (said := origin.rpartition(":")[2]) in UNITS:
-            return said
+        """The unit that the format or the column's name gives."""
         return self.first.units.get(origin) or meaning(origin).unit
 
     def unit(self, role: str, plan: Plan) -> str | None:
         """A time that names no unit has that of the start, else of the end, else the plan's."""
-        own = self.names("duration_unit").present() if role == "duration" else []
-        stated = [meaning(name).unit or name for name in self.names("unit").present()]
-        named = [self.named_unit(self.fields.get(r, "")) for r in (role, "start", "end", "length")]
-        if role == "duration" and FRAMES in named[1:]:
-            return next(filter(UNITS.__contains__, [*own, named[0]]), "s")
-        units = [
-            *own,
-            *(["min.sec"] if "=min.sec" in self.fields.values() else []),
-            *named,
-            *stated,
+        own = self.named_unit(self.fields.get(role, ""))
+        others = [self.named_unit(self.fields.get(r, "")) for r in ("start", "end", "length")]
+        stated = [
+            meaning(name).unit if name not in UNITS else name
+            for name in self.names("unit").present()
         ]
-        return next(filter(UNITS.__contains__, units), plan.time_unit)
+        if role == "duration":  # in JSON or beside frames, it is not measured as the marks are
+            own = next(iter(self.names("duration_unit").present()), own)
+            others = ["s"] if any(others) and (self.first.depths or FRAMES in others) else others
+        return next(filter(UNITS.__contains__, [own, *others, *stated]), plan.time_unit)
+
+    def times(self, plan: Plan) -> tuple[Floats, Floats]:
+        start = self.seconds("start", plan)
+        if self.fields.get("end"):
+            return start, self.seconds("end", plan)
+        with np.errstate(invalid="ignore", over="ignore"):
+            return start, (start + self.seconds("length", plan)).round(9)
 
     def seconds(self, role: str, plan: Plan) -> Floats:
         """Joined columns add up, as "Start min" and "Start sec" do."""
@@ -126,7 +140,7 @@ class MarkRows:
         times = [self._times(group, at) for group, at in zip(groups, self._offsets, strict=False)]
         self.start, self.end = (np.concatenate(edge) for edge in zip(*times, strict=True))
         self.is_timed = ~(np.isnan(self.start) & np.isnan(self.end))
-        self.is_ours = self.by_part(lambda rows: rows.is_ours)
+        self.is_ours = self.batch.by_part(lambda rows: rows.is_ours)
         self.is_read = np.ones(len(self.batch), dtype=bool)
         self.clip = self._clips(report)
         self.annotator = self._annotators(report)
@@ -134,9 +148,6 @@ class MarkRows:
 
     def names(self, role: str) -> Names:
         return Names.end_to_end([group.names(role) for group in self.groups])
-
-    def by_part(self, test: Callable[[Rows], object]) -> Bools:
-        return np.array([bool(test(rows)) for rows in self.batch.parts])[self.batch.part_of]
 
     def by_group(self, test: Callable[[Mapped], object]) -> Bools:
         return np.repeat([bool(test(group)) for group in self.groups], np.diff(self._offsets))
@@ -159,16 +170,14 @@ class MarkRows:
     def _times(self, group: Mapped, offset: int) -> tuple[Floats, Floats]:
         batch, fields = group.batch, group.fields
         second = "end" if fields.get("end") else "length"
-        start, other = group.seconds("start", self.plan), group.seconds(second, self.plan)
-        with np.errstate(invalid="ignore", over="ignore"):
-            end = other if second == "end" else (start + other).round(9)
+        start, end = group.times(self.plan)
         is_sound = (start >= -limits.MAX_SECONDS) & (start <= end) & (end <= limits.MAX_SECONDS)
         # A clip's length may stand beside no start, on a row that says "found nothing".
         is_blank = np.isnan(start) & np.isnan(end)
         bad = np.flatnonzero(~is_sound & ~is_blank).tolist()
         cells = [batch.cells(fields.get(role, "")) for role in ("start", second) if bad]
         for row in bad:
-            edges = zip(("start", second), (start[row], other[row]), cells, strict=True)
+            edges = zip(("start", second), (start[row], end[row]), cells, strict=True)
             faults = (_time_fault(role, fields, time, own[row]) for role, time, own in edges)
             self.faults[offset + row] = next(filter(None, faults), None) or (
                 f"it ends at {end[row]:g} s, before it starts at {start[row]:g} s."
@@ -184,11 +193,8 @@ class MarkRows:
             self.faults.setdefault(int(row), f"its {origin!r} {fault}")
 
     def _clips(self, report: ReportWriter) -> Names:
-        def is_listed(group: Mapped) -> bool:
-            origin = group.fields.get("clip")
-            return origin in group.batch.columns and origin != group.fields.get("media")
-
-        clips, is_in_column = self.names("clip"), self.by_group(is_listed)
+        clips = self.names("clip")
+        is_in_column = self.by_group(lambda group: group.fields["clip"] in group.batch.columns)
         self._refuse_names("clip", clips, is_in_column & self.is_timed)
         is_spoilt = clips.where(_SPREADSHEET_ERROR.fullmatch) & ~self.is_ours
         what = "Rows left out, as a spreadsheet error took the place of the clip's name"

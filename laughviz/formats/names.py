@@ -44,6 +44,7 @@ _NOBODY = re.compile(
     r"|results?|out(?:put)?|exports?|annotations?|labels?|marks|files|clips|notes?|summary|sheet"
     r"|table|template|combined|full|eaf|elan|praat|textgrids?|boris|audacity|csv|txt|json)\b"
 )
+_PARTICIPANT = re.compile("(?i)participant|speaker|subject|listener|user|animal|actor|channel")
 _SECOND_CODING = re.compile(r"\b(?:rel|reli|reliability|irr|recoded?|double|second|check)\b")
 _POOLED = re.compile(
     r"(?:consensus|majority|merged|matched|clustered|aggregated?|adjudicated|reconciled)\b.*"
@@ -110,20 +111,31 @@ def sound_of(names: Collection[str]) -> Sound:
 
 @lru_cache(4096)
 def _sound(name: str) -> Sound:
-    if _TITLED.search(name) and not is_media(name):
+    # In take1_rater_2 only a piece is the annotator's.
+    if _TITLED.search(name) and ("@" in name or len(re.findall(r"\d+", name)) < 2):
         return Sound.TITLED
-    if _CODED.fullmatch(piece(name, "but-repeat")) or _CODED.fullmatch(name):
+    if _CODED.fullmatch(name):
         return Sound.CODED
     words = as_words(name)
     is_name = words.replace(" ", "").isalpha() and 1 < len(words) < 30 and words.count(" ") < 3
-    is_other = _NOBODY.search(words) or _LAYER.search(name) or sounds_like_clip(name)
-    is_other = is_other or is_derived(name) or is_machine(name)
+    is_other = is_thing(name) or is_derived(name) or is_machine(name)
     return Sound.PERSONAL if is_name and not is_other else Sound.OTHER
 
 
 def sounds_like_annotator(name: str) -> bool:
     """Whether the name itself says so, as rater_2 and A1 do and Ana does not."""
     return _sound(name) >= Sound.CODED
+
+
+def is_thing(name: str) -> bool:
+    """Whether it sounds like a clip, a kind of event, a condition or a folder."""
+    is_other = _NOBODY.search(as_words(name)) or _LAYER.search(name) or sounds_like_clip(name)
+    return bool(is_other) and not _TITLED.search(name)
+
+
+def is_participant(name: str) -> bool:
+    """Whether a tier or column is named for someone in the recording."""
+    return bool(_PARTICIPANT.search(name))
 
 
 def sounds_like_clip(name: str) -> bool:
@@ -170,6 +182,8 @@ def piece(name: str, which: str) -> str:
     ['rater_2', 'ep_01', '01', 'ep_rater_2']
     """
     name = without_media_extension(name)
+    if which == "name":
+        return file_name(name)
     found = PIECES[which.removeprefix("but-")].search(name)
     if not which.startswith("but-"):
         return found[1] if found else ""

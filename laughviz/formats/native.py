@@ -100,10 +100,15 @@ def _named(rows: Rows, entry: Mapping[str, Any]) -> Rows:
         *roles.values(),
         rows.roles.get("subject"),
     }
-    kept = {name: cells for name, cells in rows.columns.items() if name not in spent}
+    kept = {
+        name if name in roles.values() or name.startswith("mark.") else f"mark.{name}": cells
+        for name, cells in rows.columns.items()
+        if name not in spent
+    }
     columns = kept | {"index:clip": [str(entry["clip"])] * count, "index:annotator": people}
     roles |= {"clip": "index:clip", "annotator": "index:annotator"}
-    return replace(rows, columns=columns, roles=roles, is_ours=True, is_complete=True)
+    units = dict.fromkeys((roles["start"], roles["end"]), "s") | rows.units
+    return replace(rows, columns=columns, roles=roles, units=units, is_ours=True, is_complete=True)
 
 
 def _clip_rows(file: InputFile, corpus: Corpus, metadata: dict[str, Any]) -> Rows:

@@ -20,16 +20,26 @@ from laughviz.formats.names import PIECES, piece, shared_start, trimmed_stem
 from laughviz.formats.plan import NAME_ROLES, roles_in_path
 from laughviz.formats.rows import Rows
 from laughviz.formats.sources import InputFile
-from laughviz.formats.times import UNITS
-from laughviz.formats.vocabulary import as_name, as_words, file_name
+from laughviz.formats.vocabulary import as_name, as_words
 
 POSITION = "path:position"  # of a mark among its clip's
 FILE, SHEET = "path:file", "path:sheet"
+LIST = "list"  # the column that numbers the lists of marks in JSON; "list:2" is a place in one
 
 _PATH = re.compile(
     rf"path:(?:file|sheet|extension|position|folder\d*|[1-9]\d*|{'|'.join(NAME_ROLES)})"
 )
-_PIECES = {"name", *UNITS} | {but + name for name in (*PIECES, "extra") for but in ("", "but-")}
+_PIECES = {"name"} | {but + name for name in (*PIECES, "extra") for but in ("", "but-")}
+_WORDS = {
+    "": "the same for all",
+    FILE: "the file's name",
+    SHEET: "the sheet",
+    POSITION: "the mark's position in its clip",
+    "path:folder": "the file's folder",
+    **{f":{end}": f"the {end} word" for end in ("first", "last")},
+    **{":first2": "the first two words", ":extra": "the added end", ":ending": "the last letters"},
+    **{f":{what}": f"the {what}" for what in ("name", "number", "repeat")},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +93,9 @@ class Names:
 
 
 def group_codes(*columns: Ints) -> Ints:
-    """A code for each combination of codes."""
+    """A code for each combination of codes, below the number of rows if the first's are."""
     codes = columns[0]
-    for column in columns[1:]:
+    for column in (column for column in columns[1:] if column.any()):
         codes = np.unique(codes * (column.max(initial=0) + 1) + column, return_inverse=True)[1]
     return codes
 
@@ -153,6 +163,26 @@ def spelt(origin: str, columns: Collection[str]) -> str | None:
     return f"{head}:{which}" if which in _PIECES and (head := spelt(base, columns)) else None
 
 
+def described(origin: str) -> str:
+    """
+    >>> described("path:file:but-last"), described("path:2+Trial")
+    ("the rest of the file's name", "folder 2 of the path with 'Trial'")
+    """
+    base, _, which = origin.rpartition(":")
+    if origin in _WORDS:
+        return _WORDS[origin]
+    if "+" in origin:
+        return " with ".join(map(described, origin.split("+")))
+    if base == "path":
+        up = which.removeprefix("folder")
+        level = f"folder {which} of the path" if which == up else f"the folder {up} above the file"
+        return level if up.isdecimal() else f"the path's {which}"
+    if which in _PIECES:
+        word = "the rest" if "-" in which else _WORDS.get(f":{which}", f"word {which[4:]}")
+        return f"{word} of {described(base)}"
+    return repr(origin.removeprefix("="))
+
+
 class Batch:
     """The rows of several files, end to end. A column that a file lacks is blank there."""
 
@@ -175,6 +205,13 @@ class Batch:
     @cached_property
     def first_row(self) -> Ints:
         return starts_of(self._sizes)
+
+    @property
+    def has_sheets(self) -> bool:
+        return len({rows.file for rows in self.parts}) < len(self.parts)
+
+    def by_part(self, test: Callable[[Rows], object]) -> Bools:
+        return np.array([bool(test(rows)) for rows in self.parts])[self.part_of]
 
     def place(self, row: int, *, brief: bool = False) -> str:
         rows = self.parts[part := self.part_of[row]]
@@ -215,6 +252,4 @@ class Batch:
             if which == "but-extra":
                 return whole.map(lambda name: shared_start(name, known))
             return whole.map(lambda n: n[len(shared_start(n, known)) :].strip("_. ()-") or "first")
-        if which.removeprefix("but-") in PIECES:
-            return whole.map(lambda name: piece(name, which))
-        return whole.map(file_name) if which == "name" else whole
+        return whole.map(lambda name: piece(name, which)) if which in _PIECES else whole

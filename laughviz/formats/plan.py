@@ -163,7 +163,7 @@ def glob(text: str) -> re.Pattern[str]:
 def roles_in_path(pattern: str, path: str) -> Fields | None:
     """The names that a pattern finds at the end of a path. A role named twice is joined.
 
-    >>> roles_in_path("{annotator}/**/{clip}.eaf", "study/ana/t1.eaf")
+    >>> roles_in_path("{annotator}/**/{clip}.eaf", "ana/t1.eaf")
     {'annotator': 'ana', 'clip': 't1'}
     """
     roles, expression = _compiled(pattern)

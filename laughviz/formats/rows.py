@@ -9,6 +9,8 @@ from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import refuse_many_fields
 from laughviz.formats.sources import InputFile
 
+JSON, TABLE = "JSON", "Table"  # the formats that are nobody's but their author's
+
 Cells = Sequence[Any]  # text or JSON values; None and "" are blank
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
 from laughviz.formats.grid import UNSAVED, Grid, has_times, names_times
-from laughviz.formats.rows import Cells, NoAnnotations, Rows, named_as_roles, numbered_apart
+from laughviz.formats.rows import TABLE, Cells, NoAnnotations, Rows, named_as_roles, numbered_apart
 from laughviz.formats.sources import InputFile
 from laughviz.formats.times import is_blank, is_time
 from laughviz.formats.vocabulary import is_media, meaning, roles_by_name
@@ -24,7 +24,7 @@ _OWN_ROLES = named_as_roles("clip", "annotator", "start", "end", "label", "outco
 }
 
 
-def table_rows(file: InputFile, grid: Grid, header: int | None, format: str = "Table") -> Rows:
+def table_rows(file: InputFile, grid: Grid, header: int | None, format: str = TABLE) -> Rows:
     """The rows under a header. With none, all rows, in the columns "1", "2" and so on."""
     first = 0 if header is None else header + 1
     if header is None:
@@ -177,7 +177,9 @@ def _fill_down(rows: Rows, roles: dict[str, str]) -> None:
 def _lengthen(rows: Rows, above: list[str], header: list[str]) -> None:
     """Give each pair of times in a wide table a row of its own, with the pair's heading."""
     names = list(rows.columns)
-    over = dict(zip(names, above[len(header) - len(names) :], strict=False))
+    over = dict(
+        zip(names, above[header.index(names[0]) if names[0] in header else 0 :], strict=False)
+    )
     unit = meaning(roles_by_name(names)["start"]).unit
     starts, ends = (
         {meaning(n).rest: n for n in names if (meaning(n).role, meaning(n).unit) == (edge, unit)}

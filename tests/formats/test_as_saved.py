@@ -7,7 +7,7 @@ from io import BytesIO
 import pytest
 
 from laughviz import LaughvizError
-from laughviz.formats.options import Question
+from laughviz import OpenQuestions as Question
 from tests.formats.support import counted, load, marks, random_clips, textgrid, zipped
 from tests.formats.test_tables import workbook
 

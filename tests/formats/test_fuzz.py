@@ -16,15 +16,15 @@ import pytest
 from laughviz import LaughvizError
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.load import read_corpus, read_predictions
-from laughviz.formats.options import ANNOTATOR_RULES, ReadOptions
+from laughviz.formats.plan import ANNOTATOR_RULES, Plan
 from laughviz.formats.sources import gather_uploads
 from laughviz.formats.writers.write import FORMATS, corpus_to_bytes
 from tests.formats.support import random_clips, zipped
 from tests.formats.test_json_layouts import LAYOUTS
 from tests.formats.test_tables import SAVED, workbook
-from tests.formats.test_tools import project
-from tests.support import clip, corpus
+from tests.support import ROOT, clip, corpus
 
+SAMPLES = ROOT / "tests" / "formats" / "samples"
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "120"))
 SMALL = corpus(
     clip("x.wav", 9, A=[(1, 2, {"label": "ha", "n": 1}), (1.5, 3)], B=[]), clip("y", A=[(3, 4)])
@@ -98,8 +98,8 @@ def json_seeds():
     }
     values = [make(clips) for make in LAYOUTS.values()]
     values += [
-        project("1/0a1b2c3d", 2, "2026-01-01"),
         [minimal],
+        json.loads((SAMPLES / "label_studio.json").read_text()),
         json.loads(corpus_to_bytes(SMALL, "json")),
     ] * 4
     return [{"a.json": json.dumps(value).encode()} for value in values]
@@ -173,7 +173,7 @@ def test_damaged_files(kind):
     rng, seeds, outcomes = random.Random(kind), SEEDS[kind](), set()
     for _ in range(ROUNDS * (3 if kind in ("json", "table") else 1)):
         files = damaged(rng.choice(seeds), rng)
-        options = ReadOptions(
+        options = Plan(
             annotator_from=rng.choice(["auto"] * 20 + list(ANNOTATOR_RULES)), fps=25
         )
         try:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from laughviz import LaughvizError, Study, build_corpus, load_corpus, stats_summary
-from laughviz.formats.options import Question
+from laughviz import OpenQuestions as Question
 from tests.formats.support import counted, load, marks, random_clips, records
 from tests.support import run, shared
 

@@ -9,7 +9,7 @@ import laughviz
 from laughviz import LaughvizError, Predictions, Study, load_corpus, load_predictions
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.load import read_corpus
-from laughviz.formats.options import ReadOptions
+from laughviz.formats.plan import Plan
 from laughviz.formats.sources import gather_uploads
 from laughviz.formats.writers.csv_out import predictions_to_csv
 from laughviz.formats.writers.spreadsheet import table_to_csv
@@ -102,7 +102,7 @@ def test_downloads_among_the_files_change_nothing(exports):
     report = ReportWriter()
     uploads = gather_uploads([(f"up/{name}", data) for name, data in downloads.items()], report)
     expected = PEOPLE | {"c2": {"ana": [(3, 4)], "ben": [(3.2, 4.5)]}}
-    assert marks(read_corpus(uploads, ReadOptions(), report).corpus) == expected
+    assert marks(read_corpus(uploads, Plan(), report).corpus) == expected
     assert marks(load_corpus(write(exports, downloads))) == expected
 
 

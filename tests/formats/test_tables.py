@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from laughviz import LaughvizError
-from laughviz.formats.options import Question
+from laughviz import OpenQuestions as Question
 from tests.formats.support import counted, load, marks, records, write
 from tests.support import run
 

@@ -8,28 +8,16 @@ from functools import cached_property
 import numpy as np
 
 from laughviz.base.arrays import count_by
-from laughviz.formats.assemble import unused_columns
-from laughviz.formats.flatten import is_bookkeeping
+from laughviz.formats import names as naming
 from laughviz.formats.marks import Mapped
-from laughviz.formats.names import (
-    SOLE_ANNOTATOR,
-    Sound,
-    clip_key,
-    is_derived,
-    is_second_coding,
-    layer_kind,
-    person_key,
-    sound_of,
-    sounds_like_annotator,
-    sounds_like_clip,
-)
-from laughviz.formats.origins import FILE, SHEET, Batch, Names, first_rows, group_codes
+from laughviz.formats.names import Sound, clip_key, layer_kind, sound_of, sounds_like_annotator
+from laughviz.formats.origins import FILE, LIST, SHEET, Batch, Names, first_rows, group_codes
 from laughviz.formats.planning.overlap import could_name, is_attribute
 from laughviz.formats.tables import HEADING
 from laughviz.formats.times import to_seconds
 from laughviz.formats.vocabulary import as_words, file_name
 
-SINGLE = f"={SOLE_ANNOTATOR}"
+SINGLE = f"={naming.SOLE_ANNOTATOR}"
 
 _PERSON_PIECES = ("last", "first", "extra", "ending", "word2", "word3", "word4", "word5")
 _CLIP_PIECES = (
@@ -52,15 +40,15 @@ class Layout:
     annotator: str
     clip: str
     people: tuple[str, ...]
-    nobody: tuple[str, ...]  # tiers beside the annotators'
+    nobody: tuple[str, ...]  # tiers that stand beside the annotators'
     sound: Sound
-    clips: frozenset[str]
+    clips: int
     looks: int
     shared: float  # of the looks, those at a clip that somebody else looked at too
-    is_unnamed: bool  # some files name no clip
-    is_confirmed: bool  # the files of each clip state the same recording or duration
-    is_contradicted: bool
-    partition: bytes  # equal for layouts that differ only in what things are called
+    is_unnamed: bool  # nothing names the clip
+    # Above 0, the files of a clip state the same recording or duration; below, different ones.
+    evidence: int
+    grouping: tuple[bytes, bytes]  # of the rows, by annotator and by clip, whatever their names
 
 
 class Family:
@@ -68,21 +56,22 @@ class Family:
 
     def __init__(self, groups: Sequence[Mapped], given: set[str]) -> None:
         self.groups, self.given = list(groups), given
-        paths = groups[0].batch.paths
-        parts = [rows for group in groups for rows in group.batch.parts]
+        paths, parts = groups[0].batch.paths, [rows for g in groups for rows in g.batch.parts]
         self.batch = groups[0].batch if len(groups) == 1 else Batch(parts, paths)
-        self.annotator, self.clip = (self.common(role) for role in ("annotator", "clip"))
-        self.tier = self.common("tier")
-        self.media = next(filter(None, (group.fields.get("media") for group in groups)), None)
-        self.others: set[str] = set()  # the clips that other families may have
-        self.only_other: str | None = None  # their one clip, if they name just one
-        self._depth = max(len(paths.below(rows.file)) for rows in parts) - 1
+        self.annotator, self.clip, self.tier = map(self.common, ("annotator", "clip", "tier"))
+        media = [g.fields["media"] for g in groups if g.names("media").present()]
+        self.media = f"{media[0]}:name" if media else ""
+        self.depth = max(len(paths.below(rows.file)) for rows in parts) - 1
+        self.folders = [f"path:folder{n if n > 1 else ''}" for n in range(1, self.depth + 1)]
+        hinted = dict.fromkeys(name for group in groups for name in group.first.maybe_annotator)
+        self.hinted = [name for name in hinted if self.batch.names(name).present()]
+        self.meet(set(), "")
+
+    def meet(self, others: set[str], only_other: str) -> None:
+        """Learn the clips that other families may have, and their one clip if they name just one."""
+        self.others, self._only_other = others, only_other
         self._layouts: dict[tuple[str, str], Layout] = {}
         self._keys: dict[str, Names] = {}
-
-    def forget(self) -> None:
-        """Drop what was worked out before `others` was known."""
-        self._layouts, self._keys = {}, {}
 
     def common(self, role: str) -> str | None:
         origins = {group.fields.get(role) for group in self.groups}
@@ -91,15 +80,11 @@ class Family:
     @cached_property
     def inner(self) -> list[str]:
         """Sheets, JSON keys and headings: names that stand within a file as folders do outside."""
-        names = [n for n in self.batch.columns if n.startswith(("key:", "list:")) or n == HEADING]
-        has_sheets = len({rows.file for rows in self.batch.parts}) < len(self.batch.parts)
+        names = [
+            n for n in self.batch.columns if n.startswith(("key:", f"{LIST}:")) or n == HEADING
+        ]
         taken = {origin for group in self.groups for origin in group.fields.values()}
-        return [name for name in [SHEET] * has_sheets + names if name not in taken]
-
-    @cached_property
-    def folders(self) -> list[str]:
-        """From the nearest outwards."""
-        return [f"path:folder{level if level > 1 else ''}" for level in range(1, self._depth + 1)]
+        return [name for name in [SHEET] * self.batch.has_sheets + names if name not in taken]
 
     @cached_property
     def round(self) -> str | None:
@@ -113,108 +98,94 @@ class Family:
     @cached_property
     def columns(self) -> list[str]:
         """The unused columns that could hold names."""
-        unused = dict.fromkeys(name for group in self.groups for name in unused_columns(group))
-        unused |= dict.fromkeys(filter(None, [self.common("subject")]))
-        own = {*self.inner, *self.hinted, self.tier}
-        return [n for n in unused if n not in own and could_name(self.batch, n)][:30]
+        unused = [name for group in self.groups for name in group.unused()]
+        others = {*self.inner, *self.hinted, self.tier, None}
+        free = [
+            name for name in dict.fromkeys([*unused, self.common("subject")]) if name not in others
+        ]
+        return [name for name in free if name and could_name(self.batch, name)][:30]
 
-    @cached_property
-    def hinted(self) -> list[str]:
-        names = dict.fromkeys(name for g in self.groups for name in g.first.maybe_annotator)
-        return [name for name in names if self.batch.names(name).present()]
-
-    def annotators(self) -> Iterator[tuple[str, str]]:
-        """Each origin that could name annotators, with its kind. Of equals, the first is shown."""
-        tops = [f"path:{level}" for level in range(1, self._depth + 1)]
-        yield from ((origin, "inner") for origin in (*self.hinted, *self.inner))
-        yield from ((origin, "folder") for origin in (*self.folders, *tops) if origin != self.round)
-        wholes = {FILE: "file", self.tier: "tier", self.clip: "clip"}
-        wholes |= dict.fromkeys(self.folders[:2], "folder") | {k: "key" for k in self.inner[-1:]}
-        wholes.pop(None, None)
-        yield from ((origin, kind) for origin, kind in wholes.items() if kind in ("file", "tier"))
-        yield from ((origin, "column") for origin in self.columns)
-        for whole, kind in wholes.items():
-            if whole is None or whole.startswith("="):
-                continue
-            names = self.batch.names(whole)
-            for which in _PERSON_PIECES if len(names.values) < 20_000 else ():
+    def places(self) -> Iterator[tuple[str, str]]:
+        """Each origin that could name annotators, and its kind. Of equals, the first is shown."""
+        folders = [*self.folders, *(f"path:{level + 1}" for level in range(self.depth))]
+        wholes = dict.fromkeys(self.hinted, "hint") | {FILE: "path"}
+        wholes = {o: "path" for o in (*self.inner, *folders) if o != self.round} | wholes
+        wholes |= {self.tier: "tier"} if self.tier else {}
+        wholes |= dict.fromkeys(self.columns, "column")
+        yield from ((self._less_repeats(origin), kind) for origin, kind in wholes.items())
+        divisible = {FILE: "path", self.tier: "tier", self.clip: "clip"}
+        for whole, kind in (
+            divisible | dict.fromkeys(self.folders[:2] + self.inner, "path")
+        ).items():
+            names = self.batch.names(whole or "")
+            for which in _PERSON_PIECES if any(names.values) and len(names.values) < 20_000 else ():
                 pieces = self.batch.names(f"{whole}:{which}")
-                is_whole = kind == "tier" or "" not in pieces.values or "" in names.values
-                if is_whole and pieces.present() not in ([], ["first"], names.present()):
+                has_all = kind == "tier" or "" not in pieces.values or "" in names.values
+                if has_all and pieces.present() not in ([], ["first"], names.present()):
                     yield f"{whole}:{which}", kind
-        if self.clip and self.media:
-            yield self.clip, "clip"
-        if label := self.common("label"):
-            yield label, "label"
+        yield from [(self.clip, "clip")] if self.clip and self.media else []
+        yield from [(label, "label")] if (label := self.common("label")) else []
 
-    def rest(self, origin: str, annotator: str) -> str:
-        """An origin, less the piece of it that names the annotator."""
-        base, _, which = annotator.rpartition(":")
-        return (
-            ""
-            if origin == annotator
-            else f"{origin}:but-{which}"
-            if origin == base and which in _PERSON_PIECES
-            else origin
+    def _less_repeats(self, origin: str) -> str:
+        """Beside A1, A1_repeat or A1_2 is A1 again. But S1_2 may be any second tier."""
+        if not (repeats := self.batch.names(f"{origin}:repeat").present()):
+            return origin
+        firsts = set(self.batch.names(f"{origin}:but-repeat").present())
+        is_said = not any(map(str.isdecimal, repeats)) or all(map(sounds_like_annotator, firsts))
+        is_repeat = is_said and firsts <= set(self.batch.names(origin).values)
+        return f"{origin}:but-repeat" if is_repeat else origin
+
+    def named(self) -> str | None:
+        """The annotator's origin, if the format, a heading or the user gives it."""
+        is_exact = "annotator" in self.given or self.groups[0].first.is_ours
+        return self.annotator and (
+            self.annotator if is_exact else self._less_repeats(self.annotator)
         )
 
     def usual_clip(self, annotator: str, *, inner: bool = True) -> str:
         """The clip's column, or else as little of the path as keeps one annotator's clips apart."""
         if self.clip is not None:
-            return self.rest(self.clip, annotator) or (
-                self.clip if "clip" in self.given else self.media or ""
-            )
-        names = self.batch.names
-        within = [
-            origin
-            for origin in self.inner[::-1]
-            if inner
-            and origin != HEADING
-            and not is_bookkeeping(origin)
-            and not all(map(layer_kind, names(origin).present()))
-            and (len(names(origin).values) > 1 or sounds_like_clip(names(origin)[0]))
-        ]
-        terms = [self.rest(o, annotator) for o in (*within, FILE, *self.folders) if o != self.round]
-        terms = [term for term in terms if term and names(term).present()]
-        needed, codes = [], self.people(annotator).codes
+            return self.clip if "clip" in self.given else _rest(self.clip, annotator) or self.media
+        within = [origin for origin in self.inner[::-1] if inner and self._may_be_clips(origin)]
+        terms = [_rest(o, annotator) for o in (*within, FILE, *self.folders) if o != self.round]
+        terms = [term for term in terms if self.batch.names(term).present()]
+        needed: list[str] = []
+        codes = self.batch.names(annotator).codes
         for term in terms:
-            finer = group_codes(codes, names(term).codes)
+            finer = group_codes(codes, self.batch.names(term).codes)
             if len(np.unique(finer)) > len(np.unique(codes)):
                 needed, codes = [term, *needed], finer
-        own = [
-            term
-            for term in terms
-            if not term.startswith("path:folder") or not annotator[5:].isdecimal()
-        ]
-        return "+".join(needed or own[:1]) or (
-            self.media if self.media and names(self.media).present() else ""
+        return "+".join(needed or terms[:1]) or self.media
+
+    def _may_be_clips(self, origin: str) -> bool:
+        names = self.batch.names(origin).present()
+        is_varied = len(names) > 1 or any(map(naming.sounds_like_clip, names))
+        return (
+            is_varied and not origin.startswith((HEADING, LIST)) and not all(map(layer_kind, names))
         )
 
-    def other_clips(self, annotator: str) -> Iterator[str]:
-        if "clip" in self.given:
-            return
-        base = self.clip or FILE
-        if self.media and self.batch.names(self.media).present():
-            yield self.media
-        yield self.usual_clip(annotator, inner=False)
-        yield self.rest(FILE, annotator)
-        yield from (f"{base}:{which}" for which in _CLIP_PIECES if base != annotator)
-        yield from (c for c in self.columns if c != annotator and not is_attribute(c))
+    def whole_clips(self, annotator: str) -> list[str]:
+        """Besides the usual clip: the recording, and the file however many folders or keys it has."""
+        wholes = (self.media, self.usual_clip(annotator, inner=False), _rest(FILE, annotator))
+        return list(filter(None, wholes))
 
-    def people(self, origin: str) -> Names:
-        return self.batch.names(origin).map(person_key)
+    def other_clips(self, annotator: str) -> list[str]:
+        pieces = [f"{self.clip or FILE}:{which}" for which in _CLIP_PIECES]
+        columns = [name for name in self.columns if name != annotator and not is_attribute(name)]
+        return [
+            *self.whole_clips(annotator),
+            *pieces * (annotator != (self.clip or FILE)),
+            *columns,
+        ]
 
     def clip_keys(self, origin: str) -> Names:
-        """Clips as they compare: by their files' names alone, unless only folders tell them apart."""
+        """Clips as they compare: by their files' names, unless only folders tell them apart."""
         if origin not in self._keys:
             names = self.batch.names(origin)
-            is_bare = len(set(map(file_name, names.values))) == len(names.values)
-            keys = names.map(
-                clip_key
-                if is_bare
-                else lambda name: clip_key(name.replace("/", "|").replace("\\", "|"))
-            )
-            named = keys.present() or [self.only_other or ""]
+            if len(set(map(file_name, names.values))) < len(names.values):
+                names = names.map(lambda name: re.sub(r"[/\\]", "|", name))
+            keys = names.map(clip_key)
+            named = keys.present() or [self._only_other]
             self._keys[origin] = keys.map(lambda key: key or named[0]) if len(named) == 1 else keys
         return self._keys[origin]
 
@@ -225,84 +196,73 @@ class Family:
         return self._layouts[annotator, clip]
 
     def _measured(self, annotator: str, clip: str) -> Layout:
-        names, keys = self.batch.names(annotator).present(), self.clip_keys(clip)
-        nobody = _other_tiers(names) if self.tier and annotator.startswith(self.tier) else []
-        names = [name for name in names if name not in nobody]
-        people = self.people(annotator)
-        is_look = self.batch.names(annotator).where(set(names).__contains__)
-        is_look &= ~np.array(
-            [rows.is_empty and self.clip is not None for rows in self.batch.parts]
-        )[self.batch.part_of]
-        rows = np.flatnonzero(is_look)[first_rows(people.codes[is_look], keys.codes[is_look])]
-        lookers = count_by(keys.codes[rows], len(keys.values)) + np.array(
-            [k in self.others for k in keys.values]
+        given, clips = self.batch.names(annotator), self.clip_keys(clip)
+        nobody = _other_tiers(given.present()) if annotator.startswith(self.tier or "\0") else []
+        names = [name for name in given.present() if name not in nobody]
+        people, is_look = given.map(naming.person_key), given.where(set(names).__contains__)
+        # Somebody's empty list of clips is a look at any of them.
+        is_empty = self.batch.by_part(lambda rows: rows.is_empty and self.clip is not None)
+        rows = np.flatnonzero(is_look & ~is_empty)
+        looked = clips.codes[rows[first_rows(people.codes[rows], clips.codes[rows])]]
+        is_shared = (
+            count_by(looked, len(clips.values))[looked] + (is_empty.any() and len(names) > 1) > 1
         )
-        same, different = self._evidence(keys)
-        is_unnamed = not self.batch.names(clip).take(is_look).where(bool).all()
+        is_shared |= Names(looked, clips.values).where(self.others.__contains__)
+        is_named = self.batch.names(clip).take(rows).where(bool)
         return Layout(
             annotator,
             clip,
             tuple(names),
             tuple(nobody),
-            self._sound(annotator, names),
-            frozenset(keys.values),
-            len(rows),
-            float((lookers[keys.codes[rows]] > 1).mean()) if len(rows) else 0.0,
-            is_unnamed,
-            same > 0 and not different,
-            different > same,
-            people.codes.tobytes() + keys.codes.tobytes(),
+            _sound(annotator, names),
+            len(clips.values),
+            len(looked),
+            float(is_shared.mean()) if len(looked) else 0.0,
+            not (is_named.all() or (is_named.any() and len(clips.values) == 1)),
+            self._evidence(clips) if len(self.batch.parts) > 1 else 0,
+            (people.codes.tobytes(), clips.codes.tobytes()),
         )
 
-    def _sound(self, origin: str, names: list[str]) -> Sound:
-        if origin.endswith(":extra"):
-            return Sound.PERSONAL if any(map(is_second_coding, names)) else Sound.OTHER
-        sound = sound_of(names)
-        words = [as_words(name).split() for name in names]
-        # A word that all have in common, as in BORIS_AB and BORIS_CD, is no part of a name.
-        has_stem = len(names) > 1 and any(len({w[end] for w in words if w}) == 1 for end in (0, -1))
-        return (
-            Sound.OTHER
-            if sound == Sound.PERSONAL and has_stem and all(w[1:] for w in words)
-            else sound
-        )
-
-    def _evidence(self, clips: Names) -> tuple[int, int]:
-        """How many clips' files state the same recording, and how many different ones."""
-        if len(self.batch.parts) < 2:
-            return 0, 0
+    def _evidence(self, clips: Names) -> int:
         for stated in self._stated:
             is_given = stated.where(bool)
             clip, size = clips.codes[is_given], len(clips.values)
             files = count_by(clip[first_rows(clip, self.batch.part_of[is_given])], size)
-            values = count_by(clip[first_rows(clip, stated.codes[is_given])], size)
-            if (files > 1).any():
-                return int(((files > 1) & (values == 1)).sum()), int(
-                    ((files > 1) & (values > 1)).sum()
-                )
-        return 0, 0
+            values = count_by(clip[first_rows(clip, stated.codes[is_given])], size)[files > 1]
+            if len(values):
+                return 1 if (values == 1).all() else -1 if (values > 1).mean() > 0.5 else 0
+        return 0
 
     @cached_property
-    def _stated(self) -> list[Names]:
-        media, durations = (
-            Names.end_to_end([group.names(role) for group in self.groups])
-            for role in ("media", "duration")
-        )
-        seconds = dict(
-            zip(durations.values, to_seconds(durations.values, "s", 25).tolist(), strict=True)
-        )
-        return [media.map(clip_key), durations.map(lambda text: text and f"{seconds[text]:.0f}")]
+    def _stated(self) -> tuple[Names, Names]:
+        media = Names.end_to_end([group.names("media") for group in self.groups])
+        durations = Names.end_to_end([group.names("duration") for group in self.groups])
+        whole_seconds = durations.map(lambda text: text and f"{to_seconds([text], fps=25)[0]:.0f}")
+        return media.map(clip_key), whole_seconds
+
+
+def _rest(origin: str, annotator: str) -> str:
+    """An origin, less the piece of it that names the annotator."""
+    base, _, which = annotator.removesuffix(":but-repeat").rpartition(":")
+    if origin == annotator.removesuffix(":but-repeat"):
+        return ""
+    return f"{origin}:but-{which}" if origin == base and which in _PERSON_PIECES else origin
+
+
+def _sound(origin: str, names: list[str]) -> Sound:
+    if origin.endswith(":extra"):
+        return Sound.PERSONAL if any(map(naming.is_second_coding, names)) else Sound.OTHER
+    words = [as_words(name).split() for name in names]
+    # A word that all have in common, as in BORIS_AB and BORIS_CD, is no part of a name.
+    has_stem = len(names) > 1 and all(own[1:] for own in words)
+    has_stem = has_stem and any(len({own[end] for own in words}) == 1 for end in (0, -1))
+    sound = sound_of(names)
+    return Sound.OTHER if has_stem and sound == Sound.PERSONAL else sound
 
 
 def _other_tiers(names: list[str]) -> list[str]:
     """Beside tiers such as "rater 1" or "Ana", a tier of speech is nobody's opinion."""
-    titled = [
-        name
-        for name in names
-        if sound_of([name]) == Sound.TITLED and not re.search("(?i)listener|user", name)
-    ]
+    titled = [n for n in names if sound_of([n]) == Sound.TITLED and not naming.is_participant(n)]
     personal = [name for name in names if not layer_kind(name) or sounds_like_annotator(name)]
     kept = next((own for own in (titled, personal) if len(own) > 1), names)
-    return [
-        name for name in names if name not in kept and (layer_kind(name) or not is_derived(name))
-    ]
+    return [name for name in names if name not in kept and not naming.is_derived(name)]

@@ -5,11 +5,11 @@ import re
 import numpy as np
 
 from laughviz.corpus.report import ReportWriter
-from laughviz.formats.assemble import is_same_within, unused_columns
-from laughviz.formats.flatten import JSON
+from laughviz.formats.assemble import is_same_within
 from laughviz.formats.marks import Mapped
 from laughviz.formats.origins import Batch
 from laughviz.formats.planning.draft import Draft
+from laughviz.formats.rows import JSON, TABLE
 from laughviz.formats.times import UNITS, is_blank, is_time
 from laughviz.formats.vocabulary import as_words, headings_with, is_media, meaning, roles_by_name
 
@@ -60,7 +60,7 @@ def _fits(role: str, column: str, group: Mapped) -> bool:
         return bool(present) and all((meaning(name).unit or name) in UNITS for name in present)
     if role in ("fps", "duration"):
         return bool(present) and all(map(is_time, present))
-    if role == "annotator" and group.first.format not in ("Table", JSON):
+    if role == "annotator" and group.first.format not in (TABLE, JSON):
         return len(present) > 1 or "" not in names.values  # a user's own column, seldom filled in
     return bool(names.present()) or is_empty
 
@@ -87,7 +87,7 @@ def _add_minutes(group: Mapped, given: set[str]) -> None:
 def _name_clips(group: Mapped, draft: Draft) -> None:
     """With no heading that says "clip", a column of media files is the clip's, or one of names."""
     fields, batch = group.fields, group.batch
-    unused = unused_columns(group) if "clip" not in fields else []
+    unused = group.unused() if "clip" not in fields else []
     lists_clips = draft.is_predictions or "start" not in fields
     for column in unused:
         if _has_media(batch, column):
@@ -109,7 +109,7 @@ def _name_clips(group: Mapped, draft: Draft) -> None:
 
 def find_duration(group: Mapped, draft: Draft) -> None:
     """Beside a start and an end, a column called "duration" is the mark's or the clip's."""
-    column = roles_by_name(unused_columns(group)).get("length")
+    column = roles_by_name(group.unused()).get("length")
     if not column or group.first.is_ours or not _fits("duration", column, group):
         return
     trial = Mapped(group.batch, group.fields | {"duration": column})

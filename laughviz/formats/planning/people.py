@@ -106,7 +106,9 @@ def ask_about_missing(draft: Draft, rows: MarkRows) -> None:
             parts[part_of[row]].file.path.name
         )
     is_open = rows.by_group(lists_marks) & ~is_sure[part_of]
-    is_empty = rows.by_part(lambda part: part.is_empty) & ~rows.is_look & rows.annotator.where(bool)
+    is_empty = (
+        rows.batch.by_part(lambda part: part.is_empty) & ~rows.is_look & rows.annotator.where(bool)
+    )
     size = len(rows.annotator.values)
     is_unsure = count_by(rows.annotator.codes[(is_look & is_open) | is_empty], size) > 0
     is_unsure &= count_by(rows.annotator.codes[is_look & ~is_open], size) == 0

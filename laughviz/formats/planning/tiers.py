@@ -1,94 +1,66 @@
-"""What becomes of tiers, keys and columns that name neither the annotator nor the clip."""
+"""What becomes of tiers and keys that name neither the annotator nor the clip."""
 
 from collections import Counter, defaultdict
 
-import numpy as np
-
-from laughviz.formats.assemble import unused_columns
 from laughviz.formats.marks import Mapped
 from laughviz.formats.names import SPLITS, layer_kind
 from laughviz.formats.origins import Names, first_rows
 from laughviz.formats.planning.draft import Draft
 from laughviz.formats.tables import HEADING
-from laughviz.formats.times import is_time
 from laughviz.formats.vocabulary import as_words
+from laughviz.formats.writers.tiers import OVERLAP_TIER
 
 
 def settle_tiers(draft: Draft) -> None:
     """Tiers of different kinds of thing give the labels; tiers that share values, an attribute."""
-    tiered = [g for g in draft.groups if _find_tier(g) and "label" not in draft.given[g]]
+    for group in draft.groups:
+        _narrow_tier(group)
+    tiered = [g for g in draft.groups if _is_spare(g) and "label" not in draft.given[g]]
     if not tiered or draft.is_predictions:
         return
-    tiers, labels, clips, people = (
-        Names.end_to_end([group.names(role) for group in tiered])
-        for role in ("tier", "label", "clip", "annotator")
-    )
-    is_mark = Names.end_to_end([group.names("start") for group in tiered]).where(bool)
-    tiers, labels, clips, people = (own.take(is_mark) for own in (tiers, labels, clips, people))
+    roles = ("start", "tier", "label", "clip", "annotator")
+    starts, *others = (Names.end_to_end([group.names(role) for group in tiered]) for role in roles)
+    tiers, labels, clips, people = (names.take(starts.where(bool)) for names in others)
     looks = len(first_rows(clips.codes, people.codes))
     is_layered = len(first_rows(clips.codes, people.codes, tiers.codes)) > looks
-    are_alike = len(set(map(layer_kind, tiers.present())) - {None}) < 2 and _share_values(
-        tiers, labels
-    )
-    as_labels = not labels.present() or (is_layered and not are_alike)
-    for group in tiered:
-        group.fields |= {"label": group.fields["tier"]} if as_labels else {}
     names = tiers.present()
+    are_alike = len(set(map(layer_kind, names)) - {None}) < 2 and _share_values(tiers, labels)
+    as_labels = not labels.present() or (is_layered and not are_alike)
+    for group in tiered if as_labels else ():
+        group.fields["label"] = group.fields["tier"]
     what = "labels" if as_labels else "the attribute “tier”"
     draft.report.note(f"Tiers read as {what}", *names[:3], count=len(names))
 
 
-def _find_tier(group: Mapped) -> bool:
-    """Give the group what is left of its tiers, and say whether they still tell anything."""
-    fields, batch = group.fields, group.batch
-    unused = [name for name in unused_columns(group) if not group.first.is_ours]
-    for name in unused:
-        values = (
-            set(batch.names(name).present()) if name.startswith("key:") or name == HEADING else ()
-        )
-        if len(values) > 1 and not set(values) <= SPLITS:
+def _narrow_tier(group: Mapped) -> None:
+    """A spare key is a tier. A tier loses the piece that names the annotator, or is none at all."""
+    fields = group.fields
+    for name in (name for name in group.unused() if name.startswith("key:") or name == HEADING):
+        values = set(group.batch.names(name).present())
+        if len(values) > 1 and not values <= SPLITS:
             fields.setdefault("tier", name)
-        elif name.isdecimal() and not all(map(is_time, batch.names(name).present())):
-            fields.setdefault(
-                "label",
-                max(
-                    (
-                        n
-                        for n in unused
-                        if n.isdecimal()
-                        and int(n) > int(fields["start"] if fields["start"].isdecimal() else 0)
-                        and not all(map(is_time, batch.names(n).present()))
-                    ),
-                    key=lambda n: -int(n),
-                    default=name,
-                ),
-            )
-    tier, annotator = fields.get("tier"), fields["annotator"]
-    if not tier or tier in (
-        annotator,
-        annotator.removesuffix(":but-repeat"),
-        fields.get("subject"),
-    ):
-        return False
-    if annotator.startswith(f"{tier}:"):
-        fields["tier"] = f"{tier}:but-{annotator.rpartition(':')[2]}"
-    tiers, people, labels = (group.names(role) for role in ("tier", "annotator", "label"))
-    rows = first_rows(tiers.codes, people.codes, labels.codes).tolist()
-    return any(
-        tiers[row] not in ("", labels[row])
-        and f" {as_words(people[row])} "
-        not in f" {as_words(tiers[row].partition(' (overlap')[0])} "
-        for row in rows
-    ) or bool(fields.update(tier=""))
+    whole, _, which = fields["annotator"].rpartition(":")
+    if whole == fields.get("tier") and not which.startswith("but-"):
+        fields["tier"] = f"{whole}:but-{which}"
+    if _is_spare(group):
+        tiers, people, labels = map(group.names, ("tier", "annotator", "label"))
+        tiers = tiers.map(lambda name: OVERLAP_TIER.sub("", name))
+        rows = first_rows(tiers.codes, people.codes, labels.codes).tolist()
+        own = (row for row in rows if tiers[row] not in ("", labels[row]))
+        if all(f" {as_words(people[row])} " in f" {as_words(tiers[row])} " for row in own):
+            fields["tier"] = ""
+
+
+def _is_spare(group: Mapped) -> bool:
+    taken = (group.fields["annotator"].removesuffix(":but-repeat"), group.fields.get("subject"))
+    return group.fields.get("tier", "") not in ("", *taken)
 
 
 def _share_values(tiers: Names, labels: Names) -> bool:
     """Whether the tiers all draw on the same few values, unlike the layers of a transcript."""
-    labels = labels.map(str.casefold)
-    values = defaultdict(set)
+    labels, values = labels.map(str.casefold), defaultdict(set)
     for row in first_rows(tiers.codes, labels.codes).tolist():
         values[tiers[row]].add(labels[row])
     uses = Counter(value for own in values.values() for value in own)
-    return len(values) < 2 or all(
-        np.mean([uses[v] > 1 for v in own]) >= 0.5 for own in values.values()
-    )
+    shared = (sum(uses[value] > 1 for value in own) * 2 >= len(own) for own in values.values())
+    return len(values) < 2 or all(shared)

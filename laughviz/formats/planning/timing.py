@@ -5,15 +5,13 @@ from itertools import combinations
 import numpy as np
 
 from laughviz.base.arrays import Floats
-from laughviz.formats.assemble import unused_columns
-from laughviz.formats.flatten import JSON, is_bookkeeping
 from laughviz.formats.marks import Mapped
-from laughviz.formats.origins import Batch
+from laughviz.formats.origins import LIST, Batch
 from laughviz.formats.plan import Fields
 from laughviz.formats.planning.columns import find_duration
 from laughviz.formats.planning.draft import Draft
 from laughviz.formats.questions import Answer
-from laughviz.formats.rows import NoAnnotations
+from laughviz.formats.rows import JSON, TABLE, NoAnnotations
 from laughviz.formats.times import FRAMES, as_numbers, is_blank, is_time, is_timecode, to_seconds
 
 _SAMPLE = 500
@@ -25,6 +23,7 @@ def settle_times(draft: Draft) -> None:
     for group in list(draft.groups):
         if not _has_times(group):
             _find_times(draft, group)
+        _name_numbered(draft, group)
     if not draft.groups:
         raise NoAnnotations(
             f"{draft.parts[0].file.name}: it has no row with a start and an end. "
@@ -33,7 +32,7 @@ def settle_times(draft: Draft) -> None:
     _ask_for_rate(draft)
     _ask_for_unit(draft)
     for group in draft.groups:
-        if group.fields.get("end") and group.first.format in ("Table", JSON):
+        if group.fields.get("end") and group.first.format in (TABLE, JSON):
             find_duration(group, draft)
         _ask_for_durations_unit(draft, group)
 
@@ -52,7 +51,7 @@ def _numeric_columns(group: Mapped) -> dict[str, Floats]:
     found = {}
     named = {group.fields.get(role) for role in ("start", "end", "length")}
     for column in group.batch.columns:
-        if is_bookkeeping(column) or column in set(group.fields.values()) - named:
+        if column.startswith(LIST) or column in set(group.fields.values()) - named:
             continue
         cells = _sample(group.batch, column)
         given = [cell for cell in cells if not is_blank(cell)]
@@ -116,7 +115,7 @@ def _find_times(draft: Draft, group: Mapped) -> None:
         return
     is_scored = draft.is_predictions and len(numbers) == 3
     if has_header or not adjacent or (len(numbers) > 2 and not is_scored):
-        shown = ", ".join(repr(name[:40]) for name in columns[:20] if not is_bookkeeping(name))
+        shown = ", ".join(repr(name[:40]) for name in columns[:20] if not name.startswith(LIST))
         answers = [
             Answer(
                 ", ".join(f"{origin!r} is the {role}" for role, origin in pair.items()),
@@ -134,13 +133,20 @@ def _find_times(draft: Draft, group: Mapped) -> None:
             draft.groups.remove(group)
             return
     fields |= {"end": "", "length": ""} | pairs[0]
-    if not has_header:
-        unused = unused_columns(group)
-        after = [name for name in unused if columns.index(name) > columns.index(fields["start"])]
-        if is_scored and after:
-            fields.setdefault("score", after[0])
-        if draft.is_predictions and "1" in unused:
-            fields.setdefault("clip", "1")
+
+
+def _name_numbered(draft: Draft, group: Mapped) -> None:
+    """With no header, the first text after the times is the label, and a number the score."""
+    fields = group.fields
+    if group.first.format != TABLE or not fields.get("start", "").isdecimal():
+        return
+    numbered = [name for name in group.unused() if name.isdecimal()]
+    for name in (name for name in numbered if int(name) > int(fields["start"])):
+        is_number = all(map(is_time, group.batch.names(name).present()))
+        if not is_number or draft.is_predictions:
+            fields.setdefault("score" if is_number else "label", name)
+    if draft.is_predictions and "1" in numbered:
+        fields.setdefault("clip", "1")
 
 
 def _ask_for_rate(draft: Draft) -> None:

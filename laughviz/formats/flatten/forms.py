@@ -1,36 +1,37 @@
 """What JSON keys say of the values under them, and the other forms that a list of marks takes."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from laughviz.formats.names import sounds_like_annotator
-from laughviz.formats.times import is_time
+from laughviz.formats.times import is_time, says_nothing
 from laughviz.formats.vocabulary import as_words, meaning, roles_by_name
 
 Record = dict[str, Any]
+IsMark = Callable[[Any], bool]
 
 _PERSON = "(?:annotator|rater|coder|labell?er|worker)"
 _NOTHING = "(?:no|without|with no) (?:laugh(?:ter|s)?|events?)"
 _KINDS = {
+    "head count": rf"(?:n|num|number of)(?: distinct)? {_PERSON}s|{_PERSON}s? count",
     "people": rf"(?:(?:all|assigned|{_NOTHING}) )?{_PERSON}(?:s| ids| names|s? list)(?: {_NOTHING})?"
     rf"|(?:seen|annotated|labell?ed) by|(?:(?:n|num|\w+s) )?(?:\w+s )?(?:per|by) {_PERSON}",
     "clips": rf"(?:{_NOTHING} |all )?(?:clips|videos|files|recordings|database)",
     "wrapper": r"(?:(?:laugh(?:ter)?|raw|all|individual|annotator|rater|sound|temporal|time) )*"
-    r"(?:events?|segments?|intervals?|marks|regions|spans|annotations?|labels|timestamps|laughs"
+    r"(?:events?|segments|intervals|marks|regions|spans|annotations?|labels|timestamps|laughs"
     r"|times|samples|data(?:set)?|items|records|results?|entries|ratings|passes)(?: (?:by|per) \w+)?",
-    "about": r"meta(?: ?data)?|info|header|config|settings|stat(?:istic)?s|summary|schema|example"
-    r"|format|attributes",
+    "about": r"meta(?: ?data)?|info|header|config|settings|stat(?:istic)?s|summary|format|attributes",
+    "example": "schema|example",
     "aside": r"(?:(?:model|system) )?(?:predictions?|models|systems|baselines)"
     r"|(?:repeat(?:s|ed)?|duplicates?|superseded|excluded|discarded|removed)(?: [a-z]+)?",
-    "head count": rf"(?:n|num|number of)(?: distinct)? {_PERSON}s|{_PERSON}s? count",
     "assignments": rf"assignments?|{_PERSON}s (?:per|by) \w+",
     "skipped": "skipped|(?:was )?cancell?ed",
     "done": "annotated|seen|completed",
-    "span": "time|timestamp|span|range",
+    "span": "time|timestamp|span|range|segment|interval",
 }
-_KIND = [(kind, re.compile(pattern)) for kind, pattern in _KINDS.items()]
-_KIND.sort(key=lambda item: item[0] != "head count")
 _EVENTS = "(?:laugh(?:ter)?_)?(?:events|annotations|labels|segments|laughs)"
 _EVENTS_AFFIX = re.compile(f"^{_EVENTS}_(?:by_)?|_{_EVENTS}$")
 
@@ -45,26 +46,26 @@ def kind_of(key: str) -> str | None:
     if len(key) > 40 or key[-1:].isdecimal():
         return None
     words = as_words(key)
-    return next((kind for kind, pattern in _KIND if pattern.fullmatch(words)), None)
+    return next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, words)), None)
 
 
-def key_as_name(key: str) -> str:
+def as_name(key: str) -> str:
     """
-    >>> key_as_name("laughter_events_A1"), key_as_name("ana_events")
+    >>> as_name("laughter_events_A1"), as_name("ana_events")
     ('A1', 'ana')
     """
     return _EVENTS_AFFIX.sub("", key) or key
 
 
-def is_span_key(key: str) -> bool:
-    """Whether a pair or a mark under this key gives the times of the record that has it."""
-    return kind_of(key) == "span" or as_words(key) in ("segment", "interval")
+def position_word(key: str) -> str:
+    """What the nameless lists under a key are, if it says so."""
+    return "pass " if key == "passes" else "annotator " if "annot" in key else ""
 
 
 @lru_cache(4096)
 def time_keys(keys: tuple[str, ...]) -> tuple[str, str] | None:
     """The keys of a start and of an end or a length."""
-    roles = roles_by_name(keys[:100])
+    roles = roles_by_name(keys)
     second = roles.get("end") or roles.get("length")
     return (roles["start"], second) if "start" in roles and second else None
 
@@ -77,8 +78,58 @@ def is_array_mark(value: Any) -> bool:
     return is_time(value[first]) and is_time(value[first + 1]) and not any(map(is_nested, value))
 
 
+def is_named_mark(value: Any) -> bool:
+    """An object with a start and an end, perhaps under a key such as "segment"."""
+    if not isinstance(value, dict):
+        return False
+    spans = (cell for key, cell in value.items() if is_nested(cell) and kind_of(key) == "span")
+    return bool(time_keys(tuple(islice(value, 100)))) or any(map(is_any_mark, spans))
+
+
+def is_any_mark(value: Any) -> bool:
+    return is_named_mark(value) or is_array_mark(value)
+
+
+def _has_two_numbers(value: Any) -> bool:
+    if not isinstance(value, dict) or any(isinstance(cell, list) for cell in value.values()):
+        return False
+    keys = [key for key, cell in value.items() if is_time(cell) and key != "id"]
+    return sum(meaning(key).role in (None, "start", "end", "length") for key in keys) >= 2
+
+
+# What a file's marks are is told by the first of these that anything in it passes.
+MARK_TESTS: tuple[IsMark, ...] = (is_named_mark, is_any_mark, _has_two_numbers, lambda v: v == [])
+
+
+def leads_to(value: Any, is_mark: IsMark) -> bool:
+    if isinstance(value, dict):
+        inner = (cell for key, cell in value.items() if kind_of(key) not in ("about", "example"))
+    else:
+        inner = iter(value if isinstance(value, list) else ())
+    return is_mark(value) or any(leads_to(cell, is_mark) for cell in inner if is_nested(cell))
+
+
 def is_nested(value: Any) -> bool:
     return isinstance(value, list | dict)
+
+
+def has_only_nested(value: Any) -> bool:
+    return all(map(is_nested, value.values() if isinstance(value, dict) else value))
+
+
+def is_field(key: str, value: Any) -> bool:
+    """Whether a list or object describes the record that has it, and holds no marks of its own."""
+    is_span = kind_of(key) == "span" and is_any_mark(value)
+    return is_span or kind_of(key) in ("about", "example") or bool(roster(key, value))
+
+
+def is_unmarked(value: Any) -> bool:
+    """Whether it is what stands under a name where nothing was found."""
+    return (
+        value is None
+        or says_nothing(value)
+        or (is_nested(value) and leads_to(value, MARK_TESTS[-1]))
+    )
 
 
 def as_mark(value: Any, *, predicting: bool) -> Record:
@@ -95,37 +146,50 @@ def as_mark(value: Any, *, predicting: bool) -> Record:
     return mark
 
 
-def reshaped(record: Record) -> Any:
-    """A record that holds marks column by column, or numbered, with them as a list of objects."""
-    if record.keys() >= {"columns", "data"} and isinstance(record["data"], list):  # pandas
-        names = list(map(str, record["columns"])) if isinstance(record["columns"], list) else []
+def reshaped(record: Any) -> Any:
+    """A record that holds marks by number, by column or by position, in the usual form."""
+    if not isinstance(record, dict) or not record:
+        return record
+    first = next(iter(record))
+    if first in ("0", "1") and all(map(str.isdecimal, record)) and _is_flat_mark(record[first]):
+        return list(record.values())
+    if isinstance(record.get("columns"), list) and isinstance(record.get("data"), list):  # pandas
+        names = list(map(str, record["columns"]))
         return [dict(zip(names, row, strict=False)) for row in record["data"] if is_nested(row)]
-    keys = time_keys(tuple(record)) if len(record) < 100 else None
-    if keys and is_nested(starts := record[keys[0]]) and not is_marks_list(starts):
+    start, second = time_keys(tuple(islice(record, 100))) or ("", "")
+    if is_nested(starts := record.get(start)) and not holds_nested(starts):
         alike = {
             k: v for k, v in record.items() if type(v) is type(starts) and len(v) == len(starts)
         }
-        if keys[1] in alike:
-            marks = [
-                {"annotator" if kind_of(k) == "people" else k: _at(v, at) for k, v in alike.items()}
-                | ({"annotator": at} if isinstance(at, str) and not at.isdecimal() else {})
-                for at in (starts if isinstance(starts, dict) else range(len(starts)))
-            ]
-            return {k: v for k, v in record.items() if k not in alike} | {"events": marks}
-    people = next((roster(k, v) for k, v in record.items() if kind_of(k) == "people"), None)
-    for key, value in record.items() if people else ():
-        is_by_person = isinstance(value, list) and len(value) == len(people or ())
-        if is_by_person and all(isinstance(v, list) and not is_array_mark(v) for v in value):
-            return record | {key: dict(zip(map(str, people or ()), value, strict=True))}
+        rows = starts if isinstance(starts, dict) else range(len(starts))
+        marks = {"events": [_row(alike, at) for at in rows]}
+        return (
+            {k: v for k, v in record.items() if k not in alike} | marks
+            if second in alike
+            else record
+        )
+    people = next((roster(k, v) for k, v in record.items() if kind_of(k) == "people"), None) or ()
+    for key, lists in record.items() if people else ():
+        is_by_person = isinstance(lists, list) and len(lists) == len(people)
+        if is_by_person and all(isinstance(own, list) and not is_array_mark(own) for own in lists):
+            return record | {key: dict(zip(map(str, people), lists, strict=True))}
     return record
 
 
-def is_marks_list(value: Any) -> bool:
+def holds_nested(value: Any) -> bool:
     return any(map(is_nested, value.values() if isinstance(value, dict) else value))
 
 
-def _at(cells: Any, at: int | str) -> Any:
-    return cells.get(at) if isinstance(cells, dict) else cells[at]
+def _is_flat_mark(value: Any) -> bool:
+    return is_named_mark(value) and not any(isinstance(cell, list) for cell in value.values())
+
+
+def _row(columns: Record, at: int | str) -> Record:
+    row = {"annotator": at} if isinstance(at, str) and not at.isdecimal() else {}
+    for key, cells in columns.items():
+        cell = cells.get(at) if isinstance(cells, dict) else cells[at]
+        row["annotator" if kind_of(key) == "people" else key] = cell
+    return row
 
 
 def roster(key: str, value: Any) -> list[Any] | None:
@@ -140,7 +204,7 @@ def roster(key: str, value: Any) -> list[Any] | None:
         return re.split(r"\s*[,;|]\s*", value)
     if isinstance(value, dict):  # each with a count of marks
         return list(value) if all(isinstance(count, int) for count in value.values()) else None
-    if not isinstance(value, list) or any(is_nested(v) and is_marks_list(v) for v in value):
+    if not isinstance(value, list) or any(is_nested(v) and holds_nested(v) for v in value):
         return None
     names = list(map(name_in, value))
     return names if all(isinstance(name, str | int) for name in names) else None
@@ -165,7 +229,7 @@ def as_listing(key: str, value: Any) -> list[Record] | None:
     name = key.replace("durations", "duration")
     if name != key and meaning(name).role in ("duration", "length"):
         return [{"clip": clip, name: cell} for clip, cell in value.items()]
-    is_names = all(isinstance(c, list) and not is_marks_list(c) for c in value.values())
+    is_names = all(isinstance(c, list) and not holds_nested(c) for c in value.values())
     if kind_of(key) != "assignments" or not is_names:
         return None
     if all(map(sounds_like_annotator, value)):
