@@ -22,7 +22,7 @@ _TITLED = re.compile(
     rf"(?<![a-z])(?:{PERSON})(?![a-z])|^(?:ann|anno|annot)\W?_?r?\d+$|\w@[a-z\d-]+\.[a-z]{{2}}",
     re.IGNORECASE,
 )
-_CODED = re.compile(r"[AaRr]_?\d\d?")
+_CODED = re.compile(r"(?:[AaRr]_?|unnamed )\d\d?")
 _CLIP = re.compile(
     rf"(?<![a-z])(?:(?:{RECORDING}|rec|ep|vid|take|part|seg|segment|session|scene|track|batch|day"
     r"|trial|show|meeting|interview)\W?_?\d|(?:train|test|dev|val|valid|validation|eval)(?![a-z]))",

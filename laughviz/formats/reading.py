@@ -120,6 +120,10 @@ class Reading:
         if self._as_written:
             return self._as_written
         draft, rows = self.settled
+        if not (rows.is_read & rows.clip.where(bool)).any():
+            raise NoAnnotations(
+                f"{draft.subject(draft.groups)}: it has no annotations. Give the files of marks."
+            )
         metadata = _metadata([part.metadata for part in draft.parts])
         files = {part.file for part in rows.batch.parts}
         own = files.pop().path.stem if len(files) == 1 else self.paths.home

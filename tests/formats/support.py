@@ -5,7 +5,11 @@ import json
 import random
 import zipfile
 
-from laughviz import load_corpus
+import pytest
+
+from laughviz import OpenQuestions, load_corpus
+from laughviz.formats.plan import Plan
+from laughviz.formats.questions import Urgency
 
 
 def write(folder, files):
@@ -23,6 +27,28 @@ def load(folder, files, **options):
     """One file is named by itself; several by their folder."""
     write(folder, files)
     return load_corpus(folder / next(iter(files)) if len(files) == 1 else folder, **options)
+
+
+def asked(folder, files, **options):
+    """The questions that `stats` would ask."""
+    with pytest.raises(OpenQuestions) as raised:
+        load(folder, files, urgency=Urgency.TO_MEASURE, **options)
+    return raised.value.questions
+
+
+def readings(path, plan=None, depth=3):
+    """Every corpus that answering the questions can lead to. With no question there is one."""
+    plan = plan or Plan()
+    try:
+        yield load_corpus(path, plan=plan, urgency=Urgency.TO_MEASURE)
+    except OpenQuestions as error:
+        for answer in error.questions[0].answers if depth else ():
+            yield from readings(path, plan.with_options(**answer.options), depth - 1)
+
+
+def offers(folder, files, expected):
+    """Whether there is a question, and answers that lead to these marks."""
+    return asked(folder, files) and any(marks(found) == expected for found in readings(folder))
 
 
 def marks(corpus):

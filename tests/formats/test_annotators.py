@@ -2,8 +2,18 @@
 
 import pytest
 
-from laughviz import LaughvizError, build_corpus, load_corpus
-from tests.formats.support import counted, eaf, labels_file, load, marks, random_clips, textgrid
+from laughviz import LaughvizError, OpenQuestions, build_corpus, load_corpus
+from laughviz.formats.questions import Urgency
+from tests.formats.support import (
+    counted,
+    eaf,
+    labels_file,
+    load,
+    marks,
+    offers,
+    random_clips,
+    textgrid,
+)
 from tests.support import shared
 
 CLIPS, PEOPLE = ["clip1", "clip2", "clip3"], ["ana", "ben", "chi"]
@@ -21,35 +31,45 @@ def spread(expected, pattern):
     }
 
 
-@pytest.mark.parametrize(
-    "pattern",
-    [
-        "{who}/{clip}.txt",
-        "exports/{who}/audacity/{clip}_labels.txt",
-        "{clip}/{who}.txt",
-        "{clip}_{who}.txt",
-        "{clip} ({who}).txt",
-        "{clip}.{who}.txt",
-        "{who}_{clip}.txt",
-        "{who}/{clip}_{who}.txt",
-        "{clip}/{clip}_{who}.txt",
-    ],
-)
+PATTERNS = [
+    "{who}/{clip}.txt",
+    "exports/{who}/audacity/{clip}_labels.txt",
+    "{clip}/{who}.txt",
+    "{clip}_{who}.txt",
+    "{clip} ({who}).txt",
+    "{clip}.{who}.txt",
+    "{who}_{clip}.txt",
+    "{who}/{clip}_{who}.txt",
+    "{clip}/{clip}_{who}.txt",
+]
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
 @pytest.mark.parametrize(
     ("clips", "people"),
     [
         (CLIPS, PEOPLE),
-        (["intro", "sketch", "encore", "finale"], PEOPLE),
         (["s01_e01", "s01_e02", "s02_e01"], ["rater_1", "rater_2"]),
         (["408", "411", "412"], ["A1", "A2", "A3"]),
     ],
-    ids=["plain", "words", "raters", "numbers"],
+    ids=["plain", "raters", "numbers"],
 )
 def test_paths_that_name_the_annotator(pattern, clips, people, tmp_path):
     expected = study(clips, people)
     corpus = load(tmp_path, spread(expected, pattern))
     assert marks(corpus) == expected
     assert counted(corpus, "Annotators named after") == len(people)
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+@pytest.mark.parametrize(
+    ("clips", "people"),
+    [(["intro", "sketch", "encore"], PEOPLE), (["408", "411", "412"], ["1", "2"])],
+    ids=["words", "numbers"],
+)
+def test_paths_that_read_as_well_the_other_way_round(pattern, clips, people, tmp_path):
+    expected = study(clips, people)
+    assert offers(tmp_path, spread(expected, pattern), expected)
 
 
 @pytest.mark.parametrize(
@@ -65,13 +85,13 @@ def test_paths_that_name_the_annotator(pattern, clips, people, tmp_path):
 )
 def test_one_persons_clips_are_not_taken_for_annotators(names, tmp_path):
     files = {f"{name}.txt": labels_file([(1 + 3 * n, 2.5 + 3 * n)]) for n, name in enumerate(names)}
-    corpus = load(tmp_path, files)
+    corpus = load(tmp_path, files, urgency=Urgency.ALWAYS)
     assert (corpus.annotators, set(corpus.clips.names)) == (("annotator",), set(names))
 
 
-def test_files_of_one_recording_are_its_annotators(tmp_path):
+def test_bare_names_may_be_of_one_recording(tmp_path):
     expected = study(["party"])
-    assert marks(load(tmp_path / "party", spread(expected, "{who}.txt"))) == expected
+    assert offers(tmp_path / "party", spread(expected, "{who}.txt"), expected)
 
 
 def test_elan_files_meet_on_their_media(tmp_path):
@@ -114,10 +134,8 @@ def test_tables_in_batches(tmp_path):
 @pytest.mark.parametrize(
     ("tiers", "annotators", "labels"),
     [
-        ({"ana": "laugh", "ben": "Laugh", "chi": None}, PEOPLE, 1),
         ({"rater 1": "ha", "rater 2": "ho", "speech": "hello"}, ["rater 1", "rater 2"], 2),
         ({"laughter": "x", "applause": "x"}, ["annotator"], 2),
-        ({"Mary": "hello", "John": "goodbye"}, ["annotator"], 2),
         ({"speaker1": "laugh", "speaker2": "laugh"}, ["annotator"], 1),
     ],
 )
@@ -125,6 +143,15 @@ def test_tiers_are_annotators_or_labels(tiers, annotators, labels, tmp_path):
     grid = textgrid({tier: [(1, 2, text)] if text else [] for tier, text in tiers.items()})
     corpus = load(tmp_path, {"a.TextGrid": grid})
     assert (list(corpus.annotators), len(corpus.labels)) == (annotators, labels)
+
+
+@pytest.mark.parametrize("apart", [0, 1.5], ids=["agreeing", "disagreeing"])
+@pytest.mark.parametrize("prefix", ["", "laughs_"])
+def test_tiers_with_names_may_be_annotators_or_speakers(prefix, apart, tmp_path):
+    tiers = {f"{prefix}Ana": [(1, 2, "ha")], f"{prefix}Ben": [(1 + apart, 2 + apart, "ha")]}
+    files = {"a.TextGrid": textgrid({"words": [(0, 1, "so")]} | tiers)}
+    assert offers(tmp_path, files, {"a": {"Ana": [(1, 2)], "Ben": [(1 + apart, 2 + apart)]}})
+    assert load(tmp_path, files, annotator_from="single").annotators == ("annotator",)
 
 
 def test_elans_own_note_of_the_annotator(tmp_path):
@@ -150,7 +177,8 @@ def test_the_user_can_choose(rule, annotators, clips, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("rule", "message"), [("tier", "no tiers"), ("column", "no column"), ("suffix", "has a suffix")]
+    ("rule", "message"),
+    [("tier", "no tiers"), ("column", "no column"), ("suffix", "no name has a suffix")],
 )
 def test_a_rule_that_cannot_apply_says_so(rule, message, tmp_path):
     with pytest.raises(LaughvizError, match=message):
@@ -163,8 +191,11 @@ def test_chosen_tiers(tmp_path):
     assert (marks(corpus), counted(corpus, "other tiers")) == ({"a": {"annotator": [(1, 2)]}}, 1)
 
 
-def test_numbered_annotators_are_told_from_numbered_clips_by_their_marks():
-    corpus = load_corpus(shared("corpora/upstream/lead.zip"))
+def test_numbered_annotators_are_not_taken_for_the_scenes_around_them():
+    path = shared("corpora/upstream/lead.zip")
+    with pytest.raises(OpenQuestions, match="20 annotators, 64 clips.*\n.*--annotator-from suffix"):
+        load_corpus(path)
+    corpus = load_corpus(path, annotator_from="suffix", time_unit="s")
     assert (len(corpus.clips), len(corpus.annotators)) == (64, 20)
 
 

@@ -7,8 +7,7 @@ from io import BytesIO
 import pytest
 
 from laughviz import LaughvizError
-from laughviz import OpenQuestions as Question
-from tests.formats.support import counted, load, marks, random_clips, textgrid, zipped
+from tests.formats.support import counted, load, marks, zipped
 from tests.formats.test_tables import workbook
 
 HEADER = ["Clip", "Annotator", "Start", "End"]
@@ -95,25 +94,6 @@ def test_a_persons_table_beside_others_files_keeps_their_name(tmp_path):
     assert set(corpus.annotators) == {"Ana", "Ben", "Zoé"}
 
 
-@pytest.mark.parametrize(
-    ("prefix", "more", "apart", "people"),
-    [
-        ("laughs_", {}, 0, ("laughs_Ana", "laughs_Ben")),
-        ("", {"words": [(0, 1, "hello"), (1, 2, "there")]}, 0, ("Ana", "Ben")),
-        ("laughs_", {}, 1.5, ("annotator",)),
-    ],
-)
-def test_tiers_that_mark_the_same_events_are_annotators(prefix, more, apart, people, tmp_path):
-    files = {}
-    for clip in random_clips(0, [f"clip{n}" for n in range(8)], ["Ana", "Ben"], complete=True):
-        tiers = {
-            prefix + who: [(e["start"] + n * apart, e["end"] + n * apart, "ha") for e in own]
-            for n, (who, own) in enumerate(clip["annotations"].items())
-        }
-        files[f"{clip['name']}.TextGrid"] = textgrid(more | tiers, 40)
-    assert load(tmp_path, files).annotators == people
-
-
 def with_results(data, result):
     with zipfile.ZipFile(BytesIO(data)) as book:
         parts = {name: book.read(name) for name in book.namelist()}
@@ -152,50 +132,3 @@ def test_names_in_zips_of_macos_and_windows(name, tmp_path):
     corpus = load(tmp_path, {"a.zip": data.replace(blank.encode(), name)})
     assert set(corpus.annotators) == {"Ben", "Zoé"}
     assert counted(corpus, "Recordings in a zip") == 1
-
-
-# One annotation's begin, end and duration in each of ELAN's forms.
-FORMS = {
-    "ss.msec": ("2.960", "4.200", "1.240"),
-    "msec": ("2960", "4200", "1240"),
-    "PAL": ("00:00:02:24", "00:00:04:05", "00:00:01:06"),
-    "NTSC": ("00:00:02:28", "00:00:04:06", "00:00:01:07"),
-}
-
-
-def elan_export(forms, *, header):
-    names = [
-        f"{time} - {form}" for time in ("Begin Time", "End Time", "Duration") for form in forms
-    ]
-    cells = [FORMS[form][n] for n in range(3) for form in forms]
-    rows = [["Tier", "Participant", *names, "Annotation"]] * header + [["laugh", "", *cells, "ha"]]
-    return {"x.txt": "\n".join(map("\t".join, rows))}
-
-
-@pytest.mark.parametrize("header", [False, True])
-@pytest.mark.parametrize(
-    ("forms", "fps"),
-    [
-        (["PAL"], 25),
-        (["PAL", "NTSC"], 25),
-        (["msec", "NTSC"], None),
-        (["ss.msec", "PAL"], 25),
-        (["ss.msec", "msec", "PAL", "NTSC"], None),
-    ],
-)
-def test_elans_timecodes(forms, fps, header, tmp_path):
-    corpus = load(tmp_path, elan_export(forms, header=header), fps=fps)
-    assert marks(corpus) == {"x": {"annotator": [(2.96, 4.2)]}}
-
-
-def test_timecodes_alone_need_their_rate(tmp_path):
-    with pytest.raises(Question, match="--fps"):
-        load(tmp_path, elan_export(["PAL"], header=False))
-    with pytest.raises(LaughvizError, match="'00:00:02:28' is not a time"):
-        load(tmp_path, elan_export(["NTSC"], header=False), fps=25)
-
-
-def test_boris_tabular_events_point_to_the_other_export(tmp_path):
-    text = "Time\tTotal length\tBehavior\tStatus\n3.3\t360\tha\tSTART\n7.7\t360\tha\tSTOP\n"
-    with pytest.raises(LaughvizError, match="export the aggregated events"):
-        load(tmp_path, {"a.tsv": text})

@@ -27,7 +27,7 @@ def with_clips(*clips):
     ("text", "message"),
     [
         (with_clips(CLIP)[:-9], "line 1, column 1.*not valid JSON"),
-        (with_clips(CLIP).replace('"version": 1', '"version": 2'), '"version" is 2'),
+        (with_clips(CLIP).replace('"version": 1', '"version": 3'), '"version" is 3'),
         (HEAD + '"name": "n"}', '"clips" is missing'),
         (with_clips(CLIP, CLIP), "clips 1 and 2 are both named 'x'"),
         (f'{{"clips": [{CLIP}, {CLIP}]}}', "clips 1 and 2 are both named 'x'"),

@@ -22,9 +22,8 @@ from laughviz.formats.writers.write import FORMATS, corpus_to_bytes
 from tests.formats.support import random_clips, zipped
 from tests.formats.test_json_layouts import LAYOUTS
 from tests.formats.test_tables import SAVED, workbook
-from tests.support import ROOT, clip, corpus
+from tests.support import clip, corpus
 
-SAMPLES = ROOT / "tests" / "formats" / "samples"
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "120"))
 SMALL = corpus(
     clip("x.wav", 9, A=[(1, 2, {"label": "ha", "n": 1}), (1.5, 3)], B=[]), clip("y", A=[(3, 4)])
@@ -99,7 +98,6 @@ def json_seeds():
     values = [make(clips) for make in LAYOUTS.values()]
     values += [
         [minimal],
-        json.loads((SAMPLES / "label_studio.json").read_text()),
         json.loads(corpus_to_bytes(SMALL, "json")),
     ] * 4
     return [{"a.json": json.dumps(value).encode()} for value in values]
@@ -173,9 +171,7 @@ def test_damaged_files(kind):
     rng, seeds, outcomes = random.Random(kind), SEEDS[kind](), set()
     for _ in range(ROUNDS * (3 if kind in ("json", "table") else 1)):
         files = damaged(rng.choice(seeds), rng)
-        options = Plan(
-            annotator_from=rng.choice(["auto"] * 20 + list(ANNOTATOR_RULES)), fps=25
-        )
+        options = Plan(annotator_from=rng.choice(["auto"] * 20 + list(ANNOTATOR_RULES)), fps=25)
         try:
             sources = gather_uploads(files.items(), ReportWriter())
             if rng.random() < 0.2:

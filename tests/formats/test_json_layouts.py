@@ -4,9 +4,8 @@ import json
 
 import pytest
 
-from laughviz import LaughvizError, Study, build_corpus, load_corpus, stats_summary
-from laughviz import OpenQuestions as Question
-from tests.formats.support import counted, load, marks, random_clips, records
+from laughviz import LaughvizError, OpenQuestions, Study, build_corpus, load_corpus, stats_summary
+from tests.formats.support import asked, counted, load, marks, offers, random_clips, records
 from tests.support import run, shared
 
 ONE = {"start": 1, "end": 2}
@@ -185,7 +184,18 @@ NAMES = [
 @pytest.mark.parametrize("seed", range(len(NAMES)))
 def test_every_layout_gives_the_same_corpus(layout, seed, tmp_path):
     clips = random_clips(seed, *NAMES[seed])
-    assert records(load(tmp_path, FILES[layout](clips))) == records(build_corpus(clips))
+    expected, files = build_corpus(clips), FILES[layout](clips)
+    if NAMES[seed][1][0] == "1" and layout in (
+        "a file each",
+        "a file each, by suffix",
+        "a folder each",
+    ):
+        assert offers(tmp_path, files, marks(expected))
+        return
+    found = records(load(tmp_path, files))
+    references = [clip.pop("references", None) for clip in found.values()]
+    assert found == records(expected)
+    assert all(references) == (layout == "beside a consensus")
 
 
 def test_a_layout_gives_the_same_statistics(tmp_path):
@@ -202,13 +212,17 @@ def test_bare_mappings_either_way_round(outer, seed, tmp_path):
     for clip, who, events in looks(clips):
         first, second = (clip["name"], who) if outer == "clip" else (who, clip["name"])
         content.setdefault(first, {})[second] = [[e["start"], e["end"]] for e in events]
-    assert marks(load(tmp_path, {"a.json": content})) == marks(build_corpus(clips))
+    files, expected = {"a.json": content}, marks(build_corpus(clips))
+    if seed in (2, 3):  # the clips' names and the annotators' are of one kind
+        assert offers(tmp_path, files, expected)
+    else:
+        assert marks(load(tmp_path, files)) == expected
 
 
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
-        ({"ana": [ONE], "ben": []}, {"a": {"ana": [(1, 2)], "ben": []}}),
+        ({"A1": [ONE], "A2": []}, {"a": {"A1": [(1, 2)], "A2": []}}),
         (
             {"x.wav": [ONE], "y.wav": []},
             {"x.wav": {"annotator": [(1, 2)]}, "y.wav": {"annotator": []}},
@@ -299,7 +313,6 @@ def test_splits_and_fields_describe_clips_and_marks(tmp_path):
 @pytest.mark.parametrize(
     ("first", "second", "kept"),
     [
-        ({}, {}, (5, 6)),
         ({"pass": 2}, {"pass": 1}, (1, 2)),
         (
             {"created_at": "2026-01-01T12:00:00Z"},
@@ -318,13 +331,20 @@ def test_the_later_pass_counts(first, second, kept, tmp_path):
     assert counted(corpus, "Earlier passes") == 1
 
 
+def test_a_pass_with_no_number_or_date_is_not_dropped(tmp_path):
+    look = {"name": "x", "annotator": "A"}
+    files = {"a.json": [look | {"events": [ONE]}, look | {"events": [LATER]}]}
+    assert offers(tmp_path, files, {"x": {"A": [(5, 6)]}})
+    assert offers(tmp_path, files, {"x": {"A": [(1, 2), (5, 6)]}})
+
+
 def test_annotators_on_events_alone_leave_a_question(tmp_path):
     content = [
         {"name": "x", "events": [{**ONE, "annotator": "A"}, {**ONE, "annotator": "B"}]},
         {"name": "y", "events": [{**ONE, "annotator": "A"}]},
         {"name": "z", "events": []},
     ]
-    with pytest.raises(Question, match="--missing seen"):
+    with pytest.raises(OpenQuestions, match="--missing seen"):
         load(tmp_path, {"a.json": content})
     seen = marks(load(tmp_path, {"a.json": content}, missing="seen"))
     assert (seen["y"], seen["z"]) == ({"A": [(1, 2)], "B": []}, {"A": [], "B": []})
@@ -335,11 +355,9 @@ def test_an_unknown_layout_shows_its_keys_and_takes_a_mapping(tmp_path):
         {"stim": "x", "qui": who, "rires": [{"debut": 1, "fin": end}]}
         for who, end in (("a", 2), ("b", 3))
     ]
-    with pytest.raises(Question) as asked:
-        load(tmp_path, {"a.json": content})
-    assert set(asked.value.found) == {"stim", "qui", "debut", "fin"}
+    assert "'stim', 'qui', 'debut', 'fin'" in asked(tmp_path, {"a.json": content})[0].problem
     mapping = {"start": "debut", "end": "fin", "clip": "stim"}
-    with pytest.raises(Question, match="--field annotator=NAME"):
+    with pytest.raises(OpenQuestions, match="--field annotator=qui"):
         load(tmp_path, {"a.json": content}, fields=mapping)
     flags = [
         word
@@ -360,7 +378,7 @@ def test_keys_can_be_mapped_too(tmp_path):
     ("events", "message"),
     [
         ([ONE, {"start": 3}], r"\[0\].events\[1\]: the end is missing"),
-        ([ONE, {"label": "x"}], r"\[0\].events\[1\]: the start is missing"),
+        ([ONE, {"end": 3}], r"\[0\].events\[1\]: the start is missing"),
         ([ONE, "soon"], r"\[0\].events\[1\]: 'soon' is not a time"),
         ([{"start": float("nan"), "end": 2}], r"\[0\].events\[0\]: the start is NaN"),
         ([{"start": 3, "end": 2}], r"\[0\].events\[0\]: it ends at 2 s, before"),
@@ -381,7 +399,7 @@ def test_the_sister_release_opens_with_clean_values():
 
 
 def test_records_with_no_clip_are_not_taken_for_passes(tmp_path):
-    with pytest.raises(Question, match="--field clip=NAME"):
+    with pytest.raises(OpenQuestions, match="Different clips"):
         load(tmp_path, {"a.json": {"clips": [{"annotations": {"A1": [ONE], "A2": []}}] * 2}})
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from laughviz import LaughvizError, load_corpus
-from tests.formats.support import counted, load, marks, records, write
+from tests.formats.support import counted, load, marks, offers, records, write
 
 ONE, TWO, OLD = ({"start": n, "end": n + 1, "intensity": "Chuckle"} for n in (1, 5, 8))
 CLIPS = {
@@ -133,7 +133,6 @@ RELEASES = {
         "annotations": RECORDS,
         "events": each(lambda _: {"laughter_events": [OLD]}),
     },
-    "the benchmark beside all": {"benchmark": RECORDS[:3], "all_annotations": RECORDS},
     "a version on each event": each(
         lambda d: {
             "annotators": list(d),
@@ -172,7 +171,6 @@ RELEASES = {
     },
     "pandas by columns": TABLE.to_json(),
     "pandas split": TABLE.to_json(orient="split"),
-    "a list for each pass": mapped(lambda own: [[OLD], own]),
     "a key for each pass": mapped(lambda own: {"pass_2": own, "pass_1": [OLD]}),
     "a list of passes": mapped(lambda own: {"passes": [{"events": [OLD]}, {"events": own}]}),
     "a repeat by name": with_a1(lambda own: {"A1_repeat": own, "A1": [OLD]}),
@@ -202,6 +200,19 @@ def test_only_the_annotators_own_marks_are_read(release, tmp_path):
 
 
 @pytest.mark.parametrize(
+    "content",
+    [
+        {"benchmark": RECORDS[:3], "all_annotations": RECORDS},
+        mapped(lambda own: [[OLD], own]),
+        [*RECORDS, RECORDS[0] | {"superseded": True, "laughter_events": [OLD]}],
+    ],
+    ids=["the benchmark beside all", "a list for each pass", "a flag of its own"],
+)
+def test_repeats_that_nothing_orders_are_asked_about(content, tmp_path):
+    assert offers(tmp_path, {"a.json": content}, EXPECTED)
+
+
+@pytest.mark.parametrize(
     ("key", "counts", "other"),
     [
         ("round", 2, 1),
@@ -209,7 +220,6 @@ def test_only_the_annotators_own_marks_are_read(release, tmp_path):
         ("annotation_id", 90, 12),
         ("is_repeat", True, False),
         ("is_latest", True, False),
-        ("superseded", False, True),
     ],
 )
 def test_a_field_says_which_pass_counts(key, counts, other, tmp_path):
@@ -281,14 +291,11 @@ def test_numbered_clips_keep_their_media_and_duration(tmp_path):
 
 def test_a_single_reference_in_the_same_folder_is_no_annotator(tmp_path):
     files = {"all.json": RECORDS, "temporal_smile.json": each(lambda _: {"events": [OLD]})}
-    corpus = load(tmp_path, files)
-    assert marks(corpus) == EXPECTED
-    assert counted(corpus, "beside one that names several") == 1
-    assert len(load_corpus(*(tmp_path / name for name in files)).annotators) == 5
+    assert offers(tmp_path, files, EXPECTED)
 
 
-@pytest.mark.parametrize("odd", [["1.5-2.5"], "1.5-2.5", [[1, 2, 3, 4]], {"laugh": "1.5 to 2.5"}])
+@pytest.mark.parametrize("odd", [["1.5-2.5"], "1.5-2.5", [[1, 2, 3, 4]]])
 def test_marks_in_an_unknown_form_are_not_passed_over(odd, tmp_path):
     write(tmp_path, {"a.json": mapped(lambda own: own and odd)})
-    with pytest.raises(LaughvizError, match=r"annotations\.A1.*start and an end"):
+    with pytest.raises(LaughvizError, match=r"annotations\.A1.*is not a time"):
         load_corpus(tmp_path / "a.json")

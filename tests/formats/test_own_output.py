@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import laughviz
-from laughviz import LaughvizError, Predictions, Study, load_corpus, load_predictions
+from laughviz import LaughvizError, OpenQuestions, Predictions, Study, load_corpus, load_predictions
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.load import read_corpus
 from laughviz.formats.plan import Plan
@@ -54,10 +54,8 @@ def test_a_copy_opens_when_it_is_named_or_stands_alone(exports, to, name):
     run("convert", exports, "--to", to, "--out", exports / name)
     assert marks(load_corpus(exports / name)) == PEOPLE
     write(exports.parent, {"redone.csv": "clip,annotator,start,end\nc1,ana,1,2\n"})
-    assert (
-        marks(load_corpus(exports / name, exports.parent / "redone.csv", missing="unseen"))
-        == PEOPLE
-    )
+    with pytest.raises(OpenQuestions, match="'ana' has clip 'c1' more than once"):
+        load_corpus(exports / name, exports.parent / "redone.csv", missing="unseen")
     write(exports, {"notes.txt": "Ask about c2.", "lengths.csv": "clip,duration\nc1,9\nc2,9\n"})
     for person in ("ana", "ben"):
         (exports / f"{person}.csv").unlink()
@@ -130,7 +128,7 @@ def test_files_of_the_first_release_are_known_too(tmp_path):
 
 def test_peoples_tables_with_scores_are_read(exports):
     write(exports, {"chi.csv": b"clip,start,end,score\r\nc1,1,2,0.8\r\nc2,3,4,1\r\n"})
-    assert len(load_corpus(exports).annotators) == 3
+    assert len(load_corpus(exports, people="chi").annotators) == 3
 
 
 @pytest.mark.parametrize("given", ["model.csv", "model"])

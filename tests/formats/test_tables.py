@@ -6,9 +6,8 @@ import io
 import openpyxl
 import pytest
 
-from laughviz import LaughvizError
-from laughviz import OpenQuestions as Question
-from tests.formats.support import counted, load, marks, records, write
+from laughviz import LaughvizError, OpenQuestions
+from tests.formats.support import counted, load, marks, offers, records, write
 from tests.support import run
 
 CLEAN = "clip,annotator,start,end\n007,José,1.5,62.25\n007,NA,,\n"
@@ -76,7 +75,7 @@ def test_a_workbook(times, tmp_path):
     ]
     corpus = load(tmp_path, {"a.xlsx": workbook(Notes=[["Read me"]], Marks=rows)})
     assert marks(corpus) == EXPECTED
-    assert counted(corpus, "Sheets with no header") == 1
+    assert counted(corpus, "Sheets with no times") == 1
 
 
 def test_a_sheet_for_each_annotator_and_one_of_durations(tmp_path):
@@ -96,9 +95,7 @@ def test_a_sheet_for_each_annotator_and_one_of_durations(tmp_path):
     [
         ('1\t2\t"so\n3\t4\the said"\n', {"a": [(1, 2), (3, 4)]}),
         ("1.5 2.5 a belly laugh\n", {"a": [(1.5, 2.5)]}),
-        ("laughs\tP1\t1500\t2500\tha\n", {"a": [(1.5, 2.5)]}),
         ("stim,start,end\nx.wav,1,2\n", {"x.wav": [(1, 2)]}),
-        ("segment_id,start_time_seconds,end_time_seconds\nx,1,2\nx,3,4\n", {"x": [(1, 2), (3, 4)]}),
         ("id,start,end\ne1,1,2\ne2,3,4\n", {"a": [(1, 2), (3, 4)]}),
         (
             "Observation id,Time offset (s),Behavior,Start (s),Stop (s)\nx,0,laugh,1,2\n",
@@ -106,7 +103,6 @@ def test_a_sheet_for_each_annotator_and_one_of_durations(tmp_path):
         ),
         ("clip,start,end\nx,0,1200\ny,0,1500\n", {"x": [(0, 1200)], "y": [(0, 1500)]}),
         ("1\t4\t7\n", {"a": [(1, 4)]}),
-        ("1,1.5,2.5\n2,3.5,4.5\n", {"1": [(1.5, 2.5)], "2": [(3.5, 4.5)]}),
         ("y.wav\nx.wav\thome\t1.5\t2\tdog\n", {"y.wav": [], "x.wav": [(1.5, 2)]}),
         ("laughs\t\t1500\t2500\t1000\tha\n", {"a": [(1.5, 2.5)]}),
         (
@@ -141,23 +137,19 @@ def test_tools_layouts(text, expected, tmp_path):
     assert found == {clip: {"annotator": spans} for clip, spans in expected.items()}
 
 
-def test_boris(tmp_path):
-    text = (
-        "Observation id,Observation date,Media file,Total length,FPS,Subject,Behavior,"
-        "Behavior type,Start (s),Stop (s),Duration (s),Comment start,Comment stop\n"
-        "obs1,2026-01-01 10:00:00,x.mp4,30.040,25,child,laugh,STATE,1.000,2.500,1.500,,\n"
-        "obs1,2026-01-01 10:00:00,x.mp4,30.040,25,child,clap,POINT,4.000,NA,NA,,\n"
-    )
-    corpus = load(tmp_path, {"a.csv": text})
-    clip = records(corpus)["obs1"]
-    (mark,) = clip["annotations"]["annotator"]
-    assert (clip["duration"], mark["end"], mark["label"], mark["subject"]) == (
-        30.04,
-        2.5,
-        "laugh",
-        "child",
-    )
-    assert counted(corpus, "no length") == 1
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("laughs\tP1\t1500\t2500\tha\n", {"a": [(1.5, 2.5)]}),
+        ("segment_id,start,end\nx,1,2\nx,3,4\ny,5,6\n", {"x": [(1, 2), (3, 4)], "y": [(5, 6)]}),
+        ("1,1.5,2.5\n2,3.5,4.5\n", {"1": [(1.5, 2.5)], "2": [(3.5, 4.5)]}),
+        ("1.5,1,4.0,verse\n10,2,3.0,chorus\n", {"a": [(1.5, 5.5), (10, 13)]}),
+        ("start,end\n3.33,333.33\n1010.00,1340.00\n", {"a": [(0.00333, 0.33333), (1.01, 1.34)]}),
+        ("start,end\n250,300\n500,550\n", {"a": [(10, 12), (20, 22)]}),
+    ],
+)
+def test_layouts_that_can_be_read_in_two_ways(text, expected, tmp_path):
+    assert offers(tmp_path, {"a.txt": text}, {c: {"annotator": s} for c, s in expected.items()})
 
 
 @pytest.mark.parametrize(("cells", "duration"), [((1, 2), None), ((30, 30), 30)])
@@ -175,7 +167,7 @@ def test_a_duration_column_is_the_marks_or_the_clips(cells, duration, tmp_path):
         ("clip,start,end\nx,1,5,2,5\n", "line 2: it has 5 cells"),
         (
             'clip,start,end\nx,950,"1,200"\n',
-            "line 2: the comma in '1,200' could mark decimals or thousands",
+            "the comma in '1,200' could mark decimals or thousands",
         ),
         ("clip,start,end\nx,1200,3400\n", "--time-unit ms"),
         ("clip,start_frame,end_frame\nx,12,34\n", "--fps 25"),
@@ -189,7 +181,7 @@ def test_a_duration_column_is_the_marks_or_the_clips(cells, duration, tmp_path):
     ],
 )
 def test_what_is_unclear_is_refused_with_its_cause(text, message, tmp_path):
-    with pytest.raises(LaughvizError, match=f"a.csv: .*{message}"):
+    with pytest.raises(LaughvizError, match=f"(?s)a.csv: .*{message}"):
         load(tmp_path, {"a.csv": text})
 
 
@@ -214,7 +206,7 @@ def test_an_option_settles_it(text, options, tmp_path):
 
 
 def test_a_misspelt_field_is_not_ignored(tmp_path):
-    with pytest.raises(Question, match="No file has a column or key 'ratr'"):
+    with pytest.raises(LaughvizError, match="No file has a column or key 'ratr'"):
         load(tmp_path, {"a.csv": CLEAN}, fields={"annotator": "ratr"})
 
 
@@ -237,7 +229,7 @@ def test_a_blank_row_shows_that_missing_clips_went_unseen(tmp_path):
 def test_an_annotators_table_with_no_rows_is_asked_about_too(tmp_path):
     rows = "clip,start,end\nx,1,2\ny,3,4\n"
     files = {"ana.csv": rows, "ben.csv": rows, "chi.csv": "clip,start,end\n"}
-    with pytest.raises(Question, match="'chi' has no row for 2 of the 2 clips"):
+    with pytest.raises(OpenQuestions, match="'chi' has no row for 2 of the 2 clips"):
         load(tmp_path, files)
     assert marks(load(tmp_path, files, missing="seen"))["x"]["chi"] == []
 

@@ -130,7 +130,8 @@ def _beside(main: Level, roles: dict[str, str], blank: Level) -> Level | None:
     elif blank.ending == "roster":
         return None
     if is_on_the_way:
-        has_clip = "clip" not in roles or roles["clip"] in columns
+        clip = roles.get("clip")  # a field of that name further out is the file's
+        has_clip = not clip or (clip in columns and columns[clip].depth == main.columns[clip].depth)
         return replace(blank, columns=columns) if has_clip and not keys else None
     # A list of clips apart from the marks: one of its fields has the names that they use.
     is_listing = kind_of(blank.under) != "wrapper" or blank.columns.keys() - main.columns.keys()
@@ -176,8 +177,10 @@ def _rows(file: InputFile, main: Level, blanks: list[Level]) -> Rows:
     marks_own = {n for n in main.columns if depths[n] == main.depth and main.ending == "marks"}
     marks_own -= set(main.keys)
     is_complete = has_roster or marks_own.isdisjoint(roles.values())
-    outermost = min((depths[name] for name in (*roles.values(), *main.keys)), default=main.depth)
     columns = {name: column.cells.tolist() for name, column in level.columns.items()}
+    keys = [key for key in main.keys if len(set(columns[key])) > 1]
+    outermost = min((depths[name] for name in (*roles.values(), *keys)), default=min(main.depth, 1))
+    clips = columns.get(roles.get("clip", ""), level.order)
     for name in [name for name in columns if name not in roles.values()]:
         role, cells = meaning(name).role, columns[name]
         if role == "length" and name not in marks_own:
@@ -187,16 +190,26 @@ def _rows(file: InputFile, main: Level, blanks: list[Level]) -> Rows:
             and depths[name]
             and "round" not in roles_by_name(columns)
         ):
-            is_serial = len(set(map(str, cells))) >= len(main.values) or "id" not in name
+            is_serial = (
+                len(set(map(str, zip(cells, clips, strict=True)))) >= len(main.values)
+                or "id" not in name
+            )
             roles |= {} if name in marks_own and is_serial else {"round": name}
         elif name not in main.columns and any(is_media(str(cell)) for cell in cells[:20]):
             roles.setdefault("media", name)
-        elif depths[name] < outermost and not role and not name.startswith(LIST):
+        elif (
+            depths[name] < outermost
+            and not role
+            and ":" not in name
+            and name != LIST
+            and len(set(map(str, cells)) - {"None"}) < 2
+        ):
             file.note("Fields of a whole JSON file left out", repr(name))
             del columns[name]
     columns |= {edge: [None] * len(level.values) for edge in ("start", "end") if not marks_own}
     hints = [name for name in columns if _NAME.fullmatch(name) and name not in marks_own]
     hints += [key for key in main.keys if level.columns[key].under.startswith("annotation")]
+    hints += [key for key in keys if all(str(name).isdecimal() for name in set(columns[key]))]
     return Rows(
         file,
         JSON,

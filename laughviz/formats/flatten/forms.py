@@ -74,6 +74,8 @@ def is_array_mark(value: Any) -> bool:
     """Such as [1.5, 2.5], [1.5, 2.5, "laugh"] or ["A1", 1.5, 2.5]."""
     if not isinstance(value, list) or not 2 <= len(value) <= 12:
         return False
+    if len(value) > 3 and all(map(is_time, value)):  # such as a box in a picture
+        return False
     first = int(len(value) > 2 and isinstance(value[0], str) and not is_time(value[0]))
     return is_time(value[first]) and is_time(value[first + 1]) and not any(map(is_nested, value))
 

@@ -64,7 +64,7 @@ class Family:
         self.depth = max(len(paths.below(rows.file)) for rows in parts) - 1
         self.folders = [f"path:folder{n if n > 1 else ''}" for n in range(1, self.depth + 1)]
         hinted = dict.fromkeys(name for group in groups for name in group.first.maybe_annotator)
-        self.hinted = [name for name in hinted if self.batch.names(name).present()]
+        self.hinted = [name for name in hinted if self._is_filled(name)]
         self.meet(set(), "")
 
     def meet(self, others: set[str], only_other: str) -> None:
@@ -72,6 +72,10 @@ class Family:
         self.others, self._only_other = others, only_other
         self._layouts: dict[tuple[str, str], Layout] = {}
         self._keys: dict[str, Names] = {}
+
+    def _is_filled(self, column: str) -> bool:
+        is_mark = Names.end_to_end([group.names("start") for group in self.groups]).where(bool)
+        return bool(self.batch.names(column).where(bool)[is_mark].all() and is_mark.any())
 
     def common(self, role: str) -> str | None:
         origins = {group.fields.get(role) for group in self.groups}
@@ -252,12 +256,12 @@ def _rest(origin: str, annotator: str) -> str:
 def _sound(origin: str, names: list[str]) -> Sound:
     if origin.endswith(":extra"):
         return Sound.PERSONAL if any(map(naming.is_second_coding, names)) else Sound.OTHER
-    words = [as_words(name).split() for name in names]
     # A word that all have in common, as in BORIS_AB and BORIS_CD, is no part of a name.
-    has_stem = len(names) > 1 and all(own[1:] for own in words)
-    has_stem = has_stem and any(len({own[end] for own in words}) == 1 for end in (0, -1))
-    sound = sound_of(names)
-    return Sound.OTHER if has_stem and sound == Sound.PERSONAL else sound
+    has_stem = any(
+        len({naming.piece(name, end) for name in names}) == 1 for end in ("first", "last")
+    )
+    is_address = all("@" in name for name in names)
+    return Sound.OTHER if names[1:] and has_stem and not is_address else sound_of(names)
 
 
 def _other_tiers(names: list[str]) -> list[str]:

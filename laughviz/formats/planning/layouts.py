@@ -1,6 +1,7 @@
 """Who the annotators are and what a clip is: settled where the layout is plain, and else asked."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import natural_key
 from laughviz.formats.marks import Mapped
 from laughviz.formats.names import SOLE_ANNOTATOR, Sound
-from laughviz.formats.origins import FILE, POSITION, SHEET, described, group_codes
+from laughviz.formats.origins import FILE, POSITION, SHEET, described, group_codes, spelt
 from laughviz.formats.planning import plainness
 from laughviz.formats.planning.candidates import SINGLE, Family, Layout
 from laughviz.formats.planning.draft import Draft
@@ -20,7 +21,7 @@ from laughviz.formats.vocabulary import as_words
 _ANSWERS = 8
 _CLIP_COLUMN = re.compile(
     r"\b(?:id|trial|session|observation|stim\w*|name|subject|participant|dyad|item|song|track)\b"
-    r"|id$|^\d$"
+    r"|id$"
 )
 _OTHERWISE = "Or say where they stand, as with --pattern '{annotator}/{clip}.eaf' or --field."
 
@@ -38,9 +39,10 @@ def settle_layouts(draft: Draft) -> None:
     mixed = [f for f in families if not f.tier and any(g.fields.get("tier") for g in f.groups)]
     if any(_tiers_may_be_people(draft, family, rule) for family in mixed):
         families = _families(draft, by_tiers=True)
-    for family in families:
-        found, layout = _decided(draft, family, rule)
-        layout = layout or _ask(draft, family, found, rule)
+    decided = {family: _decided(draft, family, rule) for family in families}
+    has_people = any(layout or family.annotator for family, (_, layout) in decided.items())
+    for family, (found, layout) in decided.items():
+        layout = layout or _ask(draft, family, found, rule, has_people=has_people)
         _apply(draft, family, _with_clip_column(draft, family, layout))
 
 
@@ -54,7 +56,7 @@ def _families(draft: Draft, *, by_tiers: bool) -> list[Family]:
     families = [Family(groups, draft.given[groups[0]]) for groups in alike.values()]
     clips = {}
     for family in families if families[1:] else ():
-        pieces = [f"{FILE}:but-last", f"{FILE}:but-first", "path:folder", *family.inner]
+        pieces = [FILE, f"{FILE}:but-last", f"{FILE}:but-first", "path:folder", *family.inner]
         origins = [family.usual_clip(family.annotator or SINGLE), family.media]
         origins += pieces if family.clip is None else []
         clips[family] = {key for origin in origins for key in family.clip_keys(origin).present()}
@@ -119,7 +121,9 @@ def _decided(draft: Draft, family: Family, rule: str) -> tuple[list[Option], Lay
     return found, layout
 
 
-def _ask(draft: Draft, family: Family, found: list[Option], rule: str) -> Layout:
+def _ask(
+    draft: Draft, family: Family, found: list[Option], rule: str, *, has_people: bool
+) -> Layout:
     """Ask if need be, and return the layout to go on with."""
     origin = next(iter(_by_rule(family, rule)), None) or family.named()
     if not origin and not found:  # names such as A1 need no clip in common
@@ -133,14 +137,20 @@ def _ask(draft: Draft, family: Family, found: list[Option], rule: str) -> Layout
     likely = list(filter(plainness.could_be_people, found))
     is_stacked = not origin and _has_stacked_marks(draft, family, unasked)
     has_company = len(family.groups) < len(draft.groups)
-    is_joined = has_company and (bool(likely) or (unasked.shared > 0 and not origin))
+    is_joined = has_company and (
+        bool(likely) or (not origin and (has_people or unasked.shared > 0))
+    )
     if not (likely or is_stacked or is_joined):
         return unasked
     is_personal = any(o.sound and o.layout.clip not in family.columns for o in likely)
+    is_personal |= any(
+        o.kind == "path" and o.layout.clips > 1 and o.layout.shared > 0.9 for o in likely
+    )
     is_open = is_joined or any(plainness.is_convincing(family, option) for option in found)
     urgency = Urgency.ALWAYS if is_open else Urgency.TO_OPEN if is_personal else Urgency.TO_MEASURE
     shown = [option.layout for option in likely[:_ANSWERS]]
     shown += [option.layout for option in found if option not in likely][: 4 - min(len(shown), 3)]
+    shown = shown or [family.layout(FILE)] * is_joined
     clips = [unasked.clip, *_clip_columns(family)[:2]] if is_stacked else []
     by_position = [family.layout(POSITION, clip) for clip in clips]
     shown = [*shown, *by_position] if likely else [*by_position, *shown]
@@ -179,10 +189,12 @@ def _answer(draft: Draft, family: Family, layout: Layout, rule: str) -> Answer:
 
 
 def _clip_columns(family: Family) -> list[str]:
-    names = (
-        family.columns if "clip" not in family.given and not family.groups[0].first.is_ours else []
-    )
-    return [name for name in names if _CLIP_COLUMN.search(as_words(name))]
+    """Those named like a clip's, and with no header those before the times."""
+    if "clip" in family.given or family.groups[0].first.is_ours:
+        return []
+    leading = takewhile(lambda name: name != family.common("start"), family.batch.columns)
+    numbered = set(filter(str.isdecimal, leading))
+    return [n for n in family.columns if n in numbered or _CLIP_COLUMN.search(as_words(n))]
 
 
 def _with_clip_column(draft: Draft, family: Family, layout: Layout) -> Layout:
@@ -208,7 +220,8 @@ def _apply(draft: Draft, family: Family, layout: Layout) -> None:
     whole = layout.annotator.removesuffix(":but-repeat")
     round = family.round or (f"{whole}:repeat" if whole != layout.annotator else None)
     for group in family.groups:
-        group.fields |= {"annotator": layout.annotator, "clip": layout.clip}
+        for role, origin in (("annotator", layout.annotator), ("clip", layout.clip)):
+            group.fields[role] = spelt(origin, group.batch.columns) or ""
         group.fields |= {"round": round} if round and "round" not in draft.given[group] else {}
     draft.assume(leave_out=[name for name in layout.nobody if name not in draft.plan.people])
     files, people = family.batch.parts, sorted(layout.people, key=natural_key)

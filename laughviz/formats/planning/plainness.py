@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from laughviz.formats.names import Sound, is_participant, is_thing, layer_kind, sounds_like_clip
-from laughviz.formats.origins import FILE
+from laughviz.formats.origins import FILE, LIST
 from laughviz.formats.planning.candidates import Family, Layout
 from laughviz.formats.planning.overlap import is_attribute
 from laughviz.formats.vocabulary import as_words
@@ -101,8 +101,9 @@ def is_convincing(family: Family, option: Option) -> bool:
     is_keys_alone = (
         layout.annotator.startswith("key:") and layout.clip == FILE and layout.clips == 1
     )
-    is_of_one_clip = layout.evidence > 0 or sounds_like_clip(family.batch.paths.home)
-    is_bare = is_keys_alone or (layout.is_unnamed and not (layout.clips == 1 and is_of_one_clip))
+    is_bare = is_keys_alone or (
+        layout.is_unnamed and not (layout.clips == 1 and layout.evidence > 0)
+    )
     return layout.sound >= (Sound.CODED if is_bare else Sound.PERSONAL)
 
 
@@ -126,8 +127,10 @@ def _is_rival(family: Family, best: Option, other: Option) -> bool:
     # Numbers or letters that every clip comes with, as in scene/a001_01, may be the annotators.
     is_terse = all(re.fullmatch(r"\d{1,3}|[^\W\d]{1,3}", name) for name in theirs.people)
     is_crossed = other.kind == "path" and theirs.shared > 0.9 and theirs.clips > len(ours.people)
-    is_sure = ours.sound > Sound.PERSONAL or ours.evidence > 0
-    return is_terse and is_crossed and not is_sure and "word" not in theirs.annotator
+    is_sure = ours.sound > Sound.PERSONAL or ours.evidence > 0 or best.kind == "hint"
+    return (
+        is_terse and is_crossed and not is_sure and not re.search(f"word|{LIST}", theirs.annotator)
+    )
 
 
 def could_be_people(option: Option) -> bool:
