@@ -47,7 +47,7 @@ def attribute(name: str) -> str:
     ('intensity', 'mark.video')
     """
     is_taken = name in _ROLES or name in _CLIP_ROLES or name == PLACE or meaning(name).role
-    return f"mark.{name}" if is_taken else name
+    return f"mark.{name}" if is_taken else name or "unnamed"
 
 
 def code_columns(names: Sequence[str]) -> dict[str, str]:

@@ -6,18 +6,24 @@ from laughviz.formats.grid import Grid, has_times
 from laughviz.formats.rows import Rows
 from laughviz.formats.sources import InputFile
 from laughviz.formats.tables import read_table
+from laughviz.formats.times import is_time
 from laughviz.formats.tools import Tool
 
 _FREQUENCIES = "\\"  # starts the line on which a label's frequency range stands
+_SIX_DECIMALS = re.compile(r"-?\d+[.,]\d{6}")
 
 
 def _read(file: InputFile, grid: Grid) -> list[Rows] | None:
-    if grid.separator not in ("\t", " ") or grid.header is not None:
+    first = next(
+        (cells for cells in grid.rows if cells[0] != _FREQUENCIES and has_times(cells)), []
+    )
+    is_certain = bool(first and _SIX_DECIMALS.fullmatch(first[0]))
+    has_header = grid.header is not None and not is_time(grid.rows[grid.header][0])
+    has_number = has_times(first[1:3])
+    fits = {"\t": not any(first[3:]), " ": file.predicting or not has_number}
+    if has_header or not has_times(first[:2]):
         return None
-    first = next(filter(has_times, grid.rows), [])
-    if not has_times(first[:2]) or (any(first[3:]) and grid.separator == "\t"):
-        return None
-    if grid.separator == " " and has_times(first[1:3]) and not file.predicting:
+    if not fits.get(grid.separator, is_certain and len(first) < 4 and not has_number):
         return None
     kept = [row for row, cells in enumerate(grid.rows) if cells[0] != _FREQUENCIES]
     file.note("Frequency ranges left out", count=len(grid.rows) - len(kept))
@@ -27,8 +33,8 @@ def _read(file: InputFile, grid: Grid) -> list[Rows] | None:
     rows = read_table(file, labels)
     rows.format, rows.roles = TOOL.name, {"start": "1", "end": "2"}
     if "3" in rows.columns:
-        rows.roles["score" if file.predicting and has_times(first[1:3]) else "label"] = "3"
-    if re.fullmatch(r"-?\d+[.,]\d{6}", first[0]):  # other programs' files may count otherwise
+        rows.roles["score" if file.predicting and has_number else "label"] = "3"
+    if is_certain:  # other programs' files may count otherwise
         rows.units = {"1": "s", "2": "s"}
     return [rows]
 

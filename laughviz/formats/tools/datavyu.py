@@ -20,11 +20,13 @@ from laughviz.formats.vocabulary import file_name
 _COLUMN = re.compile(
     r"(.+?) \((MATRIX|NOMINAL|TEXT|FLOAT|INTEGER|PREDICATE)(?:,[^)]*)?\)(?:-(.*))?"
 )
-_CELL = re.compile(r"(\d+:[\d:]+),(\d+:[\d:]+),(.*)", re.DOTALL)
+_CELL = re.compile(r"(\d+:[\d:]+),(\d+:[\d:]+),?(.*)", re.DOTALL)
 # A backslash keeps the next character, even a comma or a line break, inside its value.
 _LINE = re.compile(r"(?:[^\\\n]++|\\.?)*+\n?", re.DOTALL)
 _VALUE = re.compile(r"((?:[^\\,]++|\\.)*+),", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_BRACKETS = re.compile(r"^ *\(|\)$")
+_PADDING = re.compile(r"(?<![\\,\s])[,\s]+$|^[,\s]+$|\n$")  # as a spreadsheet adds to short rows
 _UNSET = ("0", "00:00:00:000")
 
 
@@ -58,7 +60,7 @@ def _from_bytes(file: InputFile, data: bytes) -> list[Rows] | None:
 
 
 def _from_text(file: InputFile, text: str) -> list[Rows] | None:
-    first, second, *_ = [*text[:2000].splitlines(), "", ""]
+    first, second, *_ = (line.rstrip(", ") for line in [*text[:2000].splitlines(), "", ""])
     is_versioned = re.fullmatch(r"#\d", first) and (_COLUMN.fullmatch(second) or second[:2] == "0:")
     if not is_versioned and not (_COLUMN.fullmatch(first) and _CELL.match(second)):
         return None
@@ -68,16 +70,18 @@ def _from_text(file: InputFile, text: str) -> list[Rows] | None:
 def _saved_cells(file: InputFile, text: str) -> Iterator[Record]:
     tier, is_matrix, empty, number = "", False, None, 1
     codes: list[str] = []
-    for line in _LINE.findall(text.replace("\r\n", "\n")):
-        place, number, line = number, number + line.count("\n"), line.rstrip("\n")
+    for line in _LINE.findall(re.sub(r"\r\n?", "\n", text)):
+        place, number, line = number, number + line.count("\n"), _PADDING.sub("", line)
         if tier and (cell := _CELL.fullmatch(line)):
-            values = _values(cell[3][1:-1]) if is_matrix else [_ESCAPE.sub(r"\1", cell[3])]
+            values = (
+                _values(_BRACKETS.sub("", cell[3])) if is_matrix else [_ESCAPE.sub(r"\1", cell[3])]
+            )
             empty = None
             yield from _mark(file, {PLACE: place, "tier": tier}, cell[1], cell[2], codes, values)
         elif column := _COLUMN.fullmatch(line):
             yield from [empty] if empty else []
             tier, is_matrix = _ESCAPE.sub(r"\1", column[1]), column[2] == "MATRIX"
-            names = [code.rpartition("|")[0] for code in _values(column[3] or "value|")]
+            names = [code.rpartition("|")[0] or code for code in _values(column[3] or "value|")]
             codes, empty = list(code_columns(names).values()), {PLACE: place, "tier": tier}
         elif tier and line.strip():
             raise LaughvizError(

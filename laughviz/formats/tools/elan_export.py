@@ -22,10 +22,10 @@ from laughviz.formats.tools import Tool
 from laughviz.formats.tools._shared import PLACE, Record, attribute, rows_of
 from laughviz.formats.vocabulary import file_name, meaning
 
-_HEADING = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|PAL|PAL-50|NTSC)")
+_HEADING = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|PAL|PAL-50|NTSC)", re.IGNORECASE)
 _REMARK = re.compile(r'"?#(?:(?P<media>.*) -- offset: (?P<offset>-?\d+)|(?P<eaf>.*\.eaf))"?')
 _ANNOTATION_ID = re.compile(r" \[a\d+\]$")
-_RATES = {"PAL": 25, "PAL-50": 50, "NTSC": 30000 / 1001}
+_RATES = {"pal": 25, "pal-50": 50, "ntsc": 30000 / 1001}
 _CLOCK, _SECONDS, _MILLISECONDS, _TIMECODE = range(4)  # the forms, in the order of their columns
 _SAMPLE_ROWS = 30
 
@@ -90,10 +90,13 @@ def _with_header(file: InputFile, grid: Grid, header: int) -> Rows:
     # The headings are in the user's language, but their order and their forms are fixed.
     names = grid.rows[header]
     times = {c: found for c, name in enumerate(names) if (found := _HEADING.fullmatch(name))}
-    forms = [found[2] for found in times.values()]
+    forms = [found[2].lower() for found in times.values()]
     form = next((form for form in ("msec", "ss.msec") if form in forms), forms[0])
-    start, second, *_ = [c for c in times if times[c][2] == form] + list(times)[1:]
-    edge = "length" if meaning(times[second][1]).role == "length" else "end"
+    said = {column: meaning(found[1]).role for column, found in times.items()}
+    in_form = [column for column, own in zip(times, forms, strict=True) if own == form]
+    in_form.sort(key=lambda column: (said[column] != "start", said[column] == "length"))
+    start, second, *_ = in_form + list(times)[1:]
+    edge = "length" if said[second] == "length" else "end"
     lines = [line for line in _lines(file, grid, header + 1, len(names)) if line[0] != names]
     spent = times.keys() | _name_clips(lines, 0)
     others = {c: name for c, name in enumerate(numbered_apart(names)) if name and c not in spent}

@@ -1,6 +1,7 @@
 """Label Studio's JSON, JSON-MIN, CSV and TSV exports, of audio regions and of video timelines."""
 
 import base64
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,7 +10,6 @@ from typing import Any
 from urllib.parse import unquote
 
 from laughviz.base.errors import LaughvizError
-from laughviz.formats.grid import Grid
 from laughviz.formats.jsontext import parse_json
 from laughviz.formats.rows import Rows
 from laughviz.formats.sources import InputFile
@@ -19,6 +19,7 @@ from laughviz.formats.tools._shared import PLACE, Record, attribute, laid_out_by
 from laughviz.formats.vocabulary import as_name, file_name, is_media
 
 _UPLOAD = re.compile(r"(?:(?<=/upload/)|(?<=^upload/))(?:\d+/)?[0-9a-f]{8}-")
+_HEADER = re.compile(r'^.*?\bannotation_id"?([,;\t])', re.MULTILINE)
 _LABEL_KEYS = {"labels", "timelinelabels", "timeserieslabels"}
 _ANSWER_KEYS = {*_LABEL_KEYS, "choices", "text", "rating", "number", "taxonomy"}
 _TIME_KEYS = {"start", "end", "ranges"}
@@ -43,19 +44,22 @@ def _from_json(file: InputFile, content: Any) -> list[Rows] | None:
     return None
 
 
-def _from_grid(file: InputFile, grid: Grid) -> list[Rows] | None:
+def _from_text(file: InputFile, text: str) -> list[Rows] | None:
     """CSV and TSV are JSON-MIN, with the regions as JSON in a cell."""
-    header = next((r for r, cells in enumerate(grid.rows[:20]) if set(cells) >= _MINIMAL), None)
-    if header is None or not any(cell.startswith("[{") for row in grid.rows for cell in row):
+    header = _HEADER.search(text, 0, 5000) if "lead_time" in text[:5000] else None
+    if not header or "[{" not in text or text.lstrip().startswith(("[", "{")):
+        return None
+    import pandas as pd  # unlike `csv`, it takes cells of any length
+
+    table = io.StringIO(text[header.start() :])
+    with laid_out_by(TOOL.name):
+        cells = pd.read_csv(table, sep=header[1], dtype=str, na_filter=False, index_col=False)
+    if not set(cells) >= _MINIMAL:
         return None
     items = [
         {"annotation_id": None}
-        | {
-            key: parse_json(cell) if cell.startswith("[{") else cell
-            for key, cell in zip(grid.rows[header], cells, strict=False)
-            if cell
-        }
-        for cells in grid.rows[header + 1 :]
+        | {key: parse_json(c) if c.startswith("[{") else c for key, c in row.items() if c}
+        for row in cells.to_dict("records")
     ]
     return _read(file, items)
 
@@ -252,4 +256,4 @@ def _answers(parts: list[Record], is_prediction: bool) -> Record:
     return answers
 
 
-TOOL = Tool("Label Studio", from_json=_from_json, from_grid=_from_grid)
+TOOL = Tool("Label Studio", from_json=_from_json, from_text=_from_text)

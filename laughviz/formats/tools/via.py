@@ -2,18 +2,21 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
+from laughviz.base.errors import LaughvizError
 from laughviz.formats.grid import Grid, text_grid
+from laughviz.formats.jsontext import parse_json
 from laughviz.formats.rows import Rows
 from laughviz.formats.sources import InputFile
 from laughviz.formats.tools import Tool
 from laughviz.formats.tools._shared import PLACE, Record, code_columns, laid_out_by, rows_of
 from laughviz.formats.vocabulary import as_words, file_name
 
-_ATTRIBUTES = re.compile(r"^# ATTRIBUTES? = (\{.*\})", re.MULTILINE)
+_ATTRIBUTES = re.compile(r"# ATTRIBUTES? = (\{[^\r\n]*\})")
 _CHECKBOX = 2
 
 # Its place, its files, its times, its shape in the picture and its values by attribute.
@@ -39,36 +42,46 @@ def _from_json(file: InputFile, project: Any) -> list[Rows] | None:
 
 def _from_text(file: InputFile, text: str) -> list[Rows] | None:
     """The full export, whose remarks hold JSON that is not quoted as a cell."""
-    found = _ATTRIBUTES.search(text, 0, 2**20) if text.startswith("# Exported using VGG") else None
-    if not found:
+    found = _ATTRIBUTES.search(text, 0, 2**20) if "# Exported using VGG" in text[:200] else None
+    if not found or not isinstance(attributes := _parsed(found[1]), dict):
         return None
-    with laid_out_by(TOOL.name):
-        table = "\n" * text.count("\n", 0, found.end()) + text[found.end() :]
-        return _from_grid(file, text_grid(table), json.loads(found[1]))
+    table = "\n" * text.count("\n", 0, found.end()) + text[found.end() :]
+    return _from_grid(file, text_grid(table), attributes)
 
 
 def _from_grid(file: InputFile, grid: Grid, attributes: Record | None = None) -> list[Rows] | None:
     for header, cells in enumerate(grid.rows[:20]):
         names = [as_words(cell) for cell in cells] if len(cells) > 3 else []
         if "file list" in names and {"temporal segment end", "temporal coordinates"} & set(names):
+            what = "VIA exports with no list of attributes, whose options stay numbers"
+            file.note(what, count="temporal coordinates" in names and attributes is None)
             with laid_out_by(TOOL.name):
                 return [_rows(file, _entries(grid, header, names), attributes or {})]
     return None
 
 
 def _entries(grid: Grid, header: int, names: list[str]) -> Iterator[_Entry]:
-    parse = lru_cache(None)(json.loads)
+    parse = cache(_parsed)
     for row in range(header + 1, len(grid.rows)):
-        cells = dict(zip(names, grid.rows[row], strict=False))
         if grid.rows[row][0].startswith("#"):
             continue
-        if "temporal coordinates" in cells:
-            times = parse(cells["temporal coordinates"])
-        else:
-            edges = (cells.get(f"temporal segment {edge}", "") for edge in ("start", "end"))
-            times = [edge for edge in edges if edge != "undefined"]
-        shape, values = cells.get("spatial coordinates") or "[]", cells.get("metadata") or "{}"
-        yield grid.place(row), parse(cells["file list"]), times, parse(shape), parse(values)
+        cells = defaultdict(str, zip(names, grid.rows[row], strict=False))
+        edges = (cells[f"temporal segment {edge}"] for edge in ("start", "end"))
+        times = [edge for edge in edges if edge != "undefined"]
+        if "temporal coordinates" in names:
+            times = json.loads(cells["temporal coordinates"][:200])
+        files, values = parse(cells["file list"]), parse(cells["metadata"])
+        # People often tidy these two down to a file's name and a label.
+        files = files if isinstance(files, list) else [cells["file list"]]
+        values = values if isinstance(values, dict) else {"label": cells["metadata"]}
+        yield grid.place(row), files, times, parse(cells["spatial coordinates"]), values
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return parse_json(text)
+    except LaughvizError:
+        return None
 
 
 def _rows(file: InputFile, entries: Iterable[_Entry], attributes: Record) -> Rows:

@@ -50,6 +50,7 @@ EXPORTS = {
     "a file and its path": tabs(
         f"{TIMES}|ha|File|File Path", "1000|2000|x|a|/d/a.eaf", "3000|4000|x|a|/d/a.eaf"
     ),
+    "columns moved": tabs("ha|End Time - msec|BEGIN TIME - MSEC", "x|2000|1000", "x|4000|3000"),
     "no end": tabs("Begin Time - msec|Duration - msec|ha", "1000|1000|x", "3000|1000|x"),
     "blank values": tabs(f"{TIMES}|ha", "1000|2000|", "3000|4000|"),
     "PAL": tabs(
@@ -57,7 +58,7 @@ EXPORTS = {
         "00:00:01:00|00:00:02:00|x",
         "00:00:03:00|00:00:04:00|x",
     ),
-    "numbered participants": tabs("laugh|1|1000|2000|1000|x", "laugh|2|3000|4000|1000|x"),
+    "a numbered participant": tabs("laugh|1|1000|2000|1000|x", "laugh|1|3000|4000|1000|x"),
     "a slash in the tier": tabs("smile/laugh||1000|2000|1000|x", "smile/laugh||3000|4000|1000|x"),
     "blank durations": tabs("words|P|1.0|2.0|1.0|x", "gloss|P|3.0|4.0||y"),
     "clock time": tabs("ha|P|00:00:01.000|00:00:02.000|x", "ha|P|00:00:03.000|00:00:04.000|x"),

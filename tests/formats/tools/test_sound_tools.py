@@ -11,6 +11,7 @@ FILES = {
     "stray quotation marks": tabs('1|2|"so', '3|4|he said"'),
     "a label like a header": tabs("1.0|2.0|the start, the end", "3.0|4.0|x"),
     "numbers as labels": tabs("1|2|7", "3|4|8"),
+    "saved with semicolons": "1,000000;2,000000;x\n\\;9;99\n3,000000;4,000000;x\n",
     "spaces": "1.0 2.0 a belly laugh\n3.0 4.0 ha\n",
     "Raven's measures": tabs(
         f"{RAVEN}|Length (frames)|Sample Length (samples)", "1|W|1|2|80|441", "2|W|3|4|80|441"

@@ -86,3 +86,15 @@ def test_anvils_tracks_take_their_times_from_others(kind, elements, expected, tm
 def test_anvil_names_its_coder_and_its_video(tmp_path):
     files = {"1.anvil": anvil(WORDS), "2.anvil": anvil('<track name="words"/>', coder="C2")}
     assert marks(load(tmp_path, files)) == {"v.mp4": {"C1": TWO, "C2": []}}
+
+
+def test_datavyus_text_after_a_spreadsheet_has_padded_it(tmp_path):
+    text = "#4,,\rlook (MATRIX,true,)-side|NOMINAL\r00:00:01:000,00:00:02:000,(left),,\r,,\r"
+    assert all_marks(load(tmp_path, {"a.csv": text})) == [
+        {"start": 1, "end": 2, "label": "left", "tier": "look"}
+    ]
+
+
+def test_a_via_export_that_was_tidied(tmp_path):
+    text = "file_list,temporal_segment_start,temporal_segment_end,metadata\nv.mp4,1,2,laugh\n"
+    assert all_marks(load(tmp_path, {"a.csv": text})) == [{"start": 1, "end": 2, "label": "laugh"}]
