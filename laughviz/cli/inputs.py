@@ -15,6 +15,7 @@ from typing import Any
 import click
 
 from laughviz.audio.library import MediaLibrary
+from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import OMITTED, Predictions
 from laughviz.corpus.report import LoadReport
@@ -75,7 +76,7 @@ def reads_inputs(
             _echo_report(corpus.name, opened.corpus.report)
             systems = {}
             for name, file in files.items():
-                with _asking_for_flags():
+                with _asking_for_flags(for_predictions=True):
                     systems[name] = load_predictions(
                         file, omitted=omitted, **{key: options[key] for key in _FOR_PREDICTIONS}
                     )
@@ -102,10 +103,13 @@ def reads_inputs(
 
 
 @contextmanager
-def _asking_for_flags() -> Iterator[None]:
+def _asking_for_flags(*, for_predictions: bool = False) -> Iterator[None]:
     try:
         yield
     except OpenQuestions as error:
+        if for_predictions and error.questions[0].topic == "times":  # --field is the corpus's
+            problem = error.questions[0].problem
+            raise LaughvizError(f"{problem} Name them clip, start and end.") from None
         raise OpenQuestions(error.questions, in_python=False) from None
 
 

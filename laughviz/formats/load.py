@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from laughviz.base.errors import LaughvizError
 from laughviz.base.outputs import Location, write_output
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
@@ -99,8 +98,6 @@ def load_predictions(*paths: Location, omitted: str | None = None, **options: An
 def read_predictions(files: Sequence[InputFile], plan: Plan, report: ReportWriter) -> Predictions:
     reading = Reading(files, plan, Library(predicting=True))
     draft, rows = reading.settled
-    for question in (question for question in draft.questions if question.topic == "times"):
-        raise LaughvizError(f"{question.problem} Name them clip, start and end.")
     if draft.questions:
         raise OpenQuestions(draft.questions)
     report.add(draft.report.report())

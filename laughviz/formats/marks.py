@@ -94,19 +94,18 @@ class Mapped:
         fps = np.where(given > 0, given, plan.fps or 0)
         if (numbers := as_numbers(cells, unit)) is not None:
             if unit != FRAMES:
-                return to_seconds(numbers, unit)
+                return to_seconds(numbers, unit).round(9) if unit != "s" else numbers
             if fps[~np.isnan(numbers)].all():
                 return numbers / np.where(fps > 0, fps, 1)
         each = []
         for rows, first in zip(self.batch.parts, self.batch.first_row.tolist(), strict=False):
             own = slice(first, first + len(rows))  # each file has its own decimal mark
-            each.append(_in_file(rows, cells[own], unit, float(fps[own].max())))
+            beside = [
+                c for r in ("start", "end") for c in rows.columns.get(self.fields.get(r, ""), ())
+            ]
+            with naming_errors(rows.file):
+                each.append(to_seconds(cells[own], unit, float(fps[own].max()), beside))
         return np.concatenate(each)
-
-
-def _in_file(rows: Rows, cells: Sequence[object], unit: str, fps: float) -> Floats:
-    with naming_errors(rows.file):
-        return to_seconds(cells, unit, fps)
 
 
 def planned_fields(rows: Rows, plan: Plan, paths: Paths) -> Fields:

@@ -107,7 +107,7 @@ def _named(rows: Rows, entry: Mapping[str, Any]) -> Rows:
     }
     columns = kept | {"index:clip": [str(entry["clip"])] * count, "index:annotator": people}
     roles |= {"clip": "index:clip", "annotator": "index:annotator"}
-    units = dict.fromkeys((roles["start"], roles["end"]), "s") | rows.units
+    units = dict.fromkeys(roles.values(), "s") | rows.units
     return replace(rows, columns=columns, roles=roles, units=units, is_ours=True, is_complete=True)
 
 

@@ -177,7 +177,7 @@ def described(origin: str) -> str:
         up = which.removeprefix("folder")
         level = f"folder {which} of the path" if which == up else f"the folder {up} above the file"
         return level if up.isdecimal() else f"the path's {which}"
-    if which in _PIECES:
+    if base and which in _PIECES:
         word = "the rest" if "-" in which else _WORDS.get(f":{which}", f"word {which[4:]}")
         return f"{word} of {described(base)}"
     return repr(origin.removeprefix("="))

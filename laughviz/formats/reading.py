@@ -90,7 +90,7 @@ class Reading:
                 f"{wording.count(len(damaged), 'file')} cannot be read:",
                 [
                     Answer(
-                        "Leave them out",
+                        "Leave out the damaged files",
                         {"exclude": ["/".join(self.paths.below(c.file)) for c in damaged]},
                     )
                 ],

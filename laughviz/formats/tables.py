@@ -158,8 +158,10 @@ def _fill_down(rows: Rows, roles: dict[str, str]) -> None:
     changes: set[int] = set()
     for role in ("clip", "annotator") if not rows.is_ours else ():
         cells = list(rows.columns.get(roles.get(role, ""), ()))
-        if all(cells) and (
-            role == "annotator" or all(rows.columns.get(roles.get("annotator", ""), ()))
+        if (
+            not cells
+            or all(cells)
+            and (role == "annotator" or all(rows.columns.get(roles.get("annotator", ""), ())))
         ):
             continue
         named = list(pairwise((row, cell) for row, cell in enumerate(cells) if cell))

@@ -58,15 +58,21 @@ def is_timecode(cell: str) -> bool:
     return bool(found and len(re.split("[:;]", found["clock"] or "")) == 4)
 
 
-def to_seconds(cells: Sequence[Any], unit: str = "s", fps: float | None = None) -> Floats:
+def to_seconds(
+    cells: Sequence[Any], unit: str = "s", fps: float | None = None, beside: Sequence[Any] = ()
+) -> Floats:
     """Cells in seconds: NaN for a blank, and infinity for what is not a time.
+
+    The cells `beside` them help to tell decimals from thousands.
 
     >>> to_seconds(["1,5", "0:01:02.25", "0:00:01:500", "300 ms", 4, "NA", "soon"]).tolist()
     [1.5, 62.25, 1.5, 0.3, 4.0, nan, inf]
     """
     if (numbers := as_numbers(cells, unit)) is not None:
         return numbers / _per_second(unit, fps) if len(cells) else numbers
-    decimal = _decimal_mark({c.strip().lstrip("+-") for c in cells if isinstance(c, str)}, unit)
+    decimal = _decimal_mark(
+        {c.strip().lstrip("+-") for c in (*cells, *beside) if isinstance(c, str)}, unit
+    )
     seconds = np.full(len(cells), math.inf)
     for row, cell in enumerate(cells):
         with suppress(ValueError, TypeError, OverflowError):

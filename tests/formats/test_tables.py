@@ -96,7 +96,7 @@ def test_a_sheet_for_each_annotator_and_one_of_durations(tmp_path):
         ('1\t2\t"so\n3\t4\the said"\n', {"a": [(1, 2), (3, 4)]}),
         ("1.5 2.5 a belly laugh\n", {"a": [(1.5, 2.5)]}),
         ("stim,start,end\nx.wav,1,2\n", {"x.wav": [(1, 2)]}),
-        ("id,start,end\ne1,1,2\ne2,3,4\n", {"a": [(1, 2), (3, 4)]}),
+        ("id,start,end\ne1,1,2\ne2,3,4\ne3,5,6", {"a": [(1, 2), (3, 4), (5, 6)]}),
         (
             "Observation id,Time offset (s),Behavior,Start (s),Stop (s)\nx,0,laugh,1,2\n",
             {"x": [(1, 2)]},

@@ -30,6 +30,7 @@ _NO_MARKS = 'it has no events. Give each one a start and an end, as in {"start":
 def flatten(file: InputFile, content: Any) -> list[Rows]:
     if content in ([], {}):
         return [Rows(file, JSON, {}, lambda _: "the top level")]
+    content = forms.reshaped(content)
     is_mark = next((test for test in forms.MARK_TESTS if forms.leads_to(content, test)), None)
     top = Level(objects([content]), np.zeros(1, np.int64), lambda _: "")
     ends = list(Walk(is_mark, predicting=file.predicting).ends(top)) if is_mark else []
@@ -132,7 +133,7 @@ def _beside(main: Level, roles: dict[str, str], blank: Level) -> Level | None:
     if is_on_the_way:
         clip = roles.get("clip")  # a field of that name further out is the file's
         has_clip = not clip or (clip in columns and columns[clip].depth == main.columns[clip].depth)
-        return replace(blank, columns=columns) if has_clip and not keys else None
+        return replace(blank, columns=columns) if has_clip and (clip or not keys) else None
     # A list of clips apart from the marks: one of its fields has the names that they use.
     is_listing = kind_of(blank.under) != "wrapper" or blank.columns.keys() - main.columns.keys()
     for theirs in filter(None, [roles.get("clip"), *keys]) if is_listing and "clip" in own else ():
@@ -207,7 +208,9 @@ def _rows(file: InputFile, main: Level, blanks: list[Level]) -> Rows:
             file.note("Fields of a whole JSON file left out", repr(name))
             del columns[name]
     columns |= {edge: [None] * len(level.values) for edge in ("start", "end") if not marks_own}
-    hints = [name for name in columns if _NAME.fullmatch(name) and name not in marks_own]
+    hints = [
+        name for name in columns if _NAME.fullmatch(name) and name not in marks_own and depths[name]
+    ]
     hints += [key for key in main.keys if level.columns[key].under.startswith("annotation")]
     hints += [key for key in keys if all(str(name).isdecimal() for name in set(columns[key]))]
     return Rows(

@@ -59,12 +59,18 @@ class Family:
         paths, parts = groups[0].batch.paths, [rows for g in groups for rows in g.batch.parts]
         self.batch = groups[0].batch if len(groups) == 1 else Batch(parts, paths)
         self.annotator, self.clip, self.tier = map(self.common, ("annotator", "clip", "tier"))
-        media = [g.fields["media"] for g in groups if g.names("media").present()]
+        media = [
+            g.fields["media"]
+            for g in groups
+            if g.fields.get("media") and g.names("media").present()
+        ]
         self.media = f"{media[0]}:name" if media else ""
         self.depth = max(len(paths.below(rows.file)) for rows in parts) - 1
         self.folders = [f"path:folder{n if n > 1 else ''}" for n in range(1, self.depth + 1)]
         hinted = dict.fromkeys(name for group in groups for name in group.first.maybe_annotator)
-        self.hinted = [name for name in hinted if self._is_filled(name)]
+        self.hinted = [
+            name for name in hinted if self._is_filled(name) and self.batch.names(name).present()
+        ]
         self.meet(set(), "")
 
     def meet(self, others: set[str], only_other: str) -> None:
@@ -75,7 +81,7 @@ class Family:
 
     def _is_filled(self, column: str) -> bool:
         is_mark = Names.end_to_end([group.names("start") for group in self.groups]).where(bool)
-        return bool(self.batch.names(column).where(bool)[is_mark].all() and is_mark.any())
+        return bool(self.batch.names(column).where(bool)[is_mark].all())
 
     def common(self, role: str) -> str | None:
         origins = {group.fields.get(role) for group in self.groups}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from laughviz.base import wording
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.marks import Mapped, MarkRows, by_layout
 from laughviz.formats.origins import Paths, spelt
@@ -44,7 +45,9 @@ class Draft:
         return option
 
     def leaving_out(self, groups: Sequence[Mapped]) -> Answer:
-        return Answer("Leave them out", {"exclude": self.globs(groups)})
+        return Answer(
+            f"Leave out {wording.listed(globs := self.globs(groups))}", {"exclude": globs}
+        )
 
     def globs(self, groups: Sequence[Mapped]) -> list[str]:
         """Few globs that take in these files and no others, and so next week's like them."""

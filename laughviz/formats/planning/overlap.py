@@ -23,7 +23,7 @@ def is_attribute(column: str) -> bool:
 def could_name(batch: Batch, column: str) -> bool:
     """Whether a column's values recur, and are no measurements."""
     names = batch.names(column).present()
-    is_recurring = 1 < len(names) <= max(len(batch) * 0.75, 2)
+    is_recurring = 1 < len(names) <= len(batch) * 0.75 + (len(batch) == 2)
     return is_recurring and not any(_MEASURE.fullmatch(name) for name in names[:50])
 
 

@@ -59,9 +59,9 @@ def settle_references(draft: Draft, rows: MarkRows) -> None:
                 f"{place}: is {name!r} a person? A consensus, a gold standard or a localizer must "
                 "not count as one.",
                 [
-                    Answer("A reference, which is kept and does not count", {"references": [name]}),
-                    Answer("Nobody's marks, to be left out", {"leave_out": [name]}),
-                    Answer("A person", {"people": [name]}),
+                    Answer(f"{name} is a reference, kept but not counted", {"references": [name]}),
+                    Answer(f"Leave out {name}", {"leave_out": [name]}),
+                    Answer(f"{name} is a person", {"people": [name]}),
                 ],
             )
         if len(people) > 1:
@@ -123,8 +123,8 @@ def ask_about_missing(draft: Draft, rows: MarkRows) -> None:
             f"Annotator {rows.annotator.values[gaps.argmax()]!r} has no row for {gaps.max():,} of the "
             f"{clips:,} clips{others}. No row says “found nothing”. Did they see those clips?",
             [
-                Answer("No, they never looked", {"missing": "unseen"}),
-                Answer("Yes, and they found nothing", {"missing": "seen"}),
+                Answer("They never looked at those clips", {"missing": "unseen"}),
+                Answer("They looked, and found nothing", {"missing": "seen"}),
             ],
         )
 
@@ -141,7 +141,7 @@ def ask_about_bad_rows(draft: Draft, rows: MarkRows) -> None:
         draft.ask(
             "rows",
             f"{wording.count(len(bad), 'row')} cannot be used:",
-            [Answer("Leave them out", {"skip_bad_rows": True})],
+            [Answer("Leave out the bad rows", {"skip_bad_rows": True})],
             details=(
                 *details,
                 *[f"and {len(bad) - _ROWS_SHOWN:,} more"] * (len(bad) > _ROWS_SHOWN),

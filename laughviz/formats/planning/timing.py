@@ -114,7 +114,13 @@ def _find_times(draft: Draft, group: Mapped) -> None:
         draft.groups.remove(group)
         return
     is_scored = draft.is_predictions and len(numbers) == 3
-    if has_header or not adjacent or (len(numbers) > 2 and not is_scored):
+    first_two = dict(zip(("start", "end"), numbers, strict=False))
+    is_apart = first_two in adjacent and (
+        is_scored or str(columns.index(first_two["end"]) + 2) not in numbers
+    )
+    if not has_header and is_apart:
+        pairs = [first_two]
+    else:
         shown = ", ".join(repr(name[:40]) for name in columns[:20] if not name.startswith(LIST))
         answers = [
             Answer(
