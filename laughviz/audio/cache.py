@@ -14,9 +14,8 @@ import numpy as np
 from laughviz.audio.container import stamp
 from laughviz.base import limits
 from laughviz.base.arrays import Numbers
-from laughviz.base.files import atomic_path, cache_folder
+from laughviz.base.files import atomic_path, cache_folder, writing
 
-_ABANDONED_SECONDS = 24 * 3600  # a scratch file this old was left by a run that was killed
 _guard = threading.Lock()
 _makers: "WeakValueDictionary[str, threading.Lock]" = WeakValueDictionary()
 
@@ -30,7 +29,7 @@ def cached_file(name: str, make: Callable[[Path], object]) -> Path:
     path = _folder() / name
     with _guard:
         lock = _makers.setdefault(name, threading.Lock())
-    with lock:
+    with lock, writing(path):
         try:
             # Use is recorded as the access time: the modification time keys what is made from it.
             os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
@@ -55,8 +54,9 @@ def derived_array(source: Path, kind: str, compute: Callable[[], Numbers]) -> Nu
 
 
 def forget(source: Path) -> None:
-    """Delete everything that was made from a file."""
+    """Delete everything that was made from a file, and from those in turn."""
     for path in _folder().glob(f"{digest(str(source.resolve()))}-*"):
+        forget(path)
         with suppress(OSError):
             path.unlink()
 
@@ -73,8 +73,6 @@ def _trim(keep: Path) -> None:
             status = entry.stat()
             if not entry.name.startswith("."):
                 entries.append((status.st_atime_ns, status.st_size, entry.name))
-            elif time.time() - status.st_mtime > _ABANDONED_SECONDS:
-                Path(entry).unlink()
     excess = sum(size for _, size, _ in entries) - limits.MAX_MEDIA_CACHE_BYTES
     for _, size, name in sorted(entries):
         if excess > 0 and name != keep.name:

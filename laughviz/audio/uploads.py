@@ -9,32 +9,36 @@ from pathlib import Path
 from typing import BinaryIO
 
 from laughviz.audio.library import MediaLibrary, match_media
-from laughviz.audio.uploaded_file import UploadedFile
+from laughviz.audio.uploaded_file import UploadedFile, UploadFolder
 from laughviz.base import limits
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 
-_lock = threading.Lock()
+_lock = threading.RLock()  # a signal's handler takes it too
 _alive: "weakref.WeakSet[UploadedFile]" = weakref.WeakSet()
 
 
 def keep_uploads(files: Sequence[tuple[str, BinaryIO]]) -> list[UploadedFile]:
     """Store (name, content) pairs, if the server has room for them."""
     sizes = [content.seek(0, 2) for _, content in files]
-    with _lock:
-        stored = sum(kept.size for kept in _alive if kept.discard.alive)
-        if sum(sizes) + stored > limits.MAX_SERVER_UPLOAD_BYTES:
-            raise LaughvizError("The server has no room for more media now. Try fewer files.")
-        fresh = [UploadedFile(name, size) for (name, _), size in zip(files, sizes, strict=True)]
-        _alive.update(fresh)
-    for upload, (name, content) in zip(fresh, files, strict=True):
-        content.seek(0)
-        try:
+    try:
+        with _lock:
+            stored = sum(kept.size for kept in _alive if kept.discard.alive)
+            if sum(sizes) + stored > limits.MAX_SERVER_UPLOAD_BYTES:
+                raise LaughvizError("The server has no room for more media now. Try fewer files.")
+            home = (
+                next((kept.home for kept in _alive if kept.discard.alive), None) or UploadFolder()
+            )
+            named = zip(files, sizes, strict=True)
+            fresh = [UploadedFile(name, size, home) for (name, _), size in named]
+            _alive.update(fresh)
+        for upload, (_, content) in zip(fresh, files, strict=True):
+            content.seek(0)
             upload.path.parent.mkdir(parents=True, exist_ok=True)
             with upload.path.open("wb") as target:
                 shutil.copyfileobj(content, target)
-        except OSError as error:
-            raise LaughvizError(f"{name} cannot be stored: {error.strerror}.") from None
+    except OSError as error:
+        raise LaughvizError(f"The uploads cannot be stored: {error.strerror}.") from None
     return fresh
 
 
@@ -107,3 +111,4 @@ def discard_uploads() -> None:
     with _lock:
         for upload in list(_alive):
             upload.discard()
+            upload.home.discard()

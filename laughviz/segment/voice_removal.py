@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import av
 import numpy as np
-import soundfile
 import torch
 from safetensors.torch import load_file
 
@@ -78,13 +78,17 @@ def write_without_voice(source: Path, way: str, out: Path, progress: Progress = 
     """Write the track that `channels` or `network` leaves, as 16 kHz FLAC, to listen to."""
     network, duration = load_separator(torch.device("cpu")), probe(source).duration
     blocks = read_blocks(source, rate=RATE, channels=2, block_seconds=BLOCK_SECONDS)
-    with out.open("wb") as file, soundfile.SoundFile(file, "w", RATE, 1, format="FLAC") as track:
-        for window, own in in_context(blocks):
+    with av.open(str(out), "w", format="flac") as output:  # soundfile would hide a full disk
+        track = output.add_stream("flac", rate=RATE, layout="mono")
+        for step, (window, own) in enumerate(in_context(blocks), 1):
             left, right = torch.from_numpy(window)
             if way == "channels":
                 sound = (left - right) / 2
             else:
                 masked = network.without_voice(separator.spectrum((left + right) / 2))
                 sound = separator.waveform(masked, len(left))
-            track.write(sound[own].clamp(-1, 1).numpy())
-            progress(min(1.0, track.frames / RATE / duration))
+            frame = av.AudioFrame.from_ndarray(sound[None, own].clamp(-1, 1).numpy(), "flt", "mono")
+            frame.rate = RATE
+            output.mux(track.encode(frame))
+            progress(min(1.0, step * BLOCK_SECONDS / duration))
+        output.mux(track.encode(None))

@@ -1,8 +1,9 @@
 """The web server: how it starts, whom it answers, and which of its files a visitor may open."""
 
 import ipaddress
+import signal
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp
 from threadpoolctl import threadpool_limits
 
+from laughviz.audio.uploaded_file import discard_abandoned_uploads
 from laughviz.audio.uploads import discard_uploads
 from laughviz.base.errors import LaughvizError
 from laughviz.project.workspace import Workspace
@@ -49,8 +51,19 @@ middleware = [Middleware(_known_hosts_only)]
 async def lifespan(_: object) -> AsyncIterator[None]:
     # Our matrix products are small: more threads only spin, and slow the browser beside us.
     threadpool_limits(1, "blas")
+    discard_abandoned_uploads()
+    with suppress(AttributeError, ValueError):  # on Windows, or embedded in another thread
+        for number in signal.SIGHUP, signal.SIGQUIT:
+            if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                signal.signal(number, _stop)
     yield
     discard_uploads()
+
+
+def _stop(*_: object) -> None:
+    """Stop in good order on the signals that the web server leaves alone."""
+    discard_uploads()
+    signal.raise_signal(signal.SIGTERM)
 
 
 def serve(*, address: str, port: int | None, hosts: tuple[str, ...], browser: bool) -> None:

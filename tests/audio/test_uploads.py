@@ -35,7 +35,7 @@ def test_uploads_join_a_folder_and_the_useless_are_named(tmp_path, sound):
 def test_a_name_cannot_choose_where_a_file_goes(sound, name):
     library, _ = with_uploads(MediaLibrary(), STUDY, [(name, sound)])
     path = library.files["a"]
-    [home] = [folder for folder in path.resolve().parents if "laughviz-upload-" in folder.name]
+    [home] = [folder for folder in path.resolve().parents if "laughviz-uploads-" in folder.name]
     assert home.stat().st_mode & 0o077 == 0
 
 
