@@ -18,6 +18,7 @@ from laughviz.base.errors import LaughvizError
 
 if TYPE_CHECKING:
     from av.container import InputContainer
+    from av.stream import Stream
     from av.video.stream import VideoStream
 
 # Only formats that hold their own data: a playlist could name any other file or address.
@@ -60,6 +61,8 @@ class MediaInfo:
     pixel_format: str | None
     origin: float  # the timestamp that counts as time zero
     audio_start: float  # when the sound begins
+    picture_start: float
+    states_length: bool  # a recording made live may not, and then has no index to seek by
     synthetic: bool
 
     @property
@@ -99,6 +102,8 @@ def open_media(path: Path) -> Iterator["InputContainer"]:
     with file:
         head = file.read(12)
         file.seek(0)
+        if head.startswith(b"RIFX"):  # FFmpeg would decode it as noise
+            raise MediaError(path, "is a big-endian WAV file. Export it as an ordinary one.")
         guards = {"format_whitelist": _DEMUXERS, "protocol_whitelist": "none"}
         try:
             container = av.open(file, "r", container_options=guards, metadata_errors="ignore")
@@ -167,7 +172,6 @@ def _probe(path: Path, _stamp: object) -> MediaInfo:
         if found > limits.MAX_MEDIA_SECONDS:
             hours = limits.MAX_MEDIA_SECONDS / 3600
             raise MediaError(path, f"is longer than the limit of {hours:g} hours. Split it.")
-        begins = float((sound.start_time or 0) * (sound.time_base or 0)) if sound else origin
         return MediaInfo(
             duration=stated if abs(stated - found) < 0.1 else found,
             channels=sound.channels if sound else 0,
@@ -177,9 +181,16 @@ def _probe(path: Path, _stamp: object) -> MediaInfo:
             video_codec=picture.codec_context.codec.canonical_name if picture else None,
             pixel_format=picture.pix_fmt if picture else None,
             origin=origin,
-            audio_start=max(0.0, begins - origin),
+            audio_start=_start(sound, origin),
+            picture_start=_start(picture, origin),
+            states_length=stated > 0,
             synthetic=SYNTHETIC_TAG in container.metadata.values(),
         )
+
+
+def _start(stream: "Stream | None", origin: float) -> float:
+    timestamp = float((stream.start_time or 0) * (stream.time_base or 0)) if stream else origin
+    return max(0.0, timestamp - origin)
 
 
 def _last_timestamp(container: "InputContainer", expected: float) -> float:

@@ -8,17 +8,18 @@ A page that plays a clip does this:
 and hands `source` to the browser. Its addresses are relative to the page:
 
 - `source.url`, for `<audio>`, or `<video>` if `source.has_video`. It takes range requests.
+  A player that fails on it tries each of `source.fallback_urls` in turn.
 - `source.waveform_url + "?start=S&end=S&columns=N"` gives JSON: `low`, `high` and `rms` are N
   numbers each, and `peak` is the whole recording's largest magnitude, to scale them by.
 - `source.spectrogram_url` with the same query gives a PNG of N by 96 pixels, 0 to 8 kHz on the mel
   scale, low at the bottom. All windows of a recording share one colour scale.
 
 N is at most 4096. A window may reach past either end, where it is silent. Errors are JSON with a
-`message`: 404 for an address that has expired, 400 for a bad query, 422 for a damaged file.
+`message`: 404 for an address that has expired, 400 for a bad query, 422 for a damaged file or
+a full disk.
 
-The first request for a file may take a while. Where `source.needs_transcode`, a page can first call
-`browser_file(media.path, progress=...)` to show how far the copy is. Say "synthetic" beside the
-player where `source.synthetic`.
+The first request takes a while where `source.needs_transcode`. Say "synthetic" beside the player
+where `source.synthetic`.
 
 An address is a random token that stands for one version of one file. It lives only in the session
 that asked for it, and ends with that session; no request ever names a path.
@@ -27,6 +28,7 @@ that asked for it, and ends with that session; no request ever names a path.
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -38,9 +40,10 @@ from starlette.routing import Route
 
 from laughviz.audio import views
 from laughviz.audio.clips import ClipMedia
-from laughviz.audio.container import MediaError, probe_playable, stamp
-from laughviz.audio.transcode import browser_file, plays_as_is
+from laughviz.audio.container import probe_playable, stamp
+from laughviz.audio.transcode import Form, browser_file, plays_as_is
 from laughviz.base import limits
+from laughviz.base.errors import LaughvizError
 
 MAX_COLUMNS = 4096
 ADDRESSES_PER_VISITOR = 64
@@ -56,6 +59,7 @@ _HEADERS = {
 @dataclass(frozen=True)
 class MediaSource:
     url: str
+    fallback_urls: tuple[str, ...]
     waveform_url: str
     spectrogram_url: str
     duration: float
@@ -88,8 +92,10 @@ class Addresses:
         )
         _grants[grant.token] = grant
         address = f"{_PREFIX}/{grant.token}"
+        forms = {"encoded": True, "sound": info.has_video and info.has_sound}
         return MediaSource(
             url=f"{address}/play",
+            fallback_urls=tuple(f"{address}/{form}" for form, helps in forms.items() if helps),
             waveform_url=f"{address}/waveform",
             spectrogram_url=f"{address}/spectrogram",
             duration=info.duration,
@@ -122,8 +128,8 @@ def _window(request: Request) -> tuple[float, float, int]:
     return start, end, columns
 
 
-def _play(path: Path, request: Request) -> Response:
-    file, media_type = browser_file(path)
+def _play(form: Form, path: Path, request: Request) -> Response:
+    file, media_type = browser_file(path, form)
     return FileResponse(file, media_type=media_type, headers=_HEADERS)
 
 
@@ -140,7 +146,9 @@ def _spectrogram(path: Path, request: Request) -> Response:
 
 
 _VIEWS: dict[str, Callable[[Path, Request], Response]] = {
-    "play": _play,
+    "play": partial(_play, "usual"),
+    "encoded": partial(_play, "encoded"),
+    "sound": partial(_play, "sound"),
     "waveform": _waveform,
     "spectrogram": _spectrogram,
 }
@@ -155,7 +163,7 @@ def _answer(request: Request) -> Response:
     except _BadQuery:
         message = f"Give start and a later end in seconds, and 1 to {MAX_COLUMNS} columns."
         return JSONResponse({"message": message}, 400)
-    except MediaError as error:
+    except LaughvizError as error:
         return JSONResponse({"message": error.brief}, 422)
     return JSONResponse({"message": "This address has expired. Choose the clip again."}, 404)
 

@@ -41,8 +41,13 @@ def write_wav(path, seconds=1.0):
     return path
 
 
-def write_media(path, samples, rate=48_000, *, delay=0.0, gap=None, codecs=None, options=None):
-    """Encode samples (or None, for no sound) that begin at `delay`; `gap` is a span left out."""
+def write_media(
+    path, samples, rate=48_000, *, delay=0.0, gap=None, codecs=None, options=None, picture=(0, None)
+):
+    """Encode samples (or None, for no sound) that begin at `delay`; `gap` is a span left out.
+
+    `picture` is when that starts and ends; by default it ends with the sound.
+    """
     audio_codec, video_codec = codecs or CODECS[path.suffix[1:]]
     seconds = 1 if samples is None else delay + samples.shape[1] / rate
     with av.open(path, "w", options=options or {}) as output:
@@ -60,11 +65,11 @@ def write_media(path, samples, rate=48_000, *, delay=0.0, gap=None, codecs=None,
                     if not (gap and gap[0] <= packet.pts * packet.time_base < gap[1]):
                         output.mux(packet)
         if video_codec:
-            for index in range(round(seconds * 10)):
+            for index in range(round(picture[0] * 10), round((picture[1] or seconds) * 10)):
                 pixels = np.full((48, 64, 3), index * 5 % 256, np.uint8)
-                picture = av.VideoFrame.from_ndarray(pixels, format="rgb24")
-                picture.pts = index
-                output.mux(video.encode(picture))
+                image = av.VideoFrame.from_ndarray(pixels, format="rgb24")
+                image.pts = index
+                output.mux(video.encode(image))
             output.mux(video.encode(None))
     return path
 

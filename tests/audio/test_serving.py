@@ -11,6 +11,8 @@ from laughviz.audio.clips import ClipMedia
 from laughviz.ui import media_routes
 from laughviz.ui.media_routes import Addresses, routes
 from tests.audio.media import click, write_media, write_wav
+from tests.ui.support import open_page
+from tests.ui.timeline import timeline_data
 
 WINDOW = "?start=0&end=1&columns=10"
 
@@ -44,6 +46,36 @@ def test_what_a_browser_cannot_play_is_served_transcoded(client, tmp_path, visit
     assert (source.has_video, source.needs_transcode) == (True, True)
     reply = client.get(source.url)
     assert (reply.headers["content-type"], reply.content[4:8]) == ("video/mp4", b"ftyp")
+
+
+def test_a_player_that_fails_has_a_new_encoding_and_then_the_sound_alone(client, tmp_path, visitor):
+    source = visitor.source(ClipMedia(write_media(tmp_path / "a.webm", click(0.5, 1)), False))
+    types = [client.get(url).headers["content-type"] for url in (source.url, *source.fallback_urls)]
+    assert types == ["video/webm", "video/mp4", "audio/flac"]
+
+
+def test_an_unusable_cache_gives_a_message(client, media, visitor, monkeypatch):
+    monkeypatch.setenv("LAUGHVIZ_CACHE", str(media.path))
+    source = visitor.source(media)
+    assert client.get(source.url).status_code == 200
+    for url in source.waveform_url + WINDOW, *source.fallback_urls:
+        assert "could not save a working file" in client.get(url).json()["message"]
+    assert "could not save a working file" in timeline_data(open_page("clips"))["problem"]
+
+
+@pytest.mark.parametrize("suffix", ["aiff", "avi"])
+def test_a_full_disk_is_not_blamed_on_the_recording(client, tmp_path, visitor, cache, suffix):
+    resource = pytest.importorskip("resource")
+    source = visitor.source(ClipMedia(write_media(tmp_path / f"a.{suffix}", click(1, 9)), False))
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, before[1]))
+    try:
+        replies = [client.get(url) for url in (source.url, source.waveform_url + WINDOW)]
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert all("Make room on the disk" in reply.json()["message"] for reply in replies)
+    assert not list(cache.iterdir())
+    assert client.get(source.url).status_code == 200
 
 
 def test_the_views_show_the_click(client, media, visitor):

@@ -11,7 +11,7 @@ from laughviz.base import limits
 from tests.audio.media import click, click_time, write_media, write_wav
 
 
-@pytest.mark.parametrize("suffix", ["wav", "flac", "ogg", "m4a", "mp4", "webm"])
+@pytest.mark.parametrize("suffix", ["wav", "flac", "m4a", "mp4", "webm"])
 def test_what_browsers_play_is_not_copied(tmp_path, suffix):
     path = write_media(tmp_path / f"a.{suffix}", click(0.5, 1))
     assert browser_file(path)[0] == path
@@ -21,6 +21,8 @@ def test_what_browsers_play_is_not_copied(tmp_path, suffix):
     ("suffix", "channels", "delay", "media_type"),
     [
         ("mp3", 2, 0, "audio/mp4"),
+        ("ogg", 1, 0, "audio/flac"),
+        ("mp4", 2, 0.5, "video/mp4"),
         ("aiff", 1, 0, "audio/flac"),
         ("wav", 8, 0, "audio/flac"),
         ("m4a", 1, 0.5, "audio/flac"),

@@ -11,6 +11,7 @@ export class Player {
       stretch: null,
       looping: false,
       problem: "",
+      failures: 0,
     });
     for (const name of ["play", "pause", "loadedmetadata", "seeked"])
       media.addEventListener(name, changed);
@@ -22,7 +23,7 @@ export class Player {
       this.stretch = null;
       changed();
     });
-    media.addEventListener("error", () => this.explain());
+    media.addEventListener("error", () => this.recover());
   }
 
   get playing() {
@@ -40,13 +41,18 @@ export class Player {
   /** Another sound of the same clip carries on from where this one is. */
   load(source, { carryOn }) {
     if (source?.url === this.source?.url && carryOn) return;
-    const { time, playing, media } = this;
-    Object.assign(this, { source, problem: "" }, carryOn ? {} : { stretch: null });
-    if (source) media.src = source.url;
+    const { time, playing } = this;
+    Object.assign(this, { source, problem: "", failures: 0 }, carryOn ? {} : { stretch: null });
+    this.open(source?.url, carryOn ? { time, playing } : {});
+  }
+
+  open(url, { time, playing }) {
+    const { media } = this;
+    if (url) media.src = url;
     else media.removeAttribute("src");
     media.load();
-    if (source && carryOn && time) media.currentTime = time;
-    if (source && carryOn && playing) this.resume();
+    if (url && time) media.currentTime = time;
+    if (url && playing) this.resume();
   }
 
   /** Play `{start, end}` from its start. */
@@ -97,15 +103,18 @@ export class Player {
     media.currentTime = this.looping ? stretch.start : stretch.end;
   }
 
-  /** The element only says that it failed; the server's answer says why. */
-  async explain() {
-    const { source } = this;
+  /** The element only says that it failed. Unless the server says why, try the next form. */
+  async recover() {
+    const { source, media } = this,
+      url = media.src;
     if (!source) return;
-    const answer = await fetch(source.url, { headers: { Range: "bytes=0-0" } })
-      .then((response) => response.json())
-      .catch(() => ({}));
-    if (source !== this.source) return;
-    this.problem = answer.message ?? "This browser could not play the file.";
+    const answer = await fetch(url, { headers: { Range: "bytes=0-0" } })
+      .then((response) => (response.ok ? {} : response.json()))
+      .catch(() => ({ message: "The sound could not be fetched. Is the app still running?" }));
+    if (url !== media.src) return;
+    const fallback = source.fallback_urls[this.failures++];
+    if (fallback && !answer.message) this.open(fallback, this);
+    else this.problem = answer.message ?? "This browser could not play the file.";
     this.changed();
   }
 }

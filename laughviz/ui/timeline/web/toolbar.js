@@ -36,8 +36,8 @@ export function showControls(timeline) {
   find(".status").textContent = problem || statusOf(player);
 }
 
-function statusOf({ source, loading }) {
+function statusOf({ source, loading, failures }) {
   if (!source) return "This clip has no media.";
   if (!loading) return "";
-  return source.needs_transcode ? "Converting for the browser…" : "Loading…";
+  return source.needs_transcode || failures ? "Converting for the browser…" : "Loading…";
 }
