@@ -148,7 +148,7 @@ def probe_playable(path: str | Path) -> MediaInfo:
     return _probe(Path(path), stamp(Path(path)))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=100_000)
 def _probe(path: Path, _stamp: object) -> MediaInfo:
     with open_media(path) as container:
         sound, picture = next(iter(container.streams.audio), None), picture_of(container)

@@ -17,6 +17,7 @@ from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 
 Parts = tuple[str, ...]
+Closeness = tuple[int, bool, bool]  # folders in common, the same spelling, the same extension
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:[/\\]", re.IGNORECASE)  # a URL, or a Windows drive
 # Of one recording in several forms, the one with a picture shows most.
@@ -83,13 +84,24 @@ def _stem(name: str) -> str:
     return name.rpartition(".")[0] if name.endswith(MEDIA_SUFFIXES) else name
 
 
+def _as_uploaded(name: str) -> str:
+    """A file's name as Label Studio rewrites it.
+
+    >>> _as_uploaded("take 1 (b)")
+    'take_1_b'
+    """
+    return re.sub(r"[^-\w.]", "", name.replace(" ", "_"))
+
+
 def _match(corpus: Corpus, exact: Mapping[str, Path], shelf: Mapping[Parts, Path]) -> NamedFiles:
     wanted = dict(zip(corpus.clips.names, corpus.clips.media, strict=True))
     by_stem: dict[str, list[Parts]] = defaultdict(list)
     for parts in shelf:
-        by_stem[_stem(_fold(parts[-1]))].append(parts)
+        stem = _stem(_fold(parts[-1]))
+        for spelling in {stem, _as_uploaded(stem)}:
+            by_stem[spelling].append(parts)
     files, missing = dict(exact), {}
-    claims: dict[Path, dict[str, tuple[str, tuple[int, bool]]]] = defaultdict(dict)
+    claims: dict[Path, dict[str, tuple[str, Closeness]]] = defaultdict(dict)
     for name, media in wanted.items():
         if name in exact:
             continue
@@ -118,17 +130,16 @@ def _match(corpus: Corpus, exact: Mapping[str, Path], shelf: Mapping[Parts, Path
     return NamedFiles({name: files[name] for name in wanted if name in files}, missing, unused)
 
 
-def _closest(
-    value: str, by_stem: Mapping[str, list[Parts]]
-) -> tuple[Parts, tuple[int, bool]] | None:
-    """The file named like `value`, and how close it is: folders in common, the same extension."""
+def _closest(value: str, by_stem: Mapping[str, list[Parts]]) -> tuple[Parts, Closeness] | None:
+    """The file named like `value`, and how close it is."""
     if _SCHEME.match(value):
         value = unquote(re.split("[?#]", value)[0])
     *folders, last = [_fold(part) for part in _split(value)] or [""]
 
-    def closeness(parts: Parts) -> tuple[int, bool]:
+    def closeness(parts: Parts) -> Closeness:
         pairs = zip(reversed(folders), map(_fold, reversed(parts[:-1])), strict=False)
-        return [*(a == b for a, b in pairs), False].index(False), _fold(parts[-1]) == last
+        shared, name = [*(a == b for a, b in pairs), False].index(False), _fold(parts[-1])
+        return shared, _stem(name) in (_stem(last), last), name == last
 
     candidates = by_stem.get(_stem(last)) or by_stem.get(last)
     if not candidates:

@@ -117,8 +117,8 @@ def _controls(shown: MediaLibrary) -> None:
         form.form_submit_button("Use this folder", on_click=change, args=(use_folder,))
     if set_aside := shown.set_aside:
         blocks.problem(
-            f"Set aside: {wording.count(len(set_aside), 'recording')} of another length than the "
-            "clip's marks or duration call for."
+            f"Set aside: {wording.count(len(set_aside), 'recording')} whose length does not fit the "
+            "clip's marks or duration."
         )
         row = st.container(horizontal=True, vertical_alignment="bottom")
         chosen = row.multiselect(
@@ -132,7 +132,7 @@ def _controls(shown: MediaLibrary) -> None:
             key="media.trust",
             disabled=not chosen,
             on_click=change,
-            args=(lambda *_: shown.trusting(chosen),),
+            args=(lambda library, _: library.trusting(chosen),),
             help="A clip with no duration takes its recording's, and marks past that are left out.",
         )
     if shown.files or set_aside:

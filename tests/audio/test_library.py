@@ -39,6 +39,9 @@ def matches(folder, files, *clips, **options):
         ("a.mp4", ["a.mp4.wav"], "a.mp4.wav"),
         ("y/1", ["x/1.wav", "y/1.wav"], "y/1.wav"),
         ("caf\u00e9", ["cafe\u0301.wav"], "cafe\u0301.wav"),
+        ("take_1_b.wav", ["take 1 (b).wav"], "take 1 (b).wav"),
+        ("take_1", ["take 1.wav", "take_1.flac"], "take_1.flac"),
+        ("take_1", ["take 1.wav", "take (1).wav"], None),
         ("007", ["7.wav"], None),
         ("a.eaf", ["a.eaf"], None),
         ("1", ["x/1.wav", "y/1.wav"], None),
@@ -52,6 +55,7 @@ def test_a_clip_never_takes_the_sound_of_another(tmp_path):
     assert matches(tmp_path, ["x/1.wav"], "x/1.wav", "y/1.wav") == {"x/1.wav": "x/1.wav"}
     assert matches(tmp_path, [], "x/1", "y/1") == {"x/1": "x/1.wav"}
     assert matches(tmp_path, [], "y/1", "z/1") == {}
+    assert matches(tmp_path, ["a b.wav"], "a_b", "a b") == {"a b": "a b.wav"}
 
 
 def test_clips_may_name_one_file(tmp_path):
