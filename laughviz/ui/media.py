@@ -117,8 +117,8 @@ def _controls(shown: MediaLibrary) -> None:
         form.form_submit_button("Use this folder", on_click=change, args=(use_folder,))
     if set_aside := shown.set_aside:
         blocks.problem(
-            f"Set aside: {wording.count(len(set_aside), 'recording')} whose length does not fit the "
-            "clip's marks or duration."
+            f"Set aside: {wording.count(len(set_aside), 'recording')} whose length does not fit "
+            "the clip's marks or duration."
         )
         row = st.container(horizontal=True, vertical_alignment="bottom")
         chosen = row.multiselect(
