@@ -20,11 +20,12 @@ from laughviz.formats.public import fetch
 from laughviz.formats.writers.write import write_corpus, write_predictions
 from laughviz.project.opening import load_corpus
 from laughviz.report.document import write_report
+from laughviz.report.notebook import excerpt
 from laughviz.review.exports import review_tiers, soft_targets
 from laughviz.scoring.systems import Tuning
-from laughviz.sections.findings_json import findings_summary
-from laughviz.sections.summary import score_summary, stats_summary
+from laughviz.sections.summary import findings_summary, score_summary, stats_summary
 from laughviz.study.study import Study
+from laughviz.study.view import View
 
 __all__ = [
     "Corpus",
@@ -33,8 +34,10 @@ __all__ = [
     "Predictions",
     "Study",
     "Tuning",
+    "View",
     "__version__",
     "build_corpus",
+    "excerpt",
     "fetch",
     "findings_summary",
     "load_corpus",

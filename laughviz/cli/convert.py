@@ -7,12 +7,12 @@ import click
 from laughviz.base import wording
 from laughviz.base.outputs import write_output
 from laughviz.cli.inputs import Inputs, reads_inputs
-from laughviz.cli.settings import takes_settings
+from laughviz.cli.settings import takes_view
 from laughviz.formats.writers.targets import SoftTargets
 from laughviz.formats.writers.write import CONVERT, FORMATS, check_corpus_output, write_corpus
 from laughviz.review.exports import review_tiers, soft_targets
 from laughviz.sections import notes
-from laughviz.study.study import Study
+from laughviz.sections.results import Results
 
 _TARGETS = {"targets-npz": SoftTargets.to_npz, "targets-csv": SoftTargets.to_csv}
 
@@ -37,14 +37,14 @@ _TARGETS = {"targets-npz": SoftTargets.to_npz, "targets-csv": SoftTargets.to_csv
     is_flag=True,
     help="Add tiers with the majority consensus and the disputes (eaf, textgrid, audacity).",
 )
-@takes_settings
-def command(inputs: Inputs, study: Study, to: str, out: Path, review: bool) -> None:
+@takes_view(reports_cleaning=False)
+def command(inputs: Inputs, results: Results, to: str, out: Path, review: bool) -> None:
     """Write annotations in another format, with every mark as it was given.
 
     The options from --label to --seed shape only the review tiers and the soft targets.
     """
     check_corpus_output(out, to, inputs.paths)
-    corpus = inputs.corpus
+    corpus, study = results.corpus, results.study
     if to in _TARGETS:
         if review:
             raise click.UsageError("--review adds tiers, which soft targets do not have.")

@@ -10,6 +10,8 @@ import click
 
 from laughviz.base import wording
 from laughviz.cli.terminal import one_line, plain_streams, unfiltered
+from laughviz.sections.parts import Footnote, Tiles
+from laughviz.sections.section import Section, in_print
 from laughviz.sections.table import Table
 from laughviz.study.study import Study
 
@@ -18,20 +20,31 @@ def print_json(summary: dict[str, Any]) -> None:
     click.echo(json.dumps(summary, indent=2, allow_nan=False))
 
 
-def print_heading(study: Study) -> None:
-    selection = study.selection
-    sizes = [
-        (len(selection.clips), "clip"),
-        (len(selection.annotators), "annotator"),
-        (len(selection.marks), "mark"),
-    ]
-    label = f", label {selection.label}" if selection.label else ""
-    counts = ", ".join(wording.count(*size) for size in sizes)
+def print_sections(study: Study, sections: Iterable[Section]) -> None:
+    """Nothing is printed until all is computed, so that an error leaves no half report."""
+    shown, selection = list(in_print(sections)), study.selection
+    sizes = len(selection.clips), len(selection.annotators), len(selection.marks)
+    counts = ", ".join(map(wording.count, sizes, ("clip", "annotator", "mark")))
     print_notes(
-        f"{study.corpus.name}: {counts}{label}",
+        f"{study.corpus.name}: {counts}" + f", label {selection.label}" * bool(selection.label),
         wording.SIMULATED if study.corpus.simulated else None,
         study.corpus.metadata.get("note"),
     )
+    for section, parts in shown:
+        if any(isinstance(part, str | Tiles | Table) for part in parts):
+            click.secho(f"\n== {one_line(section.heading)} ==", bold=True)
+        for part in parts:
+            match part:
+                case str(text) | Footnote(text=text):
+                    print_notes(text)
+                case Tiles(tiles):
+                    rows = [(tile.name, tile.value, tile.basis) for tile in tiles]
+                    print_table("", ("Figure", "Value", "Basis"), rows)
+                case Table():
+                    print_table(
+                        part.title * (part.title != section.heading), part.header, part.texts()
+                    )
+                    print_notes(part.cut_short())
 
 
 def print_notes(*notes: object) -> None:
@@ -56,15 +69,8 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     console = Console(file=unfiltered(sys.stdout), markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = 200  # a file or a pipe has no edge to wrap at
-    console.print(f"\n{one_line(title)}", style="bold")
+    console.print(f"\n{one_line(title)}" if title else "", style="bold")
     console.print(table)
-
-
-def print_result(table: Table | None, *notes: object) -> None:
-    """A table, unless it is empty, and then what is said of it."""
-    if table and table.rows:
-        print_table(table.title, table.header, table.texts())
-    print_notes(*notes)
 
 
 @contextmanager

@@ -6,10 +6,9 @@ import click
 
 from laughviz.cli.inputs import Inputs, reads_inputs
 from laughviz.cli.output import print_progress
-from laughviz.cli.settings import takes_study, takes_tuning
-from laughviz.report.document import write_report
-from laughviz.scoring.systems import Tuning
-from laughviz.study.study import Study
+from laughviz.cli.settings import DESIGN, GROUPS, JITTER_FROM, TUNING, takes_view
+from laughviz.report.document import save_report
+from laughviz.sections.results import Results
 
 
 @click.command()
@@ -21,11 +20,8 @@ from laughviz.study.study import Study
     type=click.Path(dir_okay=False, path_type=Path),
     help="Where to write it.",
 )
-@takes_study
-@takes_tuning
-def command(inputs: Inputs, study: Study, tuning: Tuning, out: Path) -> None:
+@takes_view(*GROUPS, *TUNING, *DESIGN, JITTER_FROM)
+def command(inputs: Inputs, results: Results, out: Path) -> None:
     """Write the findings, the leaderboard and a methods paragraph as HTML that opens offline."""
-    write_report(
-        study, out, inputs.predictions, tuning, inputs=inputs.paths, progress=print_progress
-    )
+    save_report(results, out, inputs=inputs.paths, progress=print_progress)
     click.echo(f"Wrote {out}", err=True)

@@ -1,15 +1,24 @@
-"""The options that choose what is measured, shared by `stats`, `score` and `report`."""
+"""The options that set fields of the View, shared by the commands that measure."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
+from laughviz.audio.library import MediaLibrary
 from laughviz.cli.inputs import Command, Inputs
-from laughviz.scoring.systems import Tuning
+from laughviz.cli.output import progress_bar
+from laughviz.findings import Findings
+from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
+from laughviz.scoring.systems import UNTUNED, Tuning
+from laughviz.sections.results import Results
 from laughviz.stats.matching import MATCHERS
-from laughviz.study.study import Study
+from laughviz.study.view import DEFAULT_VIEW, View
+
+Option = Callable[[Command], Command]
 
 
 def _where(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
@@ -22,93 +31,111 @@ def _where(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
     return where
 
 
-def _setting(*names: str, **details: Any) -> Any:
-    return click.option(*names, show_default=True, **details)
+def _tiers(_: click.Context, __: click.Parameter, given: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, given.replace(",", " ").split()))
+    except ValueError:
+        raise click.BadParameter("write seconds with commas between, as in 0.1,0.2.") from None
 
 
-def _seconds(name: str, help: str) -> Any:
-    return _setting(name, metavar="S", type=click.FloatRange(0, 3600), default=0.0, help=help)
+def _option(flag: str, metavar: str | None, help: str, field: str = "", **details: Any) -> Option:
+    """An option for a field of the View, or of Tuning, with that field's default."""
+    field = field or flag[2:].replace("-", "_")
+    if not details.get("multiple"):
+        details.setdefault("default", (vars(DEFAULT_VIEW) | vars(UNTUNED))[field])
+    return click.option(flag, field, metavar=metavar, help=help, show_default=True, **details)
 
 
-_STUDY_OPTIONS = (
-    _setting("--label", metavar="NAME", help="Keep one label's marks, or pool them with 'all'."),
-    _setting("--frame", metavar="S", default=0.1, help="Frame length in seconds."),
-    _setting("--alpha", "miscoverage", metavar="A", default=0.1, help="α: 0.1 is 90% coverage."),
-    _setting(
-        "--matcher",
-        type=click.Choice(list(MATCHERS)),
-        default="overlap",
-        help="How marks are matched into events.",
+def _repeatable(flag: str, metavar: str, help: str, field: str = "") -> Option:
+    callback = _where if "=" in metavar else None
+    return _option(flag, metavar, f"{help} Repeatable.", field, multiple=True, callback=callback)
+
+
+_SECONDS = click.FloatRange(0, 3600)
+_SETTINGS = (
+    _option("--label", "NAME", "Keep one label's marks, or pool them with 'all'."),
+    _option("--frame", "S", "Frame length in seconds."),
+    _option("--alpha", "A", "α: 0.1 is 90% coverage.", "miscoverage"),
+    _option("--matcher", None, "How marks are matched into events.", type=click.Choice(MATCHERS)),
+    _option("--min-annotators", "N", "Leave out clips with fewer."),
+    _repeatable("--annotator", "NAME", "Keep only this annotator.", "annotators"),
+    _repeatable("--clips-where", "FIELD=VALUE", "Keep only such clips, as in split=test."),
+    _repeatable("--events-where", "ATTRIBUTE=VALUE", "Count only such events, after matching."),
+    _option("--attribute", "NAME", "The attribute that plays intensity's part."),
+    _option("--seed", "N", "Seeds resampling and other random draws."),
+    click.option(
+        "--view",
+        metavar="ADDRESS",
+        default="",
+        help="Start from the choices in an address of the app. Other options change them.",
     ),
-    _setting("--min-annotators", metavar="N", default=2, help="Leave out clips with fewer."),
-    _setting(
-        "--annotator",
-        "annotators",
-        metavar="NAME",
-        multiple=True,
-        help="Keep only this annotator. Repeatable.",
-    ),
-    _setting(
-        "--clips-where",
-        metavar="FIELD=VALUE",
-        multiple=True,
-        callback=_where,
-        help="Keep only such clips, as in split=test. Repeatable.",
-    ),
-    _setting(
-        "--events-where",
-        metavar="ATTRIBUTE=VALUE",
-        multiple=True,
-        callback=_where,
-        help="Count only such events, after matching. Repeatable.",
-    ),
-    _setting("--attribute", metavar="NAME", help="The attribute that plays intensity's part."),
-    _setting("--seed", metavar="N", default=0, help="Seeds resampling and other random draws."),
 )
-_TUNING_OPTIONS = (
-    _setting("--threshold", metavar="X", type=float, help="Drop predictions that score lower."),
-    _seconds("--close-gaps", "Join predictions that are closer than this."),
-    _seconds("--min-length", "Then drop predictions shorter than this."),
+GROUPS = (
+    _repeatable("--first", "VALUE", "Compare events with this value of the attribute…"),
+    _repeatable("--second", "VALUE", "… with those that have this one."),
 )
-
+TUNING = (
+    _option("--threshold", "X", "Drop predictions that score lower.", type=float),
+    _option("--close-gaps", "S", "Join predictions that are closer than this.", type=_SECONDS),
+    _option("--min-length", "S", "Then drop predictions shorter than this.", type=_SECONDS),
+)
+DESIGN = (
+    _option(
+        "--jitter",
+        "S,S…",
+        "The ranking experiment's tiers.",
+        default=",".join(f"{tier:g}" for tier in DEFAULT_VIEW.jitter),
+        callback=_tiers,
+    ),
+    _option("--seeds", "N", "Its repeats."),
+    _option("--weight", "W", "The band score's share of its full score."),
+)
+JITTER_FROM = _option(
+    "--jitter-from", None, "What it adds noise to.", type=click.Choice([CONSENSUS, ANNOTATOR])
+)
+ranking_option = click.option(
+    "--ranking", is_flag=True, help="Run the ranking experiment. Its own options imply it."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-def takes_settings(command: Command) -> Command:
-    """Add the study's options, and call the command with `study` beside `inputs`."""
+def takes_view(*more: Option, reports_cleaning: bool = True) -> Option:
+    """Add the settings and `more` options, and call the command with `results` beside `inputs`."""
 
-    @functools.wraps(command)
-    def studying(inputs: Inputs, **rest: Any) -> None:
-        settings = {field.name: rest.pop(field.name) for field in fields(Study) if field.kw_only}
-        command(inputs=inputs, study=Study(inputs.corpus, **settings), **rest)
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def viewing(inputs: Inputs, view: str, **rest: Any) -> None:
+            chosen, tuned = _given(View, rest), _given(Tuning, rest)
+            if "ranking" in rest and chosen.keys() & {"jitter", "seeds", "weight", "jitter_from"}:
+                rest["ranking"] = True
+            start = View.from_address(view)
+            tuning = {
+                name: Tuning(**vars(start.tuning.get(name, UNTUNED)) | tuned)
+                for name in inputs.predictions
+            }
+            chosen_view = start.but(**chosen, tuning=tuning)
+            media = inputs.media if chosen_view.listen_to != "none" else MediaLibrary()
+            results = Results(
+                inputs.corpus, chosen_view, inputs.predictions, media, progress_bar=progress_bar
+            )
+            if reports_cleaning:
+                # Names that the corpus lacks are refused here, before anything is printed.
+                groups = {side: chosen.get(side, ()) for side in ("first", "second")}
+                _ = results.study.events, Findings(results.study, **groups).contrast
+                for note in results.study.selection.report:
+                    click.echo(f"{inputs.corpus.name}: {note}", err=True)
+            command(inputs=inputs, results=results, **rest)
 
-    return _with_options(studying, _STUDY_OPTIONS)
+        wrapped: Command = viewing
+        for option in reversed((*_SETTINGS, *more)):
+            wrapped = option(wrapped)
+        return wrapped
+
+    return decorate
 
 
-def takes_study(command: Command) -> Command:
-    """Like `takes_settings`, for a command that always measures: it prints what cleaning did."""
-
-    @functools.wraps(command)
-    def cleaning(inputs: Inputs, study: Study, **rest: Any) -> None:
-        # Names that the corpus lacks are refused here, before anything is printed.
-        _ = study.focus, study.events
-        for note in study.selection.report:
-            click.echo(f"{inputs.corpus.name}: {note}", err=True)
-        command(inputs=inputs, study=study, **rest)
-
-    return takes_settings(cleaning)
-
-
-def takes_tuning(command: Command) -> Command:
-    """Add the options that tune predictions, and call the command with `tuning`."""
-
-    @functools.wraps(command)
-    def tuned(**rest: Any) -> None:
-        tuning = Tuning(**{field.name: rest.pop(field.name) for field in fields(Tuning)})
-        command(tuning=tuning, **rest)
-
-    return _with_options(tuned, _TUNING_OPTIONS)
-
-
-def _with_options(command: Command, options: tuple[Any, ...]) -> Command:
-    return functools.reduce(lambda wrapped, option: option(wrapped), reversed(options), command)
+def _given(kind: type, values: dict[str, Any]) -> dict[str, Any]:
+    """Take a dataclass's fields out of `values`, and return those that the user typed."""
+    source = click.get_current_context().get_parameter_source
+    own = {each.name: values.pop(each.name) for each in fields(kind) if each.name in values}
+    return {name: value for name, value in own.items() if source(name) != ParameterSource.DEFAULT}

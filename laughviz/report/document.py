@@ -4,65 +4,47 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from laughviz.base import paper, seal, wording
+from laughviz.base import seal, wording
 from laughviz.base.outputs import check_output, write_output
 from laughviz.base.version import __version__
 from laughviz.corpus.predictions import Predictions
-from laughviz.report.methods import methods_paragraph, tuning_words, what_to_quote
-from laughviz.scoring.scorer import Scorer
+from laughviz.report.html import template
+from laughviz.report.methods import methods_paragraph, what_to_quote
 from laughviz.scoring.systems import UNTUNED, Tuning
 from laughviz.sections import thumbnail
-from laughviz.sections.headlines import headlines, verdict
+from laughviz.sections.catalog import TOPICS
+from laughviz.sections.headlines import verdict
+from laughviz.sections.localizers import tuning_words
+from laughviz.sections.results import Results
+from laughviz.sections.section import in_print
 from laughviz.study.settings import as_filters
 from laughviz.study.study import Study
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
-MAX_ROWS = 100
-
-
-def report_html(
-    study: Study,
-    systems: Mapping[str, Predictions] | None = None,
-    tuning: Tuning | Mapping[str, Tuning] = UNTUNED,
-    *,
-    progress: Callable[[str], object] = lambda title: None,
-) -> str:
-    """The same study gives the same text. `progress` hears of each section as it is finished."""
-    from jinja2 import Environment, PackageLoader, StrictUndefined
+def report_html(results: Results, *, progress: Callable[[str], object] = lambda name: None) -> str:
+    """The same results give the same text. `progress` hears of each topic as it is finished."""
     from plotly.offline import get_plotlyjs
 
-    # It brings in nearly every figure, which `import laughviz` and the app's start do not need.
-    from laughviz.report.sections import sections
-
-    systems = systems or {}
-    scorer, parts = study.scorer(systems, tuning), []
-    for section in sections(study, scorer):
-        parts.append(section)
-        progress(section.title)
-    pages = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
-    pages.filters["plotly"] = _plain_figure
-    measured = bool(len(study.selection.clips))
-    return pages.get_template("report.html").render(
+    study, scorer, topics = results.study, results.scorer, {}
+    lead = verdict(study)
+    for name, topic in TOPICS.items():
+        printed = in_print(topic.in_print(results))
+        shown = [(section, [part for part in parts if part != lead]) for section, parts in printed]
+        if shown := [(section, parts) for section, parts in shown if parts]:
+            topics[name] = shown
+        progress(name.capitalize())
+    return template("report.html").render(
         seal=seal.BLANK,
         corpus=study.corpus,
         simulated=wording.SIMULATED if study.corpus.simulated else None,
-        verdict=verdict(study),
+        verdict=lead,
         quotes=list(what_to_quote(study, scorer)),
         methods=methods_paragraph(study, scorer),
-        headlines=headlines(study) if measured else [],
-        paper=paper,
-        thumbnails=thumbnail.most_disputed_clips(study),
-        thumbnail_key=thumbnail.key(study.selection, study.focus),
         thumbnail_style=thumbnail.STYLE,
-        sections=parts,
-        max_rows=MAX_ROWS,
-        provenance=_provenance(study, systems, scorer),
+        topics=topics,
+        provenance=_provenance(results),
         changes=[*study.corpus.report, *study.selection.report],
         plotly_js=get_plotlyjs(),
     )
@@ -73,30 +55,33 @@ def write_report(
     path: str | Path,
     systems: Mapping[str, Predictions] | None = None,
     tuning: Tuning | Mapping[str, Tuning] = UNTUNED,
+    **view: Any,
+) -> None:
+    """Write every page's sections and a methods paragraph as one HTML file.
+
+    `view` sets other fields of the View, such as the groups `first` and `second`.
+    """
+    save_report(Results.of(study, systems, tuning, **view), Path(path))
+
+
+def save_report(
+    results: Results,
+    path: Path,
     *,
     inputs: Iterable[Path] = (),
-    progress: Callable[[str], object] = lambda title: None,
+    progress: Callable[[str], object] = lambda name: None,
 ) -> None:
-    """Write the findings, the leaderboard and a methods paragraph as one HTML file."""
     inputs = list(inputs)
     check_output(path, "report", inputs)
-    text = report_html(study, systems, tuning, progress=progress)
+    text = report_html(results, progress=progress)
     write_output(text.encode(errors="replace"), path, "report", inputs)
 
 
-def _plain_figure(figure: "Figure") -> dict[str, Any]:
-    plain = json.loads(figure.to_json())
-    plain["layout"].pop("template", None)  # the page gives its own, light or dark
-    return plain
-
-
-def _provenance(
-    study: Study, systems: Mapping[str, Predictions], scorer: Scorer
-) -> list[tuple[str, str]]:
+def _provenance(results: Results) -> list[tuple[str, str]]:
     def filters(where: Any) -> str:
         return "; ".join(f"{name}: {', '.join(values)}" for name, values in as_filters(where))
 
-    metadata = study.corpus.metadata
+    study, metadata = results.study, results.corpus.metadata
     rows = [
         ("laughviz", __version__),
         ("Corpus", study.corpus.name),
@@ -116,9 +101,10 @@ def _provenance(
         ("Event matcher", study.matcher),
         ("Events compared by", study.focus),
         ("Seed", str(study.seed)),
+        ("All choices, for --view", results.view.address),
     ]
-    for name, predictions in systems.items():
+    for name, predictions in results.systems.items():
         digest = hashlib.sha256(json.dumps(list(predictions.rows())).encode()).hexdigest()
         rows.append((f"SHA-256 of {name}", digest))
-        rows.append((f"Tuning of {name}", tuning_words(scorer.systems[name].tuning)))
+        rows.append((f"Tuning of {name}", tuning_words(results.scorer.systems[name].tuning)))
     return [(name, str(value)) for name, value in rows if value]

@@ -6,10 +6,9 @@ from laughviz.base import paper, wording
 from laughviz.base.version import __version__
 from laughviz.scoring.leaderboard import default_score, standing
 from laughviz.scoring.scorer import Scorer
-from laughviz.scoring.systems import Tuning
 from laughviz.sections import notes
+from laughviz.sections.localizers import system_title, tuning_words
 from laughviz.sections.scorecard import SCORE_NAMES, human_score, in_a_sentence
-from laughviz.sections.scoring_style import system_title
 from laughviz.stats.agreement import compared_clips
 from laughviz.stats.bootstrap import RESAMPLES
 from laughviz.stats.ceiling import human_ceiling
@@ -166,16 +165,3 @@ def _scoring(scorer: Scorer) -> Iterator[str]:
             f"{system_title(scorer, name)}{f' ({tuned})' if tuned else ''} had a "
             f"{in_a_sentence(default_score(scorer))} of {score}." + _on_marked_clips(scorer, name)
         )
-
-
-def tuning_words(tuning: Tuning) -> str:
-    """
-    >>> tuning_words(Tuning(0.5, 0.2))
-    'threshold 0.5, gaps under 0.2 s closed'
-    """
-    parts = [
-        tuning.threshold is not None and f"threshold {tuning.threshold:g}",
-        tuning.close_gaps and f"gaps under {tuning.close_gaps:g} s closed",
-        tuning.min_length and f"predictions under {tuning.min_length:g} s dropped",
-    ]
-    return ", ".join(str(part) for part in parts if part)

@@ -51,6 +51,7 @@ class System:
     tuning: Tuning = UNTUNED
     unscored: int = 0  # predictions that passed a threshold for want of a score
     outside: int = 0  # predictions of which no part lies within their clip
+    predictions: Predictions | None = None  # a baseline has none
 
     @property
     def track(self) -> Track:
@@ -126,6 +127,7 @@ def _tuned(placed: _Placed, tuning: Tuning) -> System:
         Comparison(
             full_panel(selection), track.take(track.spans.length >= micros(tuning.min_length))
         ),
+        predictions=predictions,
         tuning=tuning,
         unscored=unscored,
         outside=int(((start >= limit[clip]) | (end <= 0)).sum()),

@@ -4,13 +4,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from laughviz.audio.acoustics import SILENCE, AcousticFindings
-from laughviz.audio.measure import PROFILE_TIMES, Acoustics
+from laughviz.audio.acoustics import SILENCE, AcousticFindings, acoustic_findings
+from laughviz.audio.envelope import FRAME, PADDING
+from laughviz.audio.library import MediaLibrary
+from laughviz.audio.measure import PROFILE_TIMES, Acoustics, audible_clips, measure_events
 from laughviz.base import paper, wording
+from laughviz.base.memo import memoized
 from laughviz.sections import style
-from laughviz.sections.table import COUNT, SCORE, Field, Table
+from laughviz.sections.parts import (
+    Beside,
+    Chart,
+    Footnote,
+    OnPage,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import COUNT, SCORE, Heading, Link, Table
 from laughviz.sections.verdicts import direction
 from laughviz.stats.bootstrap import Estimate
+from laughviz.stats.events import Events
 from laughviz.stats.model import FOLDS
 from laughviz.stats.rates import FEW_EVENTS
 
@@ -20,9 +31,99 @@ if TYPE_CHECKING:
 SYNTHETIC = "This sound is synthetic: its fades and loudness were designed in, and prove nothing."
 NO_MEDIA = "No event's clip has media, so there is no sound to measure."
 MAX_POINTS = 4000
+SAMPLE_CLIPS = 100
 
 _SECONDS_TICKS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
 _FAILURES_NAMED = 3
+
+
+class Sound(Section):
+    """Nothing is decoded until the view asks for it."""
+
+    title = "Sound"
+    method = (
+        f"The **envelope** is the RMS of {1000 * FRAME:g} ms frames. From its peak in an event, "
+        "the **attack** is the time back to half that height and the **decay** the time on to half "
+        f"again, looking up to {PADDING:g} s beyond the event; the marks only say where to look. "
+        "Both are compared on events that two or more people marked. **Loudness** is the "
+        "envelope's mean between the event's median onset and offset, as recorded. For it, the "
+        "model has log loudness in the attribute's place."
+    )
+    json_path = ("acoustics",)
+
+    def parts(self) -> Parts:
+        clips = len(audible_clips(self.study.events, self.results.media))
+        if not clips:
+            yield OnPage(NO_MEDIA)
+            yield Link("data", label="Add media")
+            return
+        offered = {"none": "Nothing yet", "sample": f"A sample of {SAMPLE_CLIPS} clips"}
+        offered["all"] = f"{'All ' * (clips > 1)}{wording.count(clips, 'clip')}"
+        if clips <= 1.5 * SAMPLE_CLIPS and self.view.listen_to != "sample":
+            del offered["sample"]
+        yield OnPage(
+            "Do laughs fade more slowly than they rise, and are the quiet ones the contested ones? "
+            "Measuring decodes each clip once, and keeps its envelope for next time."
+        )
+        yield self.picker("listen_to", "Measure", offered, kind="switch")
+        if found := self._found():
+            yield from _heard(found)
+
+    def data(self) -> Json:
+        if not (found := self._found()):
+            return {}
+        return {
+            "synthetic": found.acoustics.synthetic,
+            "clips": found.acoustics.clips,
+            "events": len(found.acoustics.events),
+            "events_unheard": found.acoustics.unheard,
+            "envelope": found.asymmetry,
+            "contrast": found.contrast,
+            "loudness": found.separation,
+            "models": found.models,
+            "unreadable": found.acoustics.failures,
+        }
+
+    def _found(self) -> AcousticFindings | None:
+        if self.view.listen_to not in ("sample", "all"):
+            return None
+        events, media = self.study.events, self.results.media
+        most_clips = SAMPLE_CLIPS if self.view.listen_to == "sample" else None
+        if most_clips not in (heard := _heard_so_far(events, media)):
+            with self.results.progress_bar("Measuring the sound") as bar:
+                heard[most_clips] = measure_events(
+                    events, media, most_clips=most_clips, progress=bar
+                )
+        return acoustic_findings(heard[most_clips], self.findings.contrast, seed=self.study.seed)
+
+
+@memoized(keep=1)
+def _heard_so_far(events: Events, media: MediaLibrary) -> dict[int | None, Acoustics]:
+    return {}
+
+
+def _heard(found: AcousticFindings) -> Parts:
+    acoustics, events = found.acoustics, found.acoustics.events
+
+    def opens(point: list[Any]) -> Link:
+        row = int(point[0])
+        span = float(events.onset[row]), float(events.offset[row])
+        return Link.to_clip(events.selection.clips.names[events.clip[row]], span)
+
+    yield Footnote(coverage_sentence(acoustics))
+    if not len(events):
+        return
+    yield shape_sentence(found)
+    if found.asymmetry.n:
+        envelope = Chart(lambda: profile_figure(acoustics), "The median envelope around a peak")
+        shapes = Chart(lambda: shape_figure(acoustics), "Decay against attack", opens=opens)
+        yield Beside([envelope, shapes])
+    if unshaped := found.asymmetry.unshaped:
+        left_out = wording.count(unshaped, "co-marked event")
+        yield Footnote(f"Left out: {left_out} whose sound does not fall to half its peak.")
+    yield f"{loudness_sentence(found)} {model_sentence(found)}"
+    yield Chart(lambda: loudness_figure(found), "How loud the events are")
+    yield acoustics_table(found)
 
 
 def coverage_sentence(acoustics: Acoustics) -> str:
@@ -127,11 +228,11 @@ def acoustics_table(found: AcousticFindings) -> Table:
     return Table(
         "Acoustic findings" + " (synthetic sound)" * found.acoustics.synthetic,
         [
-            Field("Figure"),
-            Field("Value", SCORE),
-            Field("95% CI"),
-            Field("Events", COUNT),
-            Field("The paper's", "%g", f"Published for {paper.CORPUS}; not computed here."),
+            Heading("Figure"),
+            Heading("Value", SCORE),
+            Heading("95% CI"),
+            Heading("Events", COUNT),
+            Heading("The paper's", "%g", f"Published for {paper.CORPUS}; not computed here."),
         ],
         [
             (name, figure.value, wording.interval(figure.interval, 2), *rest)

@@ -1,13 +1,23 @@
 """How reliable the labels are, in words, charts and tables (the paper's section 4.1)."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from laughviz.base import wording
+from laughviz.corpus.selection import label_option
 from laughviz.findings import Findings
 from laughviz.sections import notes
-from laughviz.sections.forest import Dot, Series, forest
+from laughviz.sections.forest import Dot, Series, forest, how_to_read
 from laughviz.sections.headlines import alpha_headline, presence_headline
-from laughviz.sections.table import COUNT, PERCENT, SCORE, Field, Table, percent
+from laughviz.sections.parts import (
+    Beside,
+    Chart,
+    Footnote,
+    Tile,
+    Tiles,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import COUNT, PERCENT, SCORE, Heading, Link, Table, percent
 from laughviz.stats.agreement import compared_clips, frame_facts
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.labels import MAX_LABELS
@@ -26,13 +36,82 @@ _STABLE = 0.03
 _RARE = 0.1
 _MANY_FRAMELESS = 0.05
 _FEW_CLIPS = 10
-_ALPHA = Field("Krippendorff's α", SCORE, "1 is perfect agreement, and 0 is chance")
-_INTERVAL = Field("95% CI", meaning="Resampling whole clips")
+_ALPHA = Heading("Krippendorff's α", SCORE, "1 is perfect agreement, and 0 is chance")
+_INTERVAL = Heading("95% CI", meaning="Resampling whole clips")
+
+
+class Reliability(Section):
+    title = "Reliability"
+    method = (
+        "Each clip is cut into frames, and each annotator has marked a frame or not. "
+        "**Krippendorff's α** is one minus the disagreement seen over the disagreement that chance "
+        "would give, with every frame as a unit. Frames of one clip are alike, so its interval "
+        "resamples whole clips 1,000 times. The thresholds of 0.80 and 0.667 are Krippendorff's "
+        "rule of thumb, not a test."
+    )
+
+    def parts(self) -> Parts:
+        yield agreement_sentence(self.study)
+        yield _tiles(self.study)
+        yield Footnote(*alpha_caveats(self.study))
+
+    def data(self) -> Json:
+        return {"frames": frame_facts(self.study.selection, self.study.frame)}
+
+
+class Stability(Section):
+    title = "Frame size and panel"
+
+    def parts(self) -> Parts:
+        findings = self.findings
+        yield stability_sentence(findings)
+        if any(alpha.value is not None for alpha in findings.alpha_by_frame.values()):
+            alt = "Krippendorff's alpha at each frame size, and at three annotators"
+            yield Beside(
+                [Chart(lambda: stability_figure(findings), alt), stability_table(findings)]
+            )
+
+    def data(self) -> Json:
+        by_frame = self.findings.alpha_by_frame.items()
+        return {
+            "alpha_by_frame": [{"frame": s, "krippendorff_alpha": alpha} for s, alpha in by_frame],
+            "alpha_at_three": self.findings.alpha_at_three,
+        }
+
+
+class Attributes(Section):
+    title = "Attributes"
+    method = (
+        "For an **attribute** the units are events, and the values are those that their markers "
+        "gave."
+    )
+
+    def parts(self) -> Parts:
+        yield attributes_sentence(self.findings)
+        yield Footnote(*attribute_caveats(self.findings))
+        yield attributes_table(self.findings)
+
+    def data(self) -> Json:
+        return {"attribute_agreement": self.findings.attribute_agreement}
+
+
+class Labels(Section):
+    title = "Labels"
+
+    def parts(self) -> Parts:
+        findings = self.findings
+        if len(self.study.corpus.labels) > 1:
+            yield labels_sentence(findings)
+            if rows := len(findings.labels):
+                alt = "Krippendorff's alpha for each label"
+                yield Chart(lambda: labels_figure(findings), alt, how_to_read(rows, "highest"))
+                yield labels_table(findings)
+
+    def data(self) -> Json:
+        return {"labels": self.findings.labels}
 
 
 def agreement_sentence(study: Study) -> str:
-    if not len(study.selection.clips):
-        return notes.no_clips(study)
     alpha = study.krippendorff_alpha
     if alpha.value is None:
         return f"Krippendorff's α is undefined: {_why_undefined(study)}."
@@ -51,23 +130,20 @@ def agreement_sentence(study: Study) -> str:
     )
 
 
-def agreement_tiles(study: Study) -> list[tuple[str, str, str, str]]:
-    """Each a name, a value, what it counts, and what it means."""
+def _tiles(study: Study) -> Tiles:
     facts = frame_facts(study.selection, study.frame)
     clips = wording.count(compared_clips(study.selection), "clip")
     frames = f"Of the {wording.milliseconds(study.frame)} frames of {clips}"
-    alpha, presence = (
-        (figure.name, figure.value, figure.basis, figure.meaning)
-        for figure in (alpha_headline(study), presence_headline(study))
-    )
     alike = "The frames that two annotators label alike, with no allowance for chance."
     marked = "The share of an annotator's frames that they mark. Chance agreement follows from it."
-    return [
-        alpha,
-        ("Frames labelled alike", wording.percent(facts.alike, 1), frames, alike),
-        ("Frames marked", wording.percent(facts.marked, 1), frames, marked),
-        presence,
-    ]
+    return Tiles(
+        [
+            replace(alpha_headline(study), published="", page=""),
+            Tile("Frames labelled alike", wording.percent(facts.alike, 1), frames, alike),
+            Tile("Frames marked", wording.percent(facts.marked, 1), frames, marked),
+            replace(presence_headline(study), published="", page=""),
+        ]
+    )
 
 
 def alpha_caveats(study: Study) -> list[str]:
@@ -134,7 +210,7 @@ def stability_figure(findings: Findings) -> "Figure":
 def stability_table(findings: Findings) -> Table:
     return Table(
         "Krippendorff's α by frame size and panel",
-        [Field("Condition"), Field("Clips", COUNT), _ALPHA, _INTERVAL],
+        [Heading("Condition"), Heading("Clips", COUNT), _ALPHA, _INTERVAL],
         [
             (name, clips, alpha.value, wording.interval(alpha.interval, 3))
             for name, clips, alpha in _conditions(findings)
@@ -178,9 +254,9 @@ def attributes_table(findings: Findings) -> Table:
     return Table(
         "Agreement on attributes",
         [
-            Field("Attribute"),
-            Field("Events", COUNT, "Those for which two or more markers gave a value"),
-            Field("Markers differ", meaning="Events whose markers gave more than one value"),
+            Heading("Attribute"),
+            Heading("Events", COUNT, "Those for which two or more markers gave a value"),
+            Heading("Markers differ", meaning="Events whose markers gave more than one value"),
             _ALPHA,
             _INTERVAL,
         ],
@@ -232,15 +308,15 @@ def labels_table(findings: Findings) -> Table:
     return Table(
         "Each label on its own",
         [
-            Field("Label"),
-            Field("Marks", COUNT),
-            Field("Marked", PERCENT, "The share of an annotator's frames"),
+            Heading("Label"),
+            Heading("Marks", COUNT),
+            Heading("Marked", PERCENT, "The share of an annotator's frames"),
             _ALPHA,
             _INTERVAL,
-            Field("Contested", meaning="Events that not all of a clip's annotators marked"),
-            Field("Who mark", PERCENT, "The mean share of a clip's annotators who mark an event"),
-            Field("Onset (s)", "%.2f", "Mean spread between an event's markers"),
-            Field("Offset (s)", "%.2f", "Mean spread between an event's markers"),
+            Heading("Contested", meaning="Events that not all of a clip's annotators marked"),
+            Heading("Who mark", PERCENT, "The mean share of a clip's annotators who mark an event"),
+            Heading("Onset (s)", "%.2f", "Mean spread between an event's markers"),
+            Heading("Offset (s)", "%.2f", "Mean spread between an event's markers"),
         ],
         [
             (
@@ -256,6 +332,7 @@ def labels_table(findings: Findings) -> Table:
             )
             for name, label in findings.labels.items()
         ],
+        opens=lambda row: Link("", {"label": label_option(row[0])}, "Study"),
     )
 
 

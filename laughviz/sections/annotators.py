@@ -1,14 +1,20 @@
 """Who differs, and how, in words, charts and tables (the paper's Table 4, and beyond)."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from laughviz.base import wording
 from laughviz.corpus.column import natural_key
 from laughviz.findings import Findings
 from laughviz.sections import notes, style, verdicts
-from laughviz.sections.forest import MAX_ROWS, Dot, Series, forest
-from laughviz.sections.table import COUNT, SCORE, Field, Table, percent
+from laughviz.sections.forest import MAX_ROWS, Dot, Series, forest, how_to_read, rows_left_out
+from laughviz.sections.parts import (
+    Beside,
+    Chart,
+    Footnote,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import COUNT, SCORE, Heading, Link, Table, percent
 from laughviz.stats.annotators import MIN_CLIPS
 from laughviz.stats.rates import FEW_EVENTS
 
@@ -16,6 +22,74 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _SHARES_SHOWN = 3
+
+
+class Outliers(Section):
+    title = "Who differs"
+    method = (
+        "Someone **stands out** when Krippendorff's α would rise without them, by a fifth of their "
+        "share of the annotations or more, with an interval above 0. Intervals resample whole "
+        "clips 1,000 times."
+    )
+
+    def parts(self) -> Parts:
+        yield annotators_sentence(self.findings)
+
+    def data(self) -> Json:
+        without = self.findings.alpha_without
+        return {"annotators": {name: {"without": alpha} for name, alpha in without.items()}}
+
+
+class Profiles(Section):
+    title = "Profiles"
+    method = (
+        "**Profiles** count the clips on which anyone marked something. **F1 against peers** "
+        "compares an annotator's frames with those that more than half of the others marked, "
+        "averaged over clips."
+    )
+
+    def parts(self) -> Parts:
+        findings, charts = self.findings, []
+        if any(one.f1_against_peers.value is not None for one in findings.profiles.values()):
+            alt = "Each annotator's frame F1 against the others"
+            charts.append(Chart(lambda: profile_figure(findings), alt))
+        if any(one.change.value is not None for one in findings.alpha_without.values()):
+            alt = "The change in Krippendorff's alpha without each annotator"
+            caption = Footnote(
+                "Right of the dotted line, agreement is higher without that person. Lines are 95% "
+                f"intervals, and a hollow dot rests on fewer than {MIN_CLIPS} clips.",
+                rows_left_out(len(findings.profiles), "most influential"),
+            )
+            charts.append(Chart(lambda: alpha_without_figure(findings), alt, caption))
+            caveat = notes.guessed_durations(self.study)
+        else:
+            caveat = "Krippendorff's α without each person needs three annotators, and some marks."
+        yield Beside(charts)
+        yield Footnote(caveat, silent_annotators(findings))
+        yield profile_table(findings)
+
+    def data(self) -> Json:
+        return {"annotators": self.findings.profiles}
+
+
+class Biases(Section):
+    title = "Early or late"
+    method = (
+        "A **bias** is the mean distance from the median of an event's other markers. A **clock "
+        "offset** is named when both boundaries are shifted the same way, by similar amounts of "
+        "0.1 s or more, in three events out of four."
+    )
+
+    def parts(self) -> Parts:
+        findings = self.findings
+        yield bias_sentence(findings)
+        if self.study.spread.n:
+            caption = how_to_read(len(findings.biases), "most biased")
+            yield Chart(lambda: bias_figure(findings), "Each annotator's boundary biases", caption)
+            yield bias_table(findings)
+
+    def data(self) -> Json:
+        return {"annotators": {name: {"bias": bias} for name, bias in self.findings.biases.items()}}
 
 
 def annotators_sentence(findings: Findings) -> str:
@@ -89,16 +163,16 @@ def profile_table(findings: Findings) -> Table:
     return Table(
         "Annotator profiles",
         [
-            Field("Annotator"),
-            Field("Clips", COUNT, "Clips that they saw on which anyone marked something"),
-            Field("Marks a clip", "%.2f"),
-            Field("Found", "%.0f%%", "The share of those clips on which they marked something"),
+            Heading("Annotator"),
+            Heading("Clips", COUNT, "Clips that they saw on which anyone marked something"),
+            Heading("Marks a clip", "%.2f"),
+            Heading("Found", "%.0f%%", "The share of those clips on which they marked something"),
             *(
-                Field(heading, "%.0f%%", f"The share of their marks whose {name} is {value}")
+                Heading(heading, "%.0f%%", f"The share of their marks whose {name} is {value}")
                 for heading, (name, value) in values.items()
             ),
-            Field("F1 vs. peers", "%.2f", "Frame F1 against the majority of the others"),
-            Field("Krippendorff's α without", SCORE, "As if they had never looked"),
+            Heading("F1 vs. peers", "%.2f", "Frame F1 against the majority of the others"),
+            Heading("Krippendorff's α without", SCORE, "As if they had never looked"),
         ],
         [
             (
@@ -112,6 +186,7 @@ def profile_table(findings: Findings) -> Table:
             )
             for name in sorted(profiles, key=natural_key)
         ],
+        opens=_their_clips,
     )
 
 
@@ -166,13 +241,13 @@ def bias_table(findings: Findings) -> Table:
     return Table(
         "Boundary biases",
         [
-            Field("Annotator"),
-            Field("Events", COUNT, "Events marked in common with others; under 20 is too few"),
-            Field("Onset (s)", "%+.2f", late),
-            Field("Onset 95% CI", meaning="Resampling whole clips"),
-            Field("Offset (s)", "%+.2f", late),
-            Field("Offset 95% CI", meaning="Resampling whole clips"),
-            Field("Clock offset (s)", "%+.2f", "Given where both boundaries are shifted alike"),
+            Heading("Annotator"),
+            Heading("Events", COUNT, "Events marked in common with others; under 20 is too few"),
+            Heading("Onset (s)", "%+.2f", late),
+            Heading("Onset 95% CI", meaning="Resampling whole clips"),
+            Heading("Offset (s)", "%+.2f", late),
+            Heading("Offset 95% CI", meaning="Resampling whole clips"),
+            Heading("Clock offset (s)", "%+.2f", "Given where both boundaries are shifted alike"),
         ],
         [
             (
@@ -186,7 +261,12 @@ def bias_table(findings: Findings) -> Table:
             )
             for name, bias in sorted(findings.biases.items(), key=lambda row: natural_key(row[0]))
         ],
+        opens=_their_clips,
     )
+
+
+def _their_clips(row: Sequence[Any]) -> Link:
+    return Link("clips", {"seen_by": (row[0],)})
 
 
 def _outliers(findings: Findings) -> str:

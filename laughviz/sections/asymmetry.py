@@ -6,8 +6,13 @@ from laughviz.base import wording
 from laughviz.findings import Findings
 from laughviz.sections import style, verdicts
 from laughviz.sections.bars import Bar, bars
-from laughviz.sections.forest import Dot, Series, forest
-from laughviz.sections.table import COUNT, SCORE, Field, Table
+from laughviz.sections.forest import Dot, Series, forest, how_to_read
+from laughviz.sections.parts import (
+    Chart,
+    Footnote,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import COUNT, SCORE, Heading, Table
 from laughviz.stats.boundaries import Spread, mean_spreads
 from laughviz.study.study import Study
 
@@ -15,6 +20,27 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _MEANING = "The standard deviation between an event's markers, averaged over events"
+
+
+class Offsets(Section):
+    title = "Offsets"
+    method = "A boundary's **spread** is its standard deviation between an event's markers."
+
+    def parts(self) -> Parts:
+        findings = self.findings
+        yield asymmetry_details(findings)
+        if self.study.spread.n:
+            table = asymmetry_table(findings)
+            yield Chart(
+                lambda: asymmetry_figure(findings), table.title, how_to_read(len(table.rows))
+            )
+            yield Footnote(asymmetry_caveat(self.study))
+            yield table
+
+    def data(self) -> Json:
+        onset, offset = mean_spreads(self.study.events, seed=self.study.seed)
+        controls = self.findings.spread_controls
+        return {"onset_spread": onset, "offset_spread": offset, "spread_controls": controls}
 
 
 def asymmetry_sentence(study: Study) -> str:
@@ -95,14 +121,14 @@ def asymmetry_table(findings: Findings) -> Table:
     return Table(
         "Offset against onset spread",
         [
-            Field("Events"),
-            Field("n", COUNT, "Events that two or more people marked"),
-            Field("Onset (s)", SCORE, _MEANING),
-            Field("Offset (s)", SCORE, _MEANING),
-            Field("Ratio", "%.2f×", "Offset spread over onset spread"),
-            Field("95% CI", meaning="Of the ratio, resampling whole clips"),
-            Field("p", meaning="One-sided Wilcoxon signed-rank test that offsets are noisier"),
-            Field("Verdict", meaning="Whether the interval excludes 1"),
+            Heading("Events"),
+            Heading("n", COUNT, "Events that two or more people marked"),
+            Heading("Onset (s)", SCORE, _MEANING),
+            Heading("Offset (s)", SCORE, _MEANING),
+            Heading("Ratio", "%.2f×", "Offset spread over onset spread"),
+            Heading("95% CI", meaning="Of the ratio, resampling whole clips"),
+            Heading("p", meaning="One-sided Wilcoxon signed-rank test that offsets are noisier"),
+            Heading("Verdict", meaning="Whether the interval excludes 1"),
         ],
         [
             (

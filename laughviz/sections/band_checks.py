@@ -2,24 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from laughviz.base import paper, wording
 from laughviz.corpus.column import natural_key
 from laughviz.sections import notes
-from laughviz.sections.bands import COLOURS
+from laughviz.sections.bands import COLOURS, is_adaptive
 from laughviz.sections.forest import Dot, Series, forest, rows_left_out
-from laughviz.sections.table import COUNT, PERCENT, Field, Table, percent
+from laughviz.sections.parts import (
+    Chart,
+    Footnote,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import COUNT, LISTED_ROWS, PERCENT, Heading, Link, Table, percent
 from laughviz.sections.verdicts import direction, wilson
 from laughviz.stats.band_widths import (
     BOUNDARIES,
     GroupBands,
-    bands_by_attribute,
-    bands_by_comarkers,
     boundary_of,
-    global_width,
 )
 from laughviz.stats.bands import annotator_out_coverage, residuals
 from laughviz.stats.bootstrap import Estimate
@@ -27,34 +29,20 @@ from laughviz.stats.clip_coverage import clip_out_coverage
 from laughviz.stats.rates import FEW_EVENTS
 from laughviz.study.study import Study
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-
-WORST_CLIPS = 10
-
-_MARKS = Field("Marks", COUNT, "Those with enough co-markers to give a residual")
+_PLURALS = "Onsets", "Offsets"
+_MARKS = Heading("Marks", COUNT, "Those with enough co-markers to give a residual")
 _COVERAGE = [
-    field
-    for name in ("Onsets", "Offsets")
-    for field in (
-        Field(f"{name} covered", PERCENT, "The share that lies within the global band"),
-        Field(f"{name}, 95% CI"),
+    heading
+    for name in _PLURALS
+    for heading in (
+        Heading(f"{name} covered", PERCENT, "The share that lies within the global band"),
+        Heading(f"{name}, 95% CI"),
     )
 ]
 
 
-@dataclass(frozen=True, eq=False)
-class Check:
-    """Where the corpus lacks what a check needs, there is only the sentence that says so."""
-
-    sentence: str
-    figure: "Figure | None" = None
-    table: Table | None = None
-    note: str | None = None
-
-
 @dataclass(frozen=True)
-class _Row:
+class _Group:
     """One group's figure for each boundary."""
 
     name: str
@@ -66,153 +54,167 @@ class _Row:
         return self.marks < FEW_EVENTS
 
 
-def annotator_check(study: Study) -> Check:
-    pool = residuals(study.selection)
-    if pool.min_comarkers < 2:
-        return Check(
+class _Check(Section):
+    def lacks(self) -> str | None:
+        return None if self.study.bands.finite else notes.no_band(self.study.bands)
+
+
+class AnnotatorsHeldOut(_Check):
+    title = "Annotators held out"
+
+    def lacks(self) -> str | None:
+        if self.study.bands.min_comarkers >= 2:
+            return super().lacks()
+        return (
             "Most clips here have fewer than three annotators. A residual is then the other "
             "person's too, so holding one person out would test nothing."
         )
-    if not study.bands.finite:
-        return Check(notes.no_band(study.bands))
-    held = {
-        boundary: annotator_out_coverage(pool, boundary_of(pool, boundary), study.miscoverage)
-        for boundary in BOUNDARIES
-    }
-    rows = [
-        _Row(name, rate.total, {b: wilson(held[b].by_annotator[name]) for b in BOUNDARIES})
-        for name, rate in held["onset"].by_annotator.items()
-    ]
-    rows.sort(key=lambda row: natural_key(row.name))
-    onsets, offsets = (wording.percent(held[boundary].mean, 1) for boundary in BOUNDARIES)
-    published = paper.ANNOTATOR_OUT_COVERAGE
-    return Check(
-        f"Calibrated on everyone else, the global band covers on average {onsets} of a person's "
-        f"onsets and {offsets} of their offsets. {_verdict('Its coverage', rows, study)}",
-        _coverage_figure(rows, study),
-        Table(
-            "Coverage with each annotator held out",
-            [Field("Annotator"), _MARKS, *_COVERAGE],
-            [(row.name, row.marks, *_coverage_cells(row)) for row in rows],
-        ),
-        _note(
-            rows,
+
+    def parts(self) -> Parts:
+        study, pool = self.study, residuals(self.study.selection)
+        held = {
+            boundary: annotator_out_coverage(pool, boundary_of(pool, boundary), study.miscoverage)
+            for boundary in BOUNDARIES
+        }
+        rows = [
+            _Group(name, rate.total, {b: wilson(held[b].by_annotator[name]) for b in BOUNDARIES})
+            for name, rate in held["onset"].by_annotator.items()
+        ]
+        rows.sort(key=lambda row: natural_key(row.name))
+        onsets, offsets = (wording.percent(held[boundary].mean, 1) for boundary in BOUNDARIES)
+        published = paper.ANNOTATOR_OUT_COVERAGE
+        yield (
+            f"Calibrated on everyone else, the global band covers on average {onsets} of a "
+            f"person's onsets and {offsets} of their offsets. "
+        ) + _verdict("Its coverage", rows, study)
+        yield _coverage_chart(rows, study)
+        yield Footnote(
             "These are Wilson intervals, which treat a person's marks as independent. The paper's "
             f"coverage, for its own corpus at 90%: {published['lowest']:.0%} to "
-            f"{published['highest']:.0%}, with a mean of {published['mean']:.1%}.",
-        ),
-    )
-
-
-def clip_check(study: Study, *, adaptive: bool = False) -> Check:
-    """Its table has the clips with the most boundaries outside, each name first in its row."""
-    pool, names = residuals(study.selection), study.selection.clips.names
-    if not study.bands.finite:
-        return Check(notes.no_band(study.bands))
-    onset, offset = (
-        clip_out_coverage(pool, boundary, study.miscoverage, adaptive=adaptive, seed=study.seed)
-        for boundary in BOUNDARIES
-    )
-    if onset is None or offset is None:
-        return Check("Holding clips out needs residuals from at least two clips.")
-    rows = [
-        _Row("All marks, pooled", len(pool), {"onset": onset.pooled, "offset": offset.pooled}),
-        _Row("The average clip", len(pool), {"onset": onset.per_clip, "offset": offset.per_clip}),
-    ]
-    pooled, typical = ([wording.percent(f.value, 1) for f in row.figures.values()] for row in rows)
-    outside = onset.outside + offset.outside
-    worst = np.argsort(-outside, kind="stable")[: min(WORST_CLIPS, np.count_nonzero(outside))]
-    table = Table(
-        "The clips with the most boundaries outside the band",
-        [Field("Clip"), _MARKS, Field("Onsets outside", COUNT), Field("Offsets outside", COUNT)],
-        [(names[c], onset.residuals[c], onset.outside[c], offset.outside[c]) for c in worst],
-    )
-    unbounded = f"{wording.count(onset.unbounded, 'clip')} faced no finite band, which covers all. "
-    return Check(
-        f"With each of {onset.clips:,} clips held out in turn, the "
-        f"{'adaptive' if adaptive else 'global'} band covers {pooled[0]} of onsets and {pooled[1]} "
-        f"of offsets; on the average clip, {typical[0]} and {typical[1]}. An onset lies outside it "
-        f"in {wording.count(onset.clips_with_a_miss, 'clip')} and an offset in "
-        f"{offset.clips_with_a_miss:,}; if boundaries fell outside independently, that would be "
-        f"about {onset.expected_with_a_miss:,.0f} and {offset.expected_with_a_miss:,.0f}.",
-        _coverage_figure(rows, study),
-        table if len(worst) else None,
-        _note(
-            rows,
-            f"{unbounded * bool(onset.unbounded)}Pooled coverage is bound to be near the target "
-            "when no clip holds many of the residuals, so the average clip says more about a new "
-            "one."
-            + " The table has the clips with the most boundaries outside."
-            * bool(len(worst)),
-        ),
-    )
-
-
-def comarker_check(study: Study) -> Check:
-    pool, miscoverage = residuals(study.selection), study.miscoverage
-    if not study.bands.finite:
-        return Check(notes.no_band(study.bands))
-    groups = bands_by_comarkers(pool, miscoverage, seed=study.seed)
-    if len(groups) == 1:
-        (only,) = groups
-        many = "co-marker" if only == "1" else "co-markers"
-        return Check(f"Every residual here has {only} {many}, so there are no groups to compare.")
-    rows = {
-        name: _Row(
-            name, bands["onset"].covered.total, {b: band.half_width for b, band in bands.items()}
+            f"{published['highest']:.0%}, with a mean of {published['mean']:.1%}."
         )
-        for name, bands in groups.items()
-    }
-    widths = {b: global_width(pool, b, miscoverage, seed=study.seed) for b in BOUNDARIES}
-    pooled = _Row("Pooled", len(pool), widths)
-    strata = (
-        f"{_pair(rows[name])} with {name}" for name in ("1", "2", "3 or more") if name in rows
-    )
-    published = "; ".join(
-        f"±{onset:g} / ±{offset:g} s with {name}"
-        for name, (onset, offset) in paper.BANDS_BY_COMARKERS.items()
-    )
-    charted = [pooled, *rows.values()]
-    return Check(
-        f"By number of co-markers, the onset / offset bands are {'; '.join(strata)}. "
-        f"Pooled, they are {_pair(pooled)}.",
-        _figure(charted, title="Half-width (s), by number of co-markers"),
-        _group_table("Bands by number of co-markers", "Co-markers", groups),
-        _note(charted, f"The paper's, for its own corpus at 90%: {published}."),
-    )
+        yield Table(
+            "Coverage with each annotator held out",
+            [Heading("Annotator"), _MARKS, *_COVERAGE],
+            [(row.name, row.marks, *_coverage_cells(row)) for row in rows],
+        )
 
 
-def attribute_check(study: Study) -> Check:
-    attribute, pool = study.focus, residuals(study.selection)
-    if attribute is None:
-        return Check("These marks have no attribute that varies, so there is nothing to compare.")
-    if not study.bands.finite:
-        return Check(notes.no_band(study.bands))
-    events = study.all_events
-    groups = bands_by_attribute(pool, events, attribute, study.miscoverage, seed=study.seed)
-    if len(groups) < 2:
-        return Check(f"The marks with enough co-markers have fewer than two values of {attribute}.")
-    rows = _coverage_rows(groups)
-    return Check(
-        _verdict(f"Across the values of {attribute}, the global band's coverage", rows, study),
-        _coverage_figure(rows, study),
-        _group_table(f"Bands by {attribute}", f"Value of {attribute}", groups),
-        _note(
-            rows,
-            f"A mark counts under its event's {attribute}. The table also has the band that each "
-            "value would get alone.",
-        ),
-    )
+class ClipsHeldOut(_Check):
+    title = "Clips held out"
+
+    def parts(self) -> Parts:
+        study, adaptive = self.study, is_adaptive(self.study, self.view)
+        pool, names = residuals(study.selection), study.selection.clips.names
+        onset, offset = (
+            clip_out_coverage(pool, boundary, study.miscoverage, adaptive=adaptive, seed=study.seed)
+            for boundary in BOUNDARIES
+        )
+        if onset is None or offset is None:
+            yield "Holding clips out needs residuals from at least two clips."
+            return
+        rows = [
+            _Group(name, len(pool), {"onset": getattr(onset, key), "offset": getattr(offset, key)})
+            for name, key in (("All marks, pooled", "pooled"), ("The average clip", "per_clip"))
+        ]
+        pooled, typical = ([wording.percent(f.value, 1) for f in r.figures.values()] for r in rows)
+        outside = onset.outside + offset.outside
+        worst = np.argsort(-outside, kind="stable")[: min(LISTED_ROWS, np.count_nonzero(outside))]
+        yield (
+            f"With each of {onset.clips:,} clips held out in turn, the "
+            f"{'adaptive' if adaptive else 'global'} band covers {pooled[0]} of onsets and "
+            f"{pooled[1]} of offsets; on the average clip, {typical[0]} and {typical[1]}. An onset "
+            f"lies outside it in {wording.count(onset.clips_with_a_miss, 'clip')} and an offset in "
+            f"{offset.clips_with_a_miss:,}; if boundaries fell outside independently, that would "
+            f"be about {onset.expected_with_a_miss:,.0f} and {offset.expected_with_a_miss:,.0f}."
+        )
+        yield _coverage_chart(rows, study)
+        yield Footnote(
+            f"{wording.count(onset.unbounded, 'clip')} faced no finite band, which covers all."
+            * bool(onset.unbounded),
+            "Pooled coverage is bound to be near the target when no clip holds many of the "
+            "residuals, so the average clip says more about a new one.",
+            "The table has the clips with the most boundaries outside." * bool(len(worst)),
+        )
+        yield Table(
+            "The clips with the most boundaries outside the band",
+            [Heading("Clip"), _MARKS, *(Heading(f"{b} outside", COUNT) for b in _PLURALS)],
+            [(names[c], onset.residuals[c], onset.outside[c], offset.outside[c]) for c in worst],
+            opens=lambda row: Link.to_clip(row[0]),
+        )
+
+    def data(self) -> Json:
+        return {"clip_out_coverage": self.findings.clip_out_coverage}
 
 
-def _pair(row: _Row) -> str:
+class BandsByComarkers(_Check):
+    title = "By co-markers"
+
+    def parts(self) -> Parts:
+        groups, overall = self.findings.bands_by_comarkers, self.findings.band_widths
+        if len(groups) == 1:
+            (only,) = groups
+            many = "co-marker" if only == "1" else "co-markers"
+            yield f"Every residual here has {only} {many}, so there are no groups to compare."
+            return
+        rows = {
+            name: _Group(name, own["onset"].covered.total, {b: own[b].half_width for b in own})
+            for name, own in groups.items()
+        }
+        pooled = _Group(
+            "Pooled", self.study.bands.n, {b: overall[b]["half_width"] for b in overall}
+        )
+        strata = (f"{_pair(rows[n])} with {n}" for n in ("1", "2", "3 or more") if n in rows)
+        published = "; ".join(
+            f"±{onset:g} / ±{offset:g} s with {name}"
+            for name, (onset, offset) in paper.BANDS_BY_COMARKERS.items()
+        )
+        yield (
+            f"By number of co-markers, the onset / offset bands are {'; '.join(strata)}. "
+            f"Pooled, they are {_pair(pooled)}."
+        )
+        yield _chart([pooled, *rows.values()], "Half-width (s), by number of co-markers")
+        yield Footnote(f"The paper's, for its own corpus at 90%: {published}.")
+        yield _group_table("Bands by number of co-markers", "Co-markers", groups)
+
+    def data(self) -> Json:
+        return {"bands_by_comarkers": self.findings.bands_by_comarkers}
+
+
+class BandsByAttribute(_Check):
+    title = "By attribute"
+
+    def lacks(self) -> str | None:
+        if self.study.focus is None:
+            return "These marks have no attribute that varies, so there is nothing to compare."
+        return super().lacks()
+
+    def parts(self) -> Parts:
+        study, name, groups = self.study, self.study.focus, self.findings.bands_by_attribute
+        if len(groups) < 2:
+            yield f"The marks with enough co-markers have fewer than two values of {name}."
+            return
+        rows = _coverage_rows(groups)
+        yield _verdict(f"Across the values of {name}, the global band's coverage", rows, study)
+        yield _coverage_chart(rows, study)
+        yield Footnote(
+            f"A mark counts under its event's {name}. The table also has the band that each value "
+            "would get alone."
+        )
+        yield _group_table(f"Bands by {name}", f"Value of {name}", groups)
+
+    def data(self) -> Json:
+        return {"bands_by_attribute": self.findings.bands_by_attribute}
+
+
+def _pair(row: _Group) -> str:
     onset, offset = (row.figures[boundary].value for boundary in BOUNDARIES)
     if onset is None or offset is None:
         return "unbounded"
     return wording.band_pair(onset, offset) + f" (n = {row.marks}, too few)" * row.too_few
 
 
-def _verdict(subject: str, rows: list[_Row], study: Study) -> str:
+def _verdict(subject: str, rows: list[_Group], study: Study) -> str:
     """The range of coverage, and whose interval lies wholly under the target."""
     rows = [row for row in rows if not row.too_few]
     if not rows:
@@ -238,15 +240,9 @@ def _verdict(subject: str, rows: list[_Row], study: Study) -> str:
     )
 
 
-def _note(rows: list[_Row], rest: str) -> str:
-    hollow = f"A hollow dot rests on fewer than {FEW_EVENTS} marks: too few to tell."
-    parts = ("Lines are 95% intervals.", hollow * any(row.too_few for row in rows), rest)
-    return " ".join(filter(None, (*parts, rows_left_out(len(rows)))))
-
-
-def _coverage_rows(groups: GroupBands) -> list[_Row]:
+def _coverage_rows(groups: GroupBands) -> list[_Group]:
     return [
-        _Row(
+        _Group(
             name,
             bands["onset"].covered.total,
             {b: Estimate(band.covered.value, band.covered_interval) for b, band in bands.items()},
@@ -255,7 +251,7 @@ def _coverage_rows(groups: GroupBands) -> list[_Row]:
     ]
 
 
-def _coverage_cells(row: _Row) -> list[Any]:
+def _coverage_cells(row: _Group) -> list[Any]:
     cells: list[Any] = []
     for share in row.figures.values():
         ends = share.interval and wording.span(share.interval, 1, scale=100, unit="%")
@@ -269,10 +265,10 @@ def _group_table(title: str, heading: str, groups: GroupBands) -> Table:
         return None if width.value is None else wording.seconds(width.value, sign="±") + ends
 
     meaning = "Calibrated on this group alone, with its 95% interval"
-    widths = [Field(f"Own {boundary} band", meaning=meaning) for boundary in BOUNDARIES]
+    widths = [Heading(f"Own {boundary} band", meaning=meaning) for boundary in BOUNDARIES]
     return Table(
         title,
-        [Field(heading), _MARKS, *widths, *_COVERAGE],
+        [Heading(heading), _MARKS, *widths, *_COVERAGE],
         [
             (
                 row.name,
@@ -285,18 +281,23 @@ def _group_table(title: str, heading: str, groups: GroupBands) -> Table:
     )
 
 
-def _coverage_figure(rows: list[_Row], study: Study) -> "Figure":
+def _coverage_chart(rows: list[_Group], study: Study) -> Chart:
     title = "Share within the band (dotted: the target)"
-    return _figure(rows, title=title, number=".1%", reference=1 - study.miscoverage)
+    return _chart(rows, title, number=".1%", reference=1 - study.miscoverage)
 
 
-def _figure(rows: list[_Row], **options: Any) -> "Figure":
-    series = (
+def _chart(rows: list[_Group], title: str, **options: Any) -> Chart:
+    series = [
         Series(
             [Dot(row.figures[b], wording.count(row.marks, "mark"), row.too_few) for row in rows],
             b,
             COLOURS[b],
         )
         for b in BOUNDARIES
+    ]
+    hollow = f"A hollow dot rests on fewer than {FEW_EVENTS} marks: too few to tell."
+    caption = Footnote(
+        "Lines are 95% intervals.", hollow * any(r.too_few for r in rows), rows_left_out(len(rows))
     )
-    return forest([row.name for row in rows], *series, **options)
+    names = [row.name for row in rows]
+    return Chart(lambda: forest(names, *series, title=title, **options), title, caption)

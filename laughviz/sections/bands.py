@@ -8,6 +8,17 @@ from laughviz.base import paper, wording
 from laughviz.base.arrays import Floats, Ints
 from laughviz.base.memo import memoized
 from laughviz.sections import notes, style
+from laughviz.sections.parts import (
+    Chart,
+    Footnote,
+    OnPage,
+    Tile,
+    Tiles,
+    Timeline,
+    Toolbar,
+)
+from laughviz.sections.section import Json, Parts, Section, values
+from laughviz.sections.table import Heading, Link, Table
 from laughviz.stats.band_widths import (
     BOUNDARIES,
     adaptive_width,
@@ -15,14 +26,24 @@ from laughviz.stats.band_widths import (
     global_width,
     width_gap,
 )
-from laughviz.stats.bands import Band, Residuals, residuals, tolerance_bands
+from laughviz.stats.bands import (
+    Band,
+    Residuals,
+    annotator_out_coverage,
+    residuals,
+    residuals_needed,
+    tolerance_bands,
+)
 from laughviz.stats.bootstrap import Estimate
+from laughviz.stats.examples import band_examples
 from laughviz.study.study import Study
+from laughviz.study.view import View
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 COLOURS = {"onset": style.TEAL, "offset": style.PURPLE}
+BAND_KINDS = {"global": "Global bands", "adaptive": "Adaptive"}
 
 _SYMBOLS = {"onset": "circle", "offset": "diamond"}
 _NO_ADAPTIVE = "It needs three annotators on at least half the clips"
@@ -34,6 +55,106 @@ _Panel = tuple[list[dict[str, Any]], dict[str, Any]]  # its traces, and its part
 # Margins that fit themselves make Plotly draw twice, and this chart follows a slider.
 _MARGIN = {"l": 56, "b": 48, "autoexpand": False}
 _FIXED = {"automargin": False}
+
+
+class BandWidths(Section):
+    title = "Band widths"
+    method = (
+        "Each mark is held out in turn. Its **co-markers** are, from each other annotator, the "
+        "mark that overlaps it most, and its **residual** is its boundary's distance from their "
+        "median. Of *n* residuals, the **global** half-width is the ⌈(*n* + 1)(1 − α)⌉-th "
+        "smallest. The **adaptive** band first divides each residual by σ, the co-markers' "
+        "standard deviation (at least 0.05 s), and an event's half-width is that quantile times "
+        "its own σ. Intervals recalibrate the band on 1,000 resamples of whole clips. The "
+        "histograms' outermost bars hold all that lies beyond.\n\nCoverage holds on average over "
+        "marks, not for each clip or person. For a localizer the band is a human tolerance, not a "
+        "guarantee. Event filters change the example only."
+    )
+
+    def lacks(self) -> str | None:
+        return super().lacks() or (None if self.study.bands.n else notes.no_band(self.study.bands))
+
+    def parts(self) -> Parts:
+        study, adaptive = self.study, is_adaptive(self.study, self.view)
+        kind = self.picker("bands", "Bands", BAND_KINDS, kind="switch", labelled=False)
+        has_both = study.bands.onset.adaptive_scale is not None
+        yield Toolbar([band_sentence(study), kind if has_both else None])
+        yield Tiles(width_tiles(study))
+        alt = "Each band's half-width against α, and the residuals"
+        yield Chart(lambda: band_figure(study, adaptive=adaptive), alt)
+        yield Footnote(adaptive_note(study))
+
+    def data(self) -> Json:
+        return {"band_widths": self.findings.band_widths}
+
+
+class OneEvent(Section):
+    """The paper's Fig. 6."""
+
+    title = "One event"
+
+    def parts(self) -> Parts:
+        events = self.study.events
+        if not len(examples := band_examples(events)):
+            yield OnPage("No event that the filters keep has two marks.")
+            return
+        places = {place: str(place) for place in range(1, len(examples) + 1)}
+        example = self.picker("example", "Example", places, kind="number", labelled=False)
+        event = examples[example.chosen - 1]
+        name = events.selection.clips.names[events.clip[event]]
+        span = float(events.onset[event]), float(events.offset[event])
+        about = OnPage(
+            f"Example {example.chosen} of {len(examples)}: an event in {name} that "
+            f"{events.size[event]} of {wording.count(events.annotators[event], 'annotator')} "
+            "marked. Move α to redraw it."
+        )
+        yield Toolbar([about, example, Link("clips", {"clip": name, "at": span}, "Open in Clips")])
+        yield Timeline(name, span)
+
+
+class Boundaries(Section):
+    """Spread and bands in one table, for outputs that do not have their pages."""
+
+    title = "Boundaries"
+    json_path = ("bands",)
+
+    def lacks(self) -> None:
+        return None
+
+    def parts(self) -> Parts:
+        data = self.data()
+        names = "Boundary", "Spread", "Global band", "Adaptive band (median)"
+        rows = [
+            (
+                boundary.capitalize(),
+                wording.seconds(getattr(self.study.spread, boundary)),
+                wording.seconds(data[boundary]["half_width"], sign="±"),
+                wording.seconds(data[boundary]["adaptive_median_half_width"], sign="±"),
+                wording.percent(data[boundary]["annotator_out_coverage"], 1),
+            )
+            for boundary in BOUNDARIES
+            if len(self.study.selection.clips)
+        ]
+        yield Table("Boundaries", list(map(Heading, (*names, "Annotator-out coverage"))), rows)
+
+    def data(self) -> Json:
+        bands, pool = self.study.bands, residuals(self.study.selection)
+        data: Json = {
+            "n": bands.n,
+            "n_needed": residuals_needed(bands.miscoverage),
+            "min_comarkers": bands.min_comarkers,
+        }
+        for boundary in BOUNDARIES:
+            held = annotator_out_coverage(pool, boundary_of(pool, boundary), bands.miscoverage)
+            data[boundary] = vars(getattr(bands, boundary)) | {
+                "annotator_out_coverage": held.mean,
+                "annotator_out_coverage_by": values(held.by_annotator),
+            }
+        return data
+
+
+def is_adaptive(study: Study, view: View) -> bool:
+    return view.bands == "adaptive" and study.bands.onset.adaptive_scale is not None
 
 
 def band_sentence(study: Study) -> str:
@@ -59,18 +180,17 @@ def band_sentence(study: Study) -> str:
     )
 
 
-def width_tiles(study: Study) -> list[tuple[str, str, str, str]]:
-    """The four half-widths: each a name, a value, its interval and n, and what it means."""
+def width_tiles(study: Study) -> list[Tile]:
     pool, miscoverage = residuals(study.selection), study.miscoverage
     published = {"onset": paper.ONSET_BAND, "offset": paper.OFFSET_BAND}
 
-    def tile(name: str, width: Estimate, meaning: str, theirs: float) -> tuple[str, str, str, str]:
+    def tile(name: str, width: Estimate, meaning: str, theirs: float) -> Tile:
         ends = f"95% CI {wording.interval(width.interval, 2)}" if width.interval else "No interval"
         basis = f"{ends}; n = {len(pool):,}"
         if width.value is None:
             basis = _NO_ADAPTIVE if study.bands.finite else f"Too few residuals: {len(pool):,}"
         meaning += f" The paper's, for its own corpus at 90%: ±{theirs:g} s."
-        return name, wording.seconds(width.value, sign="±"), basis, meaning
+        return Tile(name, wording.seconds(width.value, sign="±"), basis, meaning)
 
     return [
         tile(

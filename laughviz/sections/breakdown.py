@@ -1,19 +1,80 @@
 """Event precision, recall and F1 by event length or clip field, in words, a table and a chart."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from laughviz.base import wording
-from laughviz.scoring.breakdown import Breakdown, GroupScore
+from laughviz.corpus.selection import MAX_GROUPS
+from laughviz.scoring.breakdown import Breakdown, GroupScore, breakdown
+from laughviz.scoring.protocol import IOU_THRESHOLDS
 from laughviz.scoring.scorer import Scorer
 from laughviz.sections import style
-from laughviz.sections.scoring_style import system_marker, system_title
-from laughviz.sections.table import COUNT, Field, Table
+from laughviz.sections.localizers import ScoringSection, system_marker, system_title
+from laughviz.sections.parts import (
+    Chart,
+    Footnote,
+    InPrint,
+    Picker,
+    Toolbar,
+)
+from laughviz.sections.section import Json, Parts
+from laughviz.sections.table import COUNT, Heading, Table
 from laughviz.stats.rates import FEW_EVENTS
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
+
+
+class ScoresByGroup(ScoringSection):
+    title = "By length and field"
+    json_path = ()
+
+    def parts(self) -> Parts:
+        scorer, group = self.scorer, self._group()
+        overlap = "0.3 asks whether an event was found, and 0.7 whether it was outlined well."
+        thresholds = {iou: str(iou) for iou in IOU_THRESHOLDS}
+        iou = self.picker("iou", "IoU", thresholds, kind="switch", meaning=overlap)
+        measure = self.picker("event_measure", "Chart", MEASURES, kind="switch")
+        at = partial(breakdown, scorer, group.chosen, marked_only=self.view.marked_only)
+        found = at(iou=iou.chosen)
+        yield breakdown_sentence(scorer, found, self.results.localizer)
+        yield Toolbar([group, iou, measure, self.clips_picker()])
+        if found.groups:
+            alt = "Each localizer's event score in each group"
+            yield Chart(lambda: breakdown_figure(scorer, found, measure.chosen), alt)
+            yield breakdown_table(scorer, found)
+            (other,) = set(IOU_THRESHOLDS) - {iou.chosen}
+            yield InPrint(lambda: breakdown_table(scorer, at(iou=other)))
+            yield Footnote(
+                "Predictions are matched one to one with each annotator's marks.",
+                "Brackets hold 95% intervals.",
+                "A matched prediction counts by its mark's length, another by its own."
+                * (group.chosen is None),
+            )
+
+    def data(self) -> Json:
+        """By IoU, then by system or `human`, then by group."""
+        field, data = self._group().chosen, {}
+        for iou in IOU_THRESHOLDS:
+            scores = {
+                name: {
+                    group: {key: getattr(score, key) for key in ("marks", "predictions", *MEASURES)}
+                    for group, score in groups.items()
+                }
+                for name, groups in breakdown(self.scorer, field, iou=iou).scores.items()
+            }
+            data[str(iou)] = {"human": scores.pop(None), "systems": scores}
+        return {"by_field": {field: data}} if field else {"by_length": data}
+
+    def _group(self) -> Picker:
+        offered: dict[str | None, str] = {None: "Event length"} | {
+            name: f"Clips' {name}"
+            for name, column in self.scorer.selection.clips.fields.items()
+            if 1 < len(column.present()) <= MAX_GROUPS or name == self.view.group_by
+        }
+        return self.picker("group_by", "Group by", offered)
 
 
 def breakdown_sentence(scorer: Scorer, parts: Breakdown, name: str) -> str:
@@ -56,13 +117,13 @@ def breakdown_table(scorer: Scorer, parts: Breakdown) -> Table:
     return Table(
         f"Events at IoU {parts.iou}, by {parts.field or 'length'}",
         [
-            Field("Group"),
-            Field("Localizer"),
-            Field("Marks", COUNT, "All annotators' marks in the group"),
-            Field("Predictions", COUNT, "Those in the group; for the humans, their marks"),
-            Field("Precision", "", "Predictions that match a mark, counted for each annotator"),
-            Field("Recall", "", "Marks that a prediction matches"),
-            Field("F1", "", "The harmonic mean of the two"),
+            Heading("Group"),
+            Heading("Localizer"),
+            Heading("Marks", COUNT, "All annotators' marks in the group"),
+            Heading("Predictions", COUNT, "Those in the group; for the humans, their marks"),
+            Heading("Precision", "", "Predictions that match a mark, counted for each annotator"),
+            Heading("Recall", "", "Marks that a prediction matches"),
+            Heading("F1", "", "The harmonic mean of the two"),
         ],
         [
             (

@@ -1,22 +1,51 @@
 """The human ceiling and its swing (the paper's section 5.1 and Fig. 3a)."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from laughviz.base import wording
+from laughviz.base import paper, wording
 from laughviz.base.arrays import Floats
 from laughviz.scoring.swing import human_swings
-from laughviz.sections import style
-from laughviz.sections.table import COUNT, SCORE, Field, Table
+from laughviz.sections import notes, style
+from laughviz.sections.parts import (
+    Beside,
+    Chart,
+    Footnote,
+    Subtitle,
+)
+from laughviz.sections.section import Parts, Section
+from laughviz.sections.table import COUNT, LISTED_ROWS, SCORE, Heading, Link, Table
 from laughviz.stats.ceiling import human_ceiling
 from laughviz.study.study import Study
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-
 _EDGES = np.arange(21) / 20
+
+
+class HumanCeiling(Section):
+    title = "Human ceiling"
+    method = "The **ceiling** scores each annotator against each other one, on clips with a mark."
+
+    def parts(self) -> Parts:
+        study = self.study
+        yield ceiling_sentence(study)
+        swings = human_swings(study.selection, study.frame)
+        if not len(swings.pair_f1):
+            return
+        title = "Frame F1 against a single colleague, on one clip"
+        scores = _histogram(swings.pair_f1, title, "Pairs", style.BLUE)
+        title = "Swing: frame F1 with the best reference minus the worst"
+        moves = _histogram(swings.highest - swings.lowest, title, "Annotations", style.ORANGE)
+        yield Beside([scores, moves if len(swings.annotation) else None])
+        yield Footnote(
+            f"The paper's ceiling is {paper.HUMAN_FRAME_F1}, with a swing of {paper.HUMAN_SWING}.",
+            notes.guessed_durations(study),
+        )
+        if table := swing_table(study):
+            yield Subtitle(table.title)
+            yield "Among annotators who marked something on the clip."
+            yield table
 
 
 def ceiling_sentence(study: Study) -> str:
@@ -40,26 +69,6 @@ def ceiling_sentence(study: Study) -> str:
     )
 
 
-def pair_f1_figure(study: Study) -> "Figure":
-    """Every annotator's frame F1 against every other one, clip by clip."""
-    return _histogram(
-        human_swings(study.selection, study.frame).pair_f1,
-        "Frame F1 against a single colleague, on one clip",
-        "Pairs",
-        style.BLUE,
-    )
-
-
-def swing_figure(study: Study) -> "Figure":
-    swings = human_swings(study.selection, study.frame)
-    return _histogram(
-        swings.highest - swings.lowest,
-        "Swing: frame F1 with the best reference minus the worst",
-        "Annotations",
-        style.ORANGE,
-    )
-
-
 def swing_table(study: Study, most: int = 100) -> Table:
     """Those who marked something, and whose score depends most on the reference."""
     selection, swings = study.selection, human_swings(study.selection, study.frame)
@@ -70,18 +79,18 @@ def swing_table(study: Study, most: int = 100) -> Table:
         person = selection.annotators[selection.annotations.annotator[annotation]]
         others = int(selection.annotators_per_clip[clip]) - 1
         rows.append((selection.clips.names[clip], person, others, low, high, high - low))
-    fields = [
-        Field("Clip"),
-        Field("Annotator"),
-        Field("References", COUNT, "The clip's other annotators"),
-        Field("Lowest F1", SCORE, "Frame F1 against the least favourable of them"),
-        Field("Highest F1", SCORE, "Frame F1 against the most favourable of them"),
-        Field("Swing", SCORE, "Highest minus lowest"),
+    headings = [
+        Heading("Clip"),
+        Heading("Annotator"),
+        Heading("References", COUNT, "The clip's other annotators"),
+        Heading("Lowest F1", SCORE, "Frame F1 against the least favourable of them"),
+        Heading("Highest F1", SCORE, "Frame F1 against the most favourable of them"),
+        Heading("Swing", SCORE, "Highest minus lowest"),
     ]
-    return Table("The widest swings", fields, rows)
+    return Table("The widest swings", headings, rows, lambda row: Link.to_clip(row[0]), LISTED_ROWS)
 
 
-def _histogram(values: Floats, title: str, unit: str, colour: str) -> "Figure":
+def _histogram(values: Floats, title: str, unit: str, colour: str) -> Chart:
     bars = {
         "type": "bar",
         "x": (_EDGES[:-1] + _EDGES[1:]) / 2,
@@ -90,10 +99,8 @@ def _histogram(values: Floats, title: str, unit: str, colour: str) -> "Figure":
         "marker": {"color": colour},
         "hovertemplate": f"%{{y:,}} {unit.lower()} from %{{customdata}}<extra></extra>",
     }
-    return style.figure(
-        [bars],
-        height=280,
-        bargap=0.08,
-        xaxis={"title": {"text": title}, "range": [0, 1]},
-        yaxis={"title": {"text": unit}},
-    )
+    axes: dict[str, Any] = {
+        "xaxis": {"title": {"text": title}, "range": [0, 1]},
+        "yaxis": {"title": {"text": unit}},
+    }
+    return Chart(lambda: style.figure([bars], height=280, bargap=0.08, **axes), title)

@@ -7,9 +7,17 @@ import numpy as np
 
 from laughviz.base import wording
 from laughviz.sections import style
-from laughviz.sections.table import COUNT, PERCENT, Field, Table, percent
+from laughviz.sections.parts import (
+    Beside,
+    Chart,
+    Footnote,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import COUNT, PERCENT, Heading, Table, percent
 from laughviz.stats.composition import Quartiles, composition
 from laughviz.stats.events import Events
+from laughviz.stats.existence import contested_rate_by
+from laughviz.stats.rates import Rate
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -18,13 +26,38 @@ _BINS = 40
 _TICKS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000)
 
 
+class Contents(Section):
+    title = "Composition"
+    json_path = ()
+
+    def lacks(self) -> None:
+        return None
+
+    def parts(self) -> Parts:
+        study = self.study if len(self.study.selection.clips) else self.study.browsable
+        events = study.events
+        if not len(study.selection.clips):
+            return
+        yield composition_sentence(events)
+        if len(events) or not study.events_where:
+            chart = Chart(lambda: duration_figure(events, study.focus), "A histogram of lengths")
+            yield Beside([composition_table(events), chart if len(events) else None])
+            yield attribute_table(events)
+        yield Footnote(*(f"{note}." for note in study.selection.report))
+
+    def data(self) -> Json:
+        return {"composition": composition(self.study.events)}
+
+
 def composition_sentence(events: Events) -> str:
     selection = events.selection
+    kept, marks = len(events.member_mark), len(selection.marks)
+    matched = f", matched into {wording.count(len(events), 'event')}" * bool(len(events))
+    if kept < marks:
+        matched = f". The filters keep {f'{kept:,} of them{matched}' if kept else 'none of them'}"
     return (
         f"{wording.count(len(selection.annotators), 'annotator')} made "
-        f"{wording.count(len(selection.marks), 'mark')} on "
-        f"{wording.count(len(selection.clips), 'clip')}"
-        + (f", matched into {wording.count(len(events), 'event')}." if len(events) else ".")
+        f"{wording.count(marks, 'mark')} on {wording.count(len(selection.clips), 'clip')}{matched}."
     )
 
 
@@ -58,22 +91,32 @@ def composition_table(events: Events) -> Table:
         ("Events a clip, over all clips", wording.number(parts.events_per_clip, 2)),
         ("Median event length", typical(parts.event_seconds)),
     ]
-    return Table("Contents", [Field("Figure"), Field("Value")], rows)
+    return Table("Contents", [Heading("Figure"), Heading("Value")], rows)
 
 
 def attribute_table(events: Events) -> Table:
+    contested = {name: contested_rate_by(events, name) for name in events.attributes}
     return Table(
         "Attributes",
         [
-            Field("Attribute"),
-            Field("Value"),
-            Field("Marks", COUNT),
-            Field("Share of marks", PERCENT, "Of the marks with any value"),
-            Field("Events", COUNT, "By the majority of their marks"),
-            Field("Median event", "%.2f s"),
+            Heading("Attribute"),
+            Heading("Value"),
+            Heading("Marks", COUNT),
+            Heading("Share of marks", PERCENT, "Of the marks with any value"),
+            Heading("Events", COUNT, "By the majority of their marks"),
+            Heading("Median event", "%.2f s"),
+            Heading("Contested", meaning="Events that not all of their clip's annotators marked"),
         ],
         [
-            (name, value, g.marks, percent(g.mark_share), g.events, g.median_event_seconds)
+            (
+                name,
+                value,
+                g.marks,
+                percent(g.mark_share),
+                g.events,
+                g.median_event_seconds,
+                wording.rate(contested[name].get(value, Rate(0, 0))),
+            )
             for name, groups in composition(events).attributes.items()
             for value, g in groups.items()
         ],

@@ -6,8 +6,12 @@ from laughviz.base import wording
 from laughviz.findings import Findings
 from laughviz.sections import style, verdicts
 from laughviz.sections.bars import Bar, bars
-from laughviz.sections.forest import Dot, Series, forest
-from laughviz.sections.table import COUNT, PERCENT, Field, Table, percent
+from laughviz.sections.forest import Dot, Series, forest, how_to_read
+from laughviz.sections.parts import (
+    Chart,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import COUNT, PERCENT, Heading, Table, percent
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.controls import Existence
 from laughviz.stats.existence import ContestedGap, mean_share_marking
@@ -19,6 +23,49 @@ if TYPE_CHECKING:
 
 _SATURATED = 0.85
 _LARGE_PANEL = 6
+
+
+class ContestedEvents(Section):
+    title = "Contested events"
+    method = (
+        "An event is **contested** when not all of its clip's annotators marked it, and has the "
+        "attribute value that most of its markers gave. Rates have Wilson intervals."
+    )
+
+    def parts(self) -> Parts:
+        findings = self.findings
+        yield existence_sentence(findings)
+        if self.study.contested_rate.total:
+            table = existence_table(findings)
+            yield Chart(
+                lambda: existence_figure(findings), table.title, how_to_read(len(table.rows))
+            )
+            yield table
+
+    def data(self) -> Json:
+        return {"existence": self.findings.existence}
+
+
+class Controls(Section):
+    title = "Controls"
+    method = (
+        "Each **control** measures a finding again with one possible artefact held still: within "
+        "each value of another attribute, within duration quartiles, with three annotators drawn "
+        "for each clip, under the other matchers, and on events whose markers agree on the "
+        "attribute (which includes those with one marker)."
+    )
+
+    def parts(self) -> Parts:
+        findings = self.findings
+        yield controls_sentence(findings)
+        if contrast := findings.contrast:
+            table = controls_table(findings, contrast)
+            caption = how_to_read(len(table.rows))
+            yield Chart(lambda: controls_figure(findings, contrast), table.title, caption)
+            yield table
+
+    def data(self) -> Json:
+        return {"gap_controls": self.findings.gap_controls}
 
 
 def contested_sentence(findings: Findings) -> str:
@@ -123,12 +170,12 @@ def existence_table(findings: Findings) -> Table:
     return Table(
         "Contested events",
         [
-            Field("Events"),
-            Field("n", COUNT, "Events on clips that two or more people saw"),
-            Field("Contested", COUNT, "Those that not all of the clip's annotators marked"),
-            Field("Rate", PERCENT, "Left out under 20 events: too few to tell"),
-            Field("95% CI (%)", meaning="Wilson's interval"),
-            Field("Mean share who mark", PERCENT, "Of the clip's annotators"),
+            Heading("Events"),
+            Heading("n", COUNT, "Events on clips that two or more people saw"),
+            Heading("Contested", COUNT, "Those that not all of the clip's annotators marked"),
+            Heading("Rate", PERCENT, "Left out under 20 events: too few to tell"),
+            Heading("95% CI (%)", meaning="Wilson's interval"),
+            Heading("Mean share who mark", PERCENT, "Of the clip's annotators"),
         ],
         [
             (
@@ -182,11 +229,11 @@ def controls_table(findings: Findings, contrast: Contrast) -> Table:
     return Table(
         "The contested gap under each control",
         [
-            Field("Events"),
-            *(Field(f"Contested: {name}") for name in contrast.names),
-            Field("Gap (points)", "%+.1f", "The first rate minus the second"),
-            Field("95% CI", meaning="Of the gap, resampling whole clips"),
-            Field("Verdict", meaning="Whether the interval excludes 0"),
+            Heading("Events"),
+            *(Heading(f"Contested: {name}") for name in contrast.names),
+            Heading("Gap (points)", "%+.1f", "The first rate minus the second"),
+            Heading("95% CI", meaning="Of the gap, resampling whole clips"),
+            Heading("Verdict", meaning="Whether the interval excludes 0"),
         ],
         [
             (

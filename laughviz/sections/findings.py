@@ -5,9 +5,16 @@ from collections.abc import Iterator
 from laughviz.base import paper, wording
 from laughviz.findings import Findings
 from laughviz.sections import notes, verdicts
-from laughviz.sections.asymmetry import asymmetry_sentence
-from laughviz.sections.contested import contested_sentence
-from laughviz.sections.table import Field, Table
+from laughviz.sections.asymmetry import asymmetry_sentence, spread_figure
+from laughviz.sections.contested import contested_figure, contested_sentence, saturation_caveat
+from laughviz.sections.parts import (
+    Beside,
+    Chart,
+    Footnote,
+    Picker,
+)
+from laughviz.sections.section import Parts, Section
+from laughviz.sections.table import Heading, Table
 from laughviz.stats.agreement import presence_unanimous
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.existence import ContestedGap
@@ -19,15 +26,49 @@ _HOW_TO_READ = "Brackets hold 95% intervals. Ranges leave out checks with fewer 
 _Rows = Iterator[tuple[str, str | None, str]]
 
 
-def findings_sentence(findings: Findings) -> str:
-    study = findings.study
-    if not len(study.selection.clips):
-        return notes.no_clips(study)
-    if not len(study.selection.marks):
-        return "Nobody marked anything in these clips, so there is no disagreement to locate."
-    if not len(study.events):
-        return "No event passes the filters."
-    return f"{asymmetry_sentence(study)} {contested_sentence(findings)}"
+class MainFindings(Section):
+    title = "In brief"
+    method = (
+        "Gaps and ratios resample whole clips 1,000 times, and verdicts follow those intervals."
+    )
+
+    def lacks(self) -> str | None:
+        return super().lacks() or notes.no_events(self.study)
+
+    def parts(self) -> Parts:
+        study, findings = self.study, self.findings
+        yield f"{asymmetry_sentence(study)} {contested_sentence(findings)}"
+        yield self._groups()
+        spreads = Chart(lambda: spread_figure(study), "The mean spread of onsets and of offsets")
+        rates = Chart(lambda: contested_figure(findings), "The contested rate of each group")
+        yield Beside([spreads] * bool(study.spread.n) + [rates] * bool(study.contested_rate.total))
+        yield Footnote(saturation_caveat(study))
+
+    def _groups(self) -> Beside | None:
+        """Where the attribute has more than two values, the user says which to compare."""
+        focus, first = self.study.focus, self.findings.first
+        known = self.study.events.attributes[focus].present() if focus else ()
+        if len(known) <= 2:
+            return None
+        default = "With neither group chosen, the commonest value is compared with all the others."
+        offered = {value: value for value in known}
+        left = {value: value for value in known if value not in first}
+        one = "first", f"Compare events whose {focus} is", offered, first
+        other = "second", "with those where it is", left, self.findings.second
+        return Beside(
+            [
+                Picker(*one, "several", default, "Choose values"),
+                Picker(*other, "several", None, "Any other value"),
+            ]
+        )
+
+
+class Summary(Section):
+    title = "Summary"
+
+    def parts(self) -> Parts:
+        yield summary_table(self.findings)
+        yield Footnote(notes.PUBLISHED, "They compare chuckles with full laughs.")
 
 
 def summary_table(findings: Findings) -> Table:
@@ -43,9 +84,9 @@ def summary_table(findings: Findings) -> Table:
     return Table(
         "Summary of findings",
         [
-            Field("Measure"),
-            Field("This corpus", meaning=_HOW_TO_READ),
-            Field("The paper's", meaning=f"As published for {paper.CORPUS}; not computed here"),
+            Heading("Measure"),
+            Heading("This corpus", meaning=_HOW_TO_READ),
+            Heading("The paper's", meaning=f"As published for {paper.CORPUS}; not computed here"),
         ],
         rows,
     )

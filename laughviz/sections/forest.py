@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from laughviz.sections import style
+from laughviz.sections.parts import Footnote
+from laughviz.sections.verdicts import HOLLOW
 from laughviz.stats.bootstrap import Estimate
 
 if TYPE_CHECKING:
@@ -60,6 +62,10 @@ def forest(
         xaxis={"showgrid": True, "tickformat": number} | across,
         yaxis=style.rows_axis(names),
     )
+
+
+def how_to_read(rows: int, shown: str = "first") -> Footnote:
+    return Footnote(HOLLOW, rows_left_out(rows, shown))
 
 
 def rows_left_out(rows: int, shown: str = "first") -> str | None:

@@ -1,26 +1,73 @@
 """The headline figures in words, each with what it counts and the paper's value beside it."""
 
-from dataclasses import dataclass
-
 from laughviz.base import paper, wording
 from laughviz.sections import notes
+from laughviz.sections.parts import Footnote, Tile, Tiles
+from laughviz.sections.section import Json, Parts, Section, counts, values
 from laughviz.stats.agreement import compared_clips, presence_unanimous
 from laughviz.stats.ceiling import human_ceiling
 from laughviz.stats.existence import mean_share_marking
 from laughviz.study.study import Study
 
-
-@dataclass(frozen=True)
-class Headline:
-    name: str
-    value: str
-    basis: str  # its interval and n, or why it is undefined
-    meaning: str
-    published: str  # the paper's figure for its own corpus
-    page: str
+_UNFILTERED = (
+    "Event filters choose among events and remove no mark, so the figures on frames, presence and "
+    "tolerance still count all marks."
+)
 
 
-def headlines(study: Study) -> list[Headline]:
+class Headlines(Section):
+    title = "Headline figures"
+    method = (
+        "Marks are cut to their clip, and one person's overlapping marks are merged. Different "
+        "people's marks are then matched into **events**, whose onset and offset are the medians "
+        "of their marks. Intervals come from resampling whole clips 1,000 times."
+    )
+    json_path = ()
+
+    def lacks(self) -> str | None:
+        # One annotator's work has no agreement to show, but the page goes on to its contents.
+        return None if len(self.study.browsable.selection.clips) else notes.no_clips(self.study)
+
+    def parts(self) -> Parts:
+        study = self.study
+        yield verdict(study)
+        if len(study.selection.clips):
+            yield Tiles(headlines(study))
+            yield Footnote(
+                _UNFILTERED if study.events_where else None,
+                notes.guessed_durations(study),
+            )
+
+    def data(self) -> Json:
+        study, spread = self.study, self.study.spread
+        ceiling = human_ceiling(study.selection, study.frame)
+        contested = {name: study.contested_rate_by(name) for name in study.selection.attributes}
+        contrast, gap = self.findings.contrast, self.findings.contested_gap
+        return {
+            "events": len(study.events),
+            "krippendorff_alpha": study.krippendorff_alpha,
+            "presence_unanimous": presence_unanimous(study.selection).value,
+            "contested_rate": study.contested_rate.value,
+            "contested_rate_by": {name: values(rates) for name, rates in contested.items()},
+            "contested_counts_by": {name: counts(rates) for name, rates in contested.items()},
+            "mean_share_marking": mean_share_marking(study.events),
+            "spread": spread,
+            "contested_gap": contrast
+            and gap
+            and {
+                "attribute": contrast.attribute,
+                "first_values": contrast.first,
+                "second_values": contrast.second,
+                **vars(gap),
+                "first_among_contested": gap.first_among_contested,
+                "first_among_unanimous": gap.first_among_unanimous,
+            },
+            "human_frame_f1": ceiling.frame_f1,
+            "human_swing": ceiling.swing,
+        }
+
+
+def headlines(study: Study) -> list[Tile]:
     return [
         alpha_headline(study),
         _spread(study),
@@ -35,8 +82,8 @@ def verdict(study: Study) -> str:
     """The corpus in one sentence."""
     if not len(study.selection.clips):
         return notes.no_clips(study)
-    if not len(study.selection.marks):
-        return "Nobody marked anything in these clips, so there is no disagreement to measure."
+    if reason := notes.no_events(study):
+        return reason
     alpha, ratio, contested = (
         study.krippendorff_alpha.value,
         study.spread.ratio,
@@ -70,12 +117,12 @@ def _basis(interval: tuple[float, float] | None, places: int, counted: str) -> s
     return f"95% CI {wording.interval(interval, places)}; {counted}" if interval else counted
 
 
-def alpha_headline(study: Study) -> Headline:
+def alpha_headline(study: Study) -> Tile:
     alpha, selection = study.krippendorff_alpha, study.selection
     counted = wording.count(compared_clips(selection), "clip")
     if guessed := (selection.guessed & (selection.annotators_per_clip >= 2)).sum():
         counted += f", {guessed:,} of guessed duration"
-    return Headline(
+    return Tile(
         "Krippendorff's α",
         wording.number(alpha.value),
         _basis(alpha.interval, 3, counted)
@@ -88,10 +135,10 @@ def alpha_headline(study: Study) -> Headline:
     )
 
 
-def _spread(study: Study) -> Headline:
+def _spread(study: Study) -> Tile:
     spread = study.spread
     reason = "Onsets do not differ at all" if spread.n else "Needs an event that two people marked"
-    return Headline(
+    return Tile(
         "Offset ÷ onset spread",
         wording.times(spread.ratio.value),
         _basis(spread.ratio.interval, 2, wording.count(spread.n, "event"))
@@ -105,7 +152,7 @@ def _spread(study: Study) -> Headline:
     )
 
 
-def _contested(study: Study) -> Headline:
+def _contested(study: Study) -> Tile:
     rate, share = study.contested_rate, mean_share_marking(study.events)
     value = wording.counts(rate) if rate.too_few else wording.percent(rate.value)
     basis = (
@@ -117,7 +164,7 @@ def _contested(study: Study) -> Headline:
     if 2 <= len(by_value) <= 3 and not any(part.too_few for part in by_value.values()):
         parts = (f"{name} {wording.percent(part.value)}" for name, part in by_value.items())
         basis = f"{', '.join(parts)}; {basis}"
-    return Headline(
+    return Tile(
         "Contested events",
         value if rate.total else wording.UNDEFINED,
         basis if rate.total else "Needs an event on a clip that two people saw",
@@ -128,9 +175,9 @@ def _contested(study: Study) -> Headline:
     )
 
 
-def _bands(study: Study) -> Headline:
+def _bands(study: Study) -> Tile:
     bands = study.bands
-    return Headline(
+    return Tile(
         "Tolerance, onset / offset",
         wording.band_pair(bands.onset.half_width, bands.offset.half_width),
         f"{wording.coverage(bands.miscoverage)} coverage; {wording.count(bands.n, 'mark')}"
@@ -143,10 +190,10 @@ def _bands(study: Study) -> Headline:
     )
 
 
-def _ceiling(study: Study) -> Headline:
+def _ceiling(study: Study) -> Tile:
     ceiling = human_ceiling(study.selection, study.frame)
     swing = "" if ceiling.swing is None else f"Swing {ceiling.swing:.3f}; "
-    return Headline(
+    return Tile(
         "Human frame F1",
         wording.number(ceiling.frame_f1),
         swing + wording.count(ceiling.n, "annotation")
@@ -159,9 +206,9 @@ def _ceiling(study: Study) -> Headline:
     )
 
 
-def presence_headline(study: Study) -> Headline:
+def presence_headline(study: Study) -> Tile:
     rate = presence_unanimous(study.selection)
-    return Headline(
+    return Tile(
         "Agree on presence",
         wording.percent(rate.value),
         f"{rate.count:,} of {wording.count(rate.total, 'clip')}"

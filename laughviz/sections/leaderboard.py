@@ -3,12 +3,20 @@
 from typing import TYPE_CHECKING
 
 from laughviz.base import wording
-from laughviz.scoring.leaderboard import SCORES, Difference, Leaderboard, Standing
+from laughviz.scoring.leaderboard import SCORES, Difference, Leaderboard, Standing, leaderboard
 from laughviz.scoring.scorer import Scorer
 from laughviz.sections.forest import Dot, Series, forest
-from laughviz.sections.scorecard import SCORE_NAMES, in_a_sentence
-from laughviz.sections.scoring_style import system_title
-from laughviz.sections.table import COUNT, PERCENT, Field, Table, percent
+from laughviz.sections.localizers import ScoringSection, system_title, tuning_words
+from laughviz.sections.parts import (
+    Chart,
+    Footnote,
+    Picker,
+    Subtitle,
+    Toolbar,
+)
+from laughviz.sections.scorecard import SCORE_NAMES, coverage_notes, in_a_sentence
+from laughviz.sections.section import Json, Parts
+from laughviz.sections.table import COUNT, PERCENT, Heading, Table, percent
 from laughviz.sections.verdicts import Direction, direction, verdict
 from laughviz.stats.rates import FEW_EVENTS
 
@@ -18,6 +26,58 @@ if TYPE_CHECKING:
 _BRACKETS = "In brackets, the 95% interval from resampling whole clips"
 _FLIPS = "How often the order by frame F1 reverses when each clip has one random reference"
 _SPLIT = "Clips on which one annotator favours the first localizer, and another the second"
+
+
+class Standings(ScoringSection):
+    title = "Leaderboard"
+    json_path = ("leaderboard",)
+
+    def parts(self) -> Parts:
+        scorer, order = self.scorer, self._order()
+        board = leaderboard(scorer, by=order.chosen, marked_only=self.view.marked_only)
+        yield leaderboard_sentence(scorer, board)
+        yield Toolbar([order, self.clips_picker()])
+        alt = "Each localizer's score and the humans', with intervals"
+        yield Chart(lambda: leaderboard_figure(scorer, board), alt)
+        yield leaderboard_table(scorer, board)
+        yield Footnote(
+            *(
+                f"{system_title(scorer, name)}: {note}"
+                for name, system in scorer.systems.items()
+                for note in coverage_notes(system)
+            )
+        )
+        if table := difference_table(scorer, board):
+            yield Subtitle(table.title)
+            yield table
+        yield Footnote("Brackets hold 95% intervals.", *leaderboard_notes(board))
+
+    def data(self) -> Json:
+        """In a difference, a `second` of None is the human reference."""
+
+        def board_data(marked_only: bool) -> Json:
+            board = leaderboard(self.scorer, by=self._order().chosen, marked_only=marked_only)
+            return {
+                "by": board.by,
+                "systems": [
+                    {"name": row.name, "rank": row.rank, "clips": row.clips, **row.scores}
+                    for row in board.systems
+                ],
+                "human": {"clips": board.human.clips, **board.human.scores},
+                "differences": [
+                    {"first": pair.first, "second": pair.second, "clips": pair.clips, **pair.scores}
+                    | {"single_reference_flips": pair.flips.value}
+                    | {"split_clips": pair.split_clips.value}
+                    for pair in board.differences
+                ],
+            }
+
+        return board_data(False) | {"marked_clips": board_data(True)}
+
+    def _order(self) -> Picker:
+        undefined = () if self.scorer.bands.finite else ("full_score", "band_score")
+        offered = {key: SCORE_NAMES[key] for key in SCORES if key not in undefined}
+        return self.picker("order_by", "Order by", offered)
 
 
 def leaderboard_sentence(scorer: Scorer, board: Leaderboard) -> str:
@@ -46,10 +106,11 @@ def leaderboard_table(scorer: Scorer, board: Leaderboard) -> Table:
     return Table(
         "Leaderboard, with 95% intervals",
         [
-            Field("#", COUNT, f"Rank by {in_a_sentence(board.by)}"),
-            Field("Localizer"),
-            Field("Clips", COUNT, "Those that it is scored on"),
-            *(Field(SCORE_NAMES[key], "", _BRACKETS) for key in scores),
+            Heading("#", COUNT, f"Rank by {in_a_sentence(board.by)}"),
+            Heading("Localizer"),
+            Heading("Clips", COUNT, "Those that it is scored on"),
+            *(Heading(SCORE_NAMES[key], "", _BRACKETS) for key in scores),
+            Heading("Tuning", "", "What was done to its predictions before they were scored"),
         ],
         [
             (
@@ -57,6 +118,7 @@ def leaderboard_table(scorer: Scorer, board: Leaderboard) -> Table:
                 system_title(scorer, row.name),
                 row.clips,
                 *(wording.bracketed(row.scores[key]) for key in scores),
+                row.name and (tuning_words(scorer.systems[row.name].tuning) or "none"),
             )
             for row in rows
         ],
@@ -68,12 +130,12 @@ def difference_table(scorer: Scorer, board: Leaderboard) -> Table:
     return Table(
         "Paired differences",
         [
-            Field("Pair"),
-            Field("Clips", COUNT, "Those that both are scored on"),
-            Field(SCORE_NAMES[board.by], "", _BRACKETS),
-            Field("Verdict", "", "Whether the interval excludes zero"),
-            Field("Order flips", PERCENT, _FLIPS),
-            Field("Clips split", "", _SPLIT),
+            Heading("Pair"),
+            Heading("Clips", COUNT, "Those that both are scored on"),
+            Heading(SCORE_NAMES[board.by], "", _BRACKETS),
+            Heading("Verdict", "", "Whether the interval excludes zero"),
+            Heading("Order flips", PERCENT, _FLIPS),
+            Heading("Clips split", "", _SPLIT),
         ],
         [
             (

@@ -1,28 +1,94 @@
 """A localizer's mistakes: its miss rates by kind of event, and each mistake as a row."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from laughviz.base import wording
 from laughviz.base.arrays import Floats, Ints
-from laughviz.scoring.mistakes import Mistakes, attribute_miss_gaps, contested_miss_gap
+from laughviz.scoring.mistakes import Mistakes, attribute_miss_gaps, contested_miss_gap, mistakes
 from laughviz.scoring.protocol import Scores
 from laughviz.scoring.scorer import Scorer
+from laughviz.sections import notes
 from laughviz.sections.forest import Dot, Series, forest
-from laughviz.sections.scoring_style import system_marker, system_title
-from laughviz.sections.table import Field, Table
-from laughviz.sections.verdicts import direction, wilson
+from laughviz.sections.localizers import LocalizerSection, system_marker, system_title
+from laughviz.sections.parts import (
+    Chart,
+    Footnote,
+    OnPage,
+)
+from laughviz.sections.section import Json, Parts
+from laughviz.sections.table import COUNT, LISTED_ROWS, Heading, Link, Table
+from laughviz.sections.verdicts import HOLLOW, direction, wilson
 from laughviz.stats.rates import Rate
 
 if TYPE_CHECKING:
-    import pandas as pd
     from plotly.graph_objects import Figure
 
 # Each list of mistakes begins with these columns.
 PLACE = ("Clip", "Start (s)", "End (s)")
 HUMAN_TIME = "Annotators' median (s)"
+Columns = dict[str, Any]  # arrays, by heading
 _MOST_VALUES = 10
+# Each list's name, and what is in it.
+_LISTS = {
+    "misses": ("Misses", "Events that no prediction overlaps, the most widely marked first"),
+    "contested": ("Contested misses", "Contested events that no prediction overlaps"),
+    "false-alarms": ("False alarms", "Predictions that overlap nobody's mark, longest first"),
+    "out-of-band": ("Out of band", "Boundaries outside the global bands, furthest first"),
+}
+
+
+class MissRates(LocalizerSection):
+    title = "Miss rates"
+
+    def parts(self) -> Parts:
+        scorer, name, focus = self.scorer, self.name, self.study.focus
+        yield miss_sentence(scorer, name)
+        if scorer.clips_of(name)[scorer.events.clip].any():
+            alt = "The share of each kind of event that the localizer and the humans miss"
+            yield Chart(lambda: miss_figure(scorer, name, focus), alt, Footnote(HOLLOW))
+            yield miss_table(scorer, name, focus)
+            yield Footnote(
+                "An event is missed when no prediction overlaps its median interval. Each "
+                "annotator faces the events as the others marked them, so theirs are counted once "
+                "for each person.",
+                None if focus else "This corpus has no attribute to compare events by.",
+            )
+
+    def data(self) -> Json:
+        focus = self.study.focus
+        gaps = attribute_miss_gaps(self.scorer, self.name, focus) if focus else {}
+        by_value = {value: {"gap": found.gap} for value, found in gaps.items()}
+        return {
+            "miss_gap": contested_miss_gap(self.scorer, self.name).gap,
+            "miss_gap_by": {focus: by_value} if focus else {},
+        }
+
+
+class MistakeList(LocalizerSection):
+    title = "Mistakes"
+
+    def parts(self) -> Parts:
+        scorer, name = self.scorer, self.name
+        found = mistakes(scorer, name)
+        yield mistakes_sentence(scorer, name, found)
+        names = {kind: title for kind, (title, _) in _LISTS.items()}
+        yield (listed := self.picker("mistakes", "List", names, kind="switch"))
+        if listed.chosen == "out-of-band" and not scorer.bands.finite:
+            yield notes.no_band(scorer.bands)
+            return
+        if listed.chosen == "out-of-band":
+            columns = stray_boundaries(scorer, name, found)
+        elif listed.chosen == "false-alarms":
+            columns = false_alarms(scorer, name, found)
+        else:
+            kept = scorer.events.contested[found.missed] | (listed.chosen == "misses")
+            columns = missed_events(scorer, found.missed[kept])
+        table = listing(_LISTS[listed.chosen][1], columns)
+        yield OnPage(f"{table.title}." if table else "There are none.")
+        yield table
 
 
 def miss_sentence(scorer: Scorer, name: str) -> str:
@@ -71,8 +137,8 @@ def miss_table(scorer: Scorer, name: str, attribute: str | None) -> Table:
     return Table(
         f"{system_title(scorer, name)}, miss rates",
         [
-            *map(Field, ("Events", "Missed", "Against", "Of those, missed")),
-            Field("Gap", "", "The interval resamples whole clips"),
+            *map(Heading, ("Events", "Missed", "Against", "Of those, missed")),
+            Heading("Gap", "", "The interval resamples whole clips"),
         ],
         [
             (
@@ -117,7 +183,7 @@ def mistakes_sentence(scorer: Scorer, name: str, found: Mistakes) -> str:
     )
 
 
-def missed_events(scorer: Scorer, rows: Ints) -> "pd.DataFrame":
+def missed_events(scorer: Scorer, rows: Ints) -> Columns:
     """`rows` is `Mistakes.missed`, or some of it."""
     events = scorer.events
     kinds = np.where(events.annotators[rows] < 2, 2, events.contested[rows])
@@ -128,20 +194,22 @@ def missed_events(scorer: Scorer, rows: Ints) -> "pd.DataFrame":
     }
     for name, column in events.attributes.items():
         taken = name in (*PLACE, HUMAN_TIME, *details) or not name.strip()
-        details[f"{name} (attribute)" if taken else name] = column.take(rows).texts()
-    return _listing(scorer, events.clip[rows], events.onset[rows], events.offset[rows], details)
+        details[f"{name} (attribute)" if taken else name] = np.array(
+            column.take(rows).texts(), dtype=object
+        )
+    return _placed(scorer, events.clip[rows], events.onset[rows], events.offset[rows], details)
 
 
-def false_alarms(scorer: Scorer, name: str, found: Mistakes) -> "pd.DataFrame":
+def false_alarms(scorer: Scorer, name: str, found: Mistakes) -> Columns:
     alarms = scorer.systems[name].track.take(found.false_alarms)
     details = {
         "Length (s)": (alarms.end - alarms.start).round(6),
         "Marks elsewhere in the clip": scorer.selection.marks_per_clip[alarms.trial],
     }
-    return _listing(scorer, alarms.trial, alarms.start, alarms.end, details)
+    return _placed(scorer, alarms.trial, alarms.start, alarms.end, details)
 
 
-def stray_boundaries(scorer: Scorer, name: str, found: Mistakes) -> "pd.DataFrame":
+def stray_boundaries(scorer: Scorer, name: str, found: Mistakes) -> Columns:
     stray, bands = found.stray, scorer.bands
     owners = scorer.systems[name].track.take(stray.prediction)
     kinds = np.array(["onset early", "onset late", "offset early", "offset late"], dtype=object)
@@ -152,24 +220,29 @@ def stray_boundaries(scorer: Scorer, name: str, found: Mistakes) -> "pd.DataFram
         "Off by (s)": np.abs(stray.error).round(6),
         "Band (±s)": widths[stray.is_offset.astype(int)].round(6),
     }
-    return _listing(scorer, owners.trial, owners.start, owners.end, details)
+    return _placed(scorer, owners.trial, owners.start, owners.end, details)
 
 
-def place_of(mistake: "pd.Series") -> tuple[str, tuple[float, float]]:
-    """A listed mistake's clip, and the seconds that show it and any boundary it strays from."""
-    clip, *times = mistake[list(PLACE)]
-    times.append(mistake.get(HUMAN_TIME, times[0]))
-    return clip, (min(times), max(times))
+def listing(title: str, columns: Columns) -> Table:
+    """A row opens its clip at the seconds that show it, and any boundary that it strays from."""
+
+    def opens(row: Sequence[Any]) -> Link:
+        mistake = dict(zip(columns, row, strict=True))
+        times = [mistake[name] for name in (*PLACE[1:], HUMAN_TIME) if name in mistake]
+        return Link.to_clip(row[0], (min(times), max(times)))
+
+    formats = {"f": "%.2f", "i": COUNT}
+    headings = [Heading(name, formats.get(cells.dtype.kind, "")) for name, cells in columns.items()]
+    rows = zip(*(cells.tolist() for cells in columns.values()), strict=True)
+    return Table(title, headings, list(rows), opens, LISTED_ROWS)
 
 
-def _listing(
+def _placed(
     scorer: Scorer, clip: Ints, start: Floats, end: Floats, details: dict[str, Any]
-) -> "pd.DataFrame":
-    import pandas as pd
-
+) -> Columns:
     names = np.array(scorer.selection.clips.names, dtype=object)[clip]
     place = zip(PLACE, (names, start.round(6), end.round(6)), strict=True)
-    return pd.DataFrame(dict(place) | details)
+    return dict(place) | details
 
 
 def _groups(scores: Scores, attribute: str | None) -> dict[str, Rate]:

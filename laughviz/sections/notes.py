@@ -1,9 +1,15 @@
 """What is said of a corpus as a whole: its size, and why a figure is missing or in doubt."""
 
+from laughviz.base import paper
 from laughviz.base.wording import count, coverage
 from laughviz.corpus.model import Corpus
 from laughviz.stats.bands import Bands, residuals_needed
 from laughviz.study.study import Study
+
+PUBLISHED = (
+    f"The paper's figures are those published in “{paper.TITLE}” for its own corpus, "
+    f"{paper.CORPUS}. They are not computed here."
+)
 
 
 def no_band(bands: Bands) -> str:
@@ -37,6 +43,13 @@ def no_clips(study: Study) -> str:
         f"No clip has {study.min_annotators} annotators; the most is {panels.max()}. "
         "Lower the minimum number of annotators."
     )
+
+
+def no_events(study: Study) -> str | None:
+    """Why the selected clips have no event, if they have none."""
+    if not len(study.selection.marks):
+        return "Nobody marked anything in these clips, so there is no disagreement to measure."
+    return None if len(study.events) else "No event passes the filters."
 
 
 def guessed_durations(study: Study) -> str | None:

@@ -6,12 +6,35 @@ from laughviz.base import wording
 from laughviz.findings import Findings
 from laughviz.sections import verdicts
 from laughviz.sections.forest import Dot, Series, forest
-from laughviz.sections.table import Field, Table
+from laughviz.sections.parts import (
+    Chart,
+    Footnote,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import Heading, Table
 from laughviz.stats.model import FOLDS, DisagreementModel, Term
 from laughviz.stats.rates import FEW_EVENTS
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+
+class Model(Section):
+    title = "Model"
+    method = (
+        "The **model** is a logistic regression on the two groups, log duration, position in the "
+        "clip and the other attributes; its AUC is the mean over five folds of whole clips."
+    )
+
+    def parts(self) -> Parts:
+        yield model_sentence(self.findings)
+        if table := odds_table(model := self.findings.model):
+            caption = Footnote(f"{table.title}. Lines are 95% intervals.")
+            yield Chart(lambda: odds_figure(model), "Each term's odds ratio", caption)
+            yield table
+
+    def data(self) -> Json:
+        return {"model": self.findings.model}
 
 
 def model_sentence(findings: Findings) -> str:
@@ -65,11 +88,11 @@ def odds_table(model: DisagreementModel) -> Table:
     return Table(
         f"Odds of being contested, over {wording.count(model.contested.total, 'event')}",
         [
-            Field("Term"),
-            Field("Change", meaning="What multiplies the odds"),
-            Field("Odds ratio", "%.2f×", "With the other terms held equal"),
-            Field("95% CI", meaning="Robust to the events of one clip being alike"),
-            Field("Verdict", meaning="Whether the interval excludes 1"),
+            Heading("Term"),
+            Heading("Change", meaning="What multiplies the odds"),
+            Heading("Odds ratio", "%.2f×", "With the other terms held equal"),
+            Heading("95% CI", meaning="Robust to the events of one clip being alike"),
+            Heading("Verdict", meaning="Whether the interval excludes 1"),
         ],
         [
             (

@@ -1,6 +1,7 @@
 """Each pair's agreement, and who saw which clips, in words, charts and tables."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,25 +10,77 @@ from laughviz.base.arrays import Ints, count_by, defined
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.selection import Selection
 from laughviz.findings import Findings
-from laughviz.sections import style
-from laughviz.sections.forest import MAX_ROWS
-from laughviz.sections.table import COUNT, SCORE, Field, Table
+from laughviz.sections import notes, style
+from laughviz.sections.forest import MAX_ROWS, rows_left_out
+from laughviz.sections.parts import (
+    Chart,
+    Footnote,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import COUNT, LISTED_ROWS, SCORE, Heading, Link, Table
 from laughviz.stats.annotators import MIN_CLIPS
 from laughviz.stats.pairs import separate_groups, teams
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-# What a cell of the matrix can show: its column of Pairs, and its format.
+# The columns of Pairs that a cell of the matrix can show.
 MEASURES = {
-    "Krippendorff's α": ("krippendorff_alpha", ".2f"),
-    "Frame F1": ("frame_f1", ".2f"),
-    "Shared clips": ("clips", ",.0f"),
+    "krippendorff_alpha": "Krippendorff's α",
+    "frame_f1": "Frame F1",
+    "clips": "Shared clips",
 }
 
 _CELLS_LABELLED = 14
 _COLUMNS = 200
 _ABOVE_BLANK = 0.18  # a pair that agrees no better than chance must not look like no pair
+
+
+class PairMatrix(Section):
+    title = "Pairs"
+
+    def parts(self) -> Parts:
+        findings = self.findings
+        yield pairs_sentence(findings)
+        if len(findings.pairs):
+            yield (
+                measure := self.picker(
+                    "pair_measure", "Show", MEASURES, kind="switch", labelled=False
+                )
+            )
+            yield Chart(
+                lambda: pairs_figure(findings, measure.chosen),
+                f"{MEASURES[measure.chosen]} for each pair of annotators",
+                Footnote(
+                    f"{MEASURES[measure.chosen]} for each pair. A blank cell is a pair with no "
+                    "clip, or no mark, to compare.",
+                    rows_left_out(len(findings.pairs.annotators), "busiest"),
+                ),
+            )
+            yield Footnote(notes.guessed_durations(self.study))
+            yield pairs_table(findings)
+
+    def data(self) -> Json:
+        return {
+            "pairs": [
+                {"annotators": names, "clips": clips, "krippendorff_alpha": alpha, "frame_f1": f1}
+                for *names, clips, alpha, f1 in _pair_rows(self.findings)
+            ]
+        }
+
+
+class Teams(Section):
+    title = "Who saw which clips"
+
+    def parts(self) -> Parts:
+        selection = self.study.selection
+        yield teams_sentence(selection)
+        caption = Footnote(rows_left_out(len(selection.annotators), "busiest"))
+        yield Chart(lambda: teams_figure(selection), "The clips that each one saw", caption)
+        yield teams_table(selection)
+
+    def data(self) -> Json:
+        return {"separate_groups": separate_groups(self.study.selection)}
 
 
 def pairs_sentence(findings: Findings) -> str:
@@ -57,9 +110,9 @@ def pairs_sentence(findings: Findings) -> str:
     )
 
 
-def pairs_figure(findings: Findings, measure: str = next(iter(MEASURES))) -> "Figure":
+def pairs_figure(findings: Findings, column: str) -> "Figure":
     """A matrix of the busiest annotators. A blank cell is a pair with no clip, or no figure."""
-    pairs, (column, number) = findings.pairs, MEASURES[measure]
+    pairs, number = findings.pairs, ",.0f" if column == "clips" else ".2f"
     shown, place = _busiest(findings.study.selection)
     rows = np.flatnonzero((place[pairs.first] >= 0) & (place[pairs.second] >= 0))
     one, other = place[pairs.first[rows]], place[pairs.second[rows]]
@@ -114,7 +167,7 @@ def pairs_figure(findings: Findings, measure: str = next(iter(MEASURES))) -> "Fi
     )
 
 
-def pairs_table(findings: Findings) -> Table:
+def _pair_rows(findings: Findings) -> Iterator[tuple[Any, ...]]:
     pairs = findings.pairs
     names = np.array(pairs.annotators, dtype=object)
     columns = (
@@ -124,16 +177,23 @@ def pairs_table(findings: Findings) -> Table:
         map(defined, pairs.krippendorff_alpha),
         map(defined, pairs.frame_f1),
     )
+    return zip(*columns, strict=True)
+
+
+def pairs_table(findings: Findings) -> Table:
     return Table(
         "Pairs of annotators",
         [
-            Field("Annotator"),
-            Field("With"),
-            Field("Shared clips", COUNT),
-            Field("Krippendorff's α", SCORE, "Of these two alone, on the clips that they share"),
-            Field("Frame F1", SCORE, "Averaged over their clips on which anyone marked something"),
+            Heading("Annotator"),
+            Heading("With"),
+            Heading("Shared clips", COUNT),
+            Heading("Krippendorff's α", SCORE, "Of these two alone, on the clips that they share"),
+            Heading(
+                "Frame F1", SCORE, "Averaged over their clips on which anyone marked something"
+            ),
         ],
-        sorted(zip(*columns, strict=True), key=lambda row: -row[2]),
+        sorted(_pair_rows(findings), key=lambda row: -row[2]),
+        in_print=LISTED_ROWS,
     )
 
 
@@ -194,9 +254,9 @@ def teams_table(selection: Selection) -> Table:
     return Table(
         "Teams",
         [
-            Field("Clips", COUNT, "The clips that exactly these annotators saw"),
-            Field("First clip"),
-            Field("Annotators"),
+            Heading("Clips", COUNT, "The clips that exactly these annotators saw"),
+            Heading("First clip"),
+            Heading("Annotators"),
         ],
         [
             (
@@ -206,6 +266,8 @@ def teams_table(selection: Selection) -> Table:
             )
             for team in teams(selection)
         ],
+        opens=lambda row: Link.to_clip(row[1]),
+        in_print=LISTED_ROWS,
     )
 
 

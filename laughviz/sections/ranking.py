@@ -1,33 +1,213 @@
 """The ranking experiment in words and tables (the paper's section 5.3 and Fig. 5)."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
+from typing import Any
 
 from laughviz.base import paper, wording
+from laughviz.base.errors import LaughvizError
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
-from laughviz.scoring.ranking import Ranking
-from laughviz.sections.table import PERCENT, SCORE, Field, Table, percent
+from laughviz.scoring.ranking import RULES, WEIGHTS, Design, Ranking, RuleResult
+from laughviz.sections import ranking_charts as charts
+from laughviz.sections.localizers import localizer_picker
+from laughviz.sections.notes import PUBLISHED, no_band
+from laughviz.sections.parts import (
+    Beside,
+    Chart,
+    Footnote,
+    Picker,
+    Subtitle,
+    Toolbar,
+)
+from laughviz.sections.ranking_charts import RULE_NAMES
+from laughviz.sections.results import LOCALIZER, Results
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import PERCENT, SCORE, Heading, Table, percent
 from laughviz.sections.verdicts import direction
 from laughviz.stats.rates import FEW_EVENTS
+from laughviz.study.view import View
 
-RULE_NAMES = {
-    "single": "Frame F1, one annotator",
-    "multi": "Frame F1, all annotators",
-    "soft_iou": "Soft IoU",
-    "band": "Band score alone",
-    "full": "Full score",
-}
+TIERS = (0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4)
+SEEDS = range(1, 41)
 PAPERS_WEIGHTS = (0.25, 0.75)
 _FLAT = 0.01  # a figure that moves by less than this does not move
 
-_RIGHT = Field("Right", PERCENT, "Trials in which the less jittered system scores strictly higher")
-_OVER_SEEDS = Field("Over seeds", "", "The lowest and the highest share over seeds")
-_PUBLISHED = Field("The paper's", PERCENT, f"As published for {paper.CORPUS}; not computed here")
+_RIGHT = Heading(
+    "Right", PERCENT, "Trials in which the less jittered system scores strictly higher"
+)
+_OVER_SEEDS = Heading("Over seeds", "", "The lowest and the highest share over seeds")
+_PUBLISHED = Heading("The paper's", PERCENT, f"As published for {paper.CORPUS}; not computed here")
 _NOTHING_TO_JITTER = {
     CONSENSUS: "No clip that two people saw has an event that most of its annotators marked",
     ANNOTATOR: "No clip that two people saw has a mark",
-    "localizer": "This localizer predicts nothing on any marked clip that two people saw",
+    LOCALIZER: "This localizer predicts nothing on any marked clip that two people saw",
 }
+
+
+class RankingExperiment(Section):
+    title = "The experiment"
+    method = (
+        "The **consensus** is the events that most of a clip's annotators marked, at their median "
+        "times. Each **tier** moves every boundary by Gaussian noise, so the tiers' true order is "
+        "known. A rule is **right** on a clip when a tier scores strictly higher than the next. "
+        "The single reference is drawn once for each clip and seed. Intervals resample whole clips "
+        "1,000 times."
+    )
+
+    def __init__(self, results: Results) -> None:
+        super().__init__(results)
+        of_one = results.jitter_from == LOCALIZER
+        self.json_path = ("systems", results.localizer, "ranking") if of_one else ("ranking",)
+
+    @property
+    def heading(self) -> str:
+        origin = {CONSENSUS: "the consensus", ANNOTATOR: "a random annotator"}
+        return f"Jitter added to {origin.get(self.results.jitter_from, self.results.localizer)}"
+
+    def parts(self) -> Parts:
+        view, results = self.view, self.results
+        yield _wrong_design(view) or ranking_sentence(results.ranking)
+        origins = {CONSENSUS: "The consensus", ANNOTATOR: "A random annotator"}
+        origins |= {LOCALIZER: "A localizer"} if results.systems else {}
+
+        def numbers(field: str, label: str, offered: Iterable[float], **look: Any) -> Picker:
+            chosen = getattr(view, field)
+            steps = sorted({*offered, *(chosen if isinstance(chosen, tuple) else [chosen])})
+            return Picker(field, label, {step: f"{step:g}" for step in steps}, chosen, **look)
+
+        origin = "The intervals to which noise is added, to make systems of known quality."
+        tiers = (
+            "The standard deviation of the noise on each boundary. Each tier is ranked against the "
+            "next."
+        )
+        seeds = "How often the noise and the single reference are drawn anew."
+        weight = "The band score's share of the full score on this page. The rest is soft IoU."
+        yield Toolbar(
+            [
+                self.picker("jitter_from", "Jitter", origins, meaning=origin),
+                localizer_picker(results) if results.jitter_from == LOCALIZER else None,
+                numbers("jitter", "Tiers (s)", TIERS, kind="pills", meaning=tiers),
+                numbers("seeds", "Seeds", SEEDS, kind="slider", meaning=seeds),
+                numbers("weight", "Band weight", WEIGHTS, kind="slider", meaning=weight),
+            ]
+        )
+
+    def data(self) -> Json:
+        ranking = self.results.ranking
+        design, budget = ranking.design, ranking.budget
+        pairs = [f"{better:g}-{worse:g}" for better, worse in pairwise(design.tiers)]
+
+        def by_rule(figure: Callable[[RuleResult], object]) -> Json:
+            return dict.fromkeys(RULES) | {n: figure(rule) for n, rule in ranking.rules.items()}
+
+        return {
+            "source": ranking.source,
+            "tiers": design.tiers,
+            "seeds": design.seeds,
+            "weight": design.weight,
+            "clips": ranking.clips,
+            "trials": ranking.trials,
+            "accuracy": ranking.accuracy,
+            "accuracy_range": by_rule(lambda rule: rule.accuracy.seed_range),
+            "ties": by_rule(lambda rule: rule.ties.value),
+            "band_ties": ranking.band_ties,
+            "accuracy_when_decided": by_rule(lambda rule: rule.when_decided.value),
+            "gain_over_single": by_rule(lambda rule: rule.gain.value),
+            "gain_over_single_ci": by_rule(lambda rule: rule.gain.interval),
+            "accuracy_by_pair": by_rule(lambda rule: dict(zip(pairs, rule.by_pair, strict=True))),
+            "score_by_tier": by_rule(lambda rule: rule.mean_scores),
+            "accuracy_by_weight": {f"{w:g}": found.value for w, found in ranking.by_weight.items()},
+            "sliver": ranking.sliver,
+            "budget": budget
+            and {
+                "min_annotators": budget.panel,
+                "clips": budget.clips,
+                "accuracy": {size: found.value for size, found in budget.curve.items()},
+                "accuracy_range": {size: found.seed_range for size, found in budget.curve.items()},
+            },
+        }
+
+
+class _OfRanking(Section):
+    def lacks(self) -> str | None:
+        has_systems = not _wrong_design(self.view) and self.results.ranking.clips
+        return None if has_systems else "This needs systems to rank."
+
+    def beside_jitter(self, chart: Chart, *rules: str) -> Beside:
+        ranking, alt = self.results.ranking, "Mean scores against the amount of jitter"
+        return Beside([chart, Chart(lambda: charts.jitter_figure(ranking, rules), alt)])
+
+
+class ScoringRules(_OfRanking):
+    title = "Scoring rules"
+
+    def parts(self) -> Parts:
+        ranking, bands = self.results.ranking, self.study.bands
+        alt = "For each scoring rule, the share of trials that are right, tied and wrong"
+        # Only the rules that need no band, so that moving α leaves that chart alone.
+        accuracy = Chart(lambda: charts.accuracy_figure(ranking), alt)
+        yield self.beside_jitter(accuracy, "single", "multi", "soft_iou")
+        yield rule_table(ranking)
+        yield Footnote(
+            f"A trial is one of {wording.count(ranking.clips, 'clip')}, a pair of adjacent tiers "
+            "and a seed.",
+            *ranking_notes(ranking),
+            None if bands.finite else no_band(bands),
+            PUBLISHED,
+        )
+
+
+class BandsAndWeight(_OfRanking):
+    title = "Bands and weight"
+    method = (
+        "The **sliver** is one 0.2 s interval in the middle of a clip's longest consensus event."
+    )
+
+    def lacks(self) -> str | None:
+        return super().lacks() or (None if self.study.bands.finite else no_band(self.study.bands))
+
+    def parts(self) -> Parts:
+        ranking = self.results.ranking
+        yield f"{band_sentence(ranking)} {weight_sentence(ranking)}"
+        alt = "The full score's accuracy against the band score's weight"
+        weights = Chart(lambda: charts.weight_figure(ranking), alt)
+        yield self.beside_jitter(weights, "soft_iou", "band", "full")
+        yield Footnote(
+            "The band is meant to tie two systems that both err less than people do. In the paper "
+            f"it ties {paper.BAND_TIES:.0%} of trials, and is right in "
+            f"{paper.BAND_ACCURACY_WHEN_DECIDED:.0%} of the rest."
+        )
+        yield Subtitle("Tier against tier")
+        yield "The share of trials that each rule gets right."
+        yield pair_table(ranking)
+        yield Subtitle("Can it be gamed?")
+        yield sliver_sentence(ranking)
+        yield tier_table(ranking)
+        yield Footnote(
+            f"In the paper, the sliver has a full score of {paper.SLIVER_FULL_SCORE} and the worst "
+            f"tier {paper.WORST_TIER_FULL_SCORE}."
+        )
+
+
+class AnnotatorBudget(_OfRanking):
+    title = "Annotator budget"
+    method = "The **budget** curve adds the other annotators to that reference, in random order."
+
+    def parts(self) -> Parts:
+        ranking = self.results.ranking
+        yield budget_sentence(ranking)
+        alt = "Soft IoU's accuracy against the number of annotators"
+        yield Chart(lambda: charts.budget_figure(ranking), alt)
+        yield budget_table(ranking)
+        yield Footnote(PUBLISHED)
+
+
+def _wrong_design(view: View) -> str | None:
+    try:
+        Design(view.jitter, view.seeds, view.weight)
+    except LaughvizError as error:
+        return str(error)
+    return None
 
 
 def ranking_sentence(ranking: Ranking) -> str:
@@ -55,7 +235,7 @@ def ranking_notes(ranking: Ranking) -> list[str]:
             f"These are a random {ranking.clips:,} of the {ranking.eligible_clips:,} clips that "
             "could be used; laughviz stats --ranking uses them all."
         )
-    if ranking.source == "localizer":
+    if ranking.source == LOCALIZER:
         notes.append(
             "Noise can mend a real localizer's errors, so less of it is not always better."
         )
@@ -79,12 +259,12 @@ def rule_table(ranking: Ranking) -> Table:
     return Table(
         f"Ranking experiment, on {wording.count(ranking.clips, 'clip')}",
         [
-            Field("Rule"),
+            Heading("Rule"),
             _RIGHT,
             _OVER_SEEDS,
-            Field("Tied", PERCENT, "Trials in which both systems get the same score"),
-            Field("Right if not tied", "", "Of the trials that the rule decides"),
-            Field("Gap to one annotator", "", "The interval resamples whole clips"),
+            Heading("Tied", PERCENT, "Trials in which both systems get the same score"),
+            Heading("Right if not tied", "", "Of the trials that the rule decides"),
+            Heading("Gap to one annotator", "", "The interval resamples whole clips"),
             _PUBLISHED,
         ],
         [
@@ -106,7 +286,7 @@ def pair_table(ranking: Ranking) -> Table:
     pairs = [f"{better:g} against {worse:g} s" for better, worse in pairwise(ranking.design.tiers)]
     return Table(
         "Trials ranked rightly, tier against tier",
-        [Field("Rule"), *(Field(pair, PERCENT, _RIGHT.meaning) for pair in pairs)],
+        [Heading("Rule"), *(Heading(pair, PERCENT, _RIGHT.meaning) for pair in pairs)],
         [(RULE_NAMES[name], *map(percent, rule.by_pair)) for name, rule in ranking.rules.items()],
     )
 
@@ -154,7 +334,10 @@ def tier_table(ranking: Ranking) -> Table:
     ]
     return Table(
         "Mean scores",
-        [Field("System"), *(Field(RULE_NAMES[name], SCORE, "Mean over clips") for name in rules)],
+        [
+            Heading("System"),
+            *(Heading(RULE_NAMES[name], SCORE, "Mean over clips") for name in rules),
+        ],
         [*tiers, ("Sliver", *(ranking.sliver[name] for name in rules))],
     )
 
@@ -188,7 +371,7 @@ def budget_table(ranking: Ranking) -> Table:
     published = paper.BUDGET_ACCURACY if ranking.source == CONSENSUS else {}
     return Table(
         "Annotator budget",
-        [Field("Annotators", "", "Drawn from each clip's own"), _RIGHT, _OVER_SEEDS, _PUBLISHED],
+        [Heading("Annotators", "", "Drawn from each clip's own"), _RIGHT, _OVER_SEEDS, _PUBLISHED],
         [
             (
                 size,

@@ -6,13 +6,19 @@ from typing import TYPE_CHECKING, Any
 from laughviz.base import wording
 from laughviz.scoring.ranking import RULES, Accuracy, Ranking
 from laughviz.sections import style
-from laughviz.sections.ranking import RULE_NAMES
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+RULE_NAMES = {
+    "single": "Frame F1, one annotator",
+    "multi": "Frame F1, all annotators",
+    "soft_iou": "Soft IoU",
+    "band": "Band score alone",
+    "full": "Full score",
+}
 # A colour, a marker and a dash: the two frame F1s have nearly the same means, and must both show.
-_LOOKS = {
+_LINES = {
     "multi": (style.PURPLE, "square", "solid"),
     "single": (style.ORANGE, "x", "dot"),
     "soft_iou": (style.BLUE, "circle", "solid"),
@@ -92,7 +98,7 @@ def jitter_figure(ranking: Ranking, rules: Sequence[str] = RULES) -> "Figure":
                 "marker": {"symbol": symbol, "size": 8},
                 "hovertemplate": "%{y:.3f} at %{x} s",
             }
-            for name, (colour, symbol, dash) in _LOOKS.items()
+            for name, (colour, symbol, dash) in _LINES.items()
             if name in rules and name in ranking.rules
         ],
         xaxis={"title": {"text": "Jitter (standard deviation, s)"}, "type": "category"},

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,12 +10,20 @@ import numpy as np
 from laughviz.base import wording
 from laughviz.corpus.spans import SLACK
 from laughviz.scoring.leaderboard import default_score, gap_to_humans
-from laughviz.scoring.protocol import Scores
+from laughviz.scoring.protocol import MEAN_SCORES, Scores
 from laughviz.scoring.scorer import Scorecard, Scorer
 from laughviz.scoring.systems import System
-from laughviz.sections import style
-from laughviz.sections.scoring_style import HUMANS, system_marker, system_title
-from laughviz.sections.table import Field, Table
+from laughviz.sections import notes, style
+from laughviz.sections.localizers import (
+    HUMANS,
+    LocalizerSection,
+    localizer_picker,
+    system_marker,
+    system_title,
+)
+from laughviz.sections.parts import Chart, Footnote, Glossary, InPrint, Toolbar, TuningSliders
+from laughviz.sections.section import Json, Parts, counts, values
+from laughviz.sections.table import Heading, Table
 from laughviz.sections.verdicts import direction
 from laughviz.stats.rates import FEW_EVENTS, Rate
 
@@ -39,40 +48,121 @@ _COLUMN_MEANINGS = {
 }
 
 
+class LocalizerVerdict(LocalizerSection):
+    title = "In brief"
+    method = (
+        "Predictions are thresholded, cut to their clip, merged, and dropped if too short. "
+        "Intervals resample whole clips 1,000 times."
+    )
+
+    def parts(self) -> Parts:
+        system = self.scorer.systems[self.name]
+        yield localizer_sentence(self.scorer, self.name)
+        yield Toolbar([localizer_picker(self.results), TuningSliders(self.name)])
+        flattered = "Tuning a localizer on the clips that score it flatters it."
+        yield Footnote(*coverage_notes(system), flattered * (self.name in self.view.tuning))
+
+    def data(self) -> Json:
+        system = self.scorer.systems[self.name]
+        return {
+            "simulated": system.simulated,
+            "omitted_clips": system.omitted,
+            "unmatched_clips": system.unmatched,
+            "predictions_outside_clips": system.outside,
+            "tuning": system.tuning,
+        }
+
+
+class LocalizerScores(LocalizerSection):
+    title = "Scores"
+    method = (
+        "**Soft IoU** compares predictions with the share of annotators who mark each frame, and "
+        "the **band score** asks whether their boundaries lie as near the annotators' median as "
+        "people's do. Both are averaged over clips, and the **full score** is their mean. The "
+        "**baselines** show what a score gives away: predicting nothing, everything, or one 0.2 s "
+        "sliver inside each clip's longest agreed event."
+    )
+
+    def parts(self) -> Parts:
+        study, scorer, name, marked = self.study, self.scorer, self.name, self.view.marked_only
+        alt = "The localizer's score beside the humans' and three baselines'"
+        yield Chart(lambda: score_figure(scorer, name), alt)
+        yield self.clips_picker()
+        table = partial(score_table, scorer, name, attribute=study.focus)
+        yield table(marked_only=marked)
+        if len(_clip_sets(scorer, name)) > 1:
+            yield InPrint(partial(table, marked_only=not marked))
+        yield Footnote(
+            "Humans: each annotator scored as a localizer against the others, on the same clips. "
+            "That is one reference fewer, so their swing and kinds of miss need three annotators.",
+            fragments_note(scorer.systems[name]),
+            None if study.bands.finite else notes.no_band(study.bands),
+            notes.guessed_durations(study),
+        )
+        yield Glossary("What each score means", {row.name: row.meaning for row in ROWS})
+
+    def data(self) -> Json:
+        everything, marked = (
+            _scores(card.system)
+            | {"human": _scores(card.human)}
+            | {"baselines": {name: _scores(scores) for name, scores in card.baselines.items()}}
+            for card in (self.scorer.scorecard(self.name, marked_only=m) for m in (False, True))
+        )
+        return everything | {"marked_clips": marked}
+
+
+def _scores(scores: Scores) -> Json:
+    return {
+        "clips": scores.clips,
+        **{name: getattr(scores, name) for name in MEAN_SCORES},
+        "coverage": values(scores.coverage),
+        "coverage_counts": counts(scores.coverage),
+        "miss_rate": values(scores.miss_rate),
+        "miss_counts": counts(scores.miss_rate),
+        "miss_rate_by": {name: values(rates) for name, rates in scores.miss_rate_by.items()},
+        **{
+            f"event_{name}": {str(iou): getattr(at, name) for iou, at in scores.events.items()}
+            for name in ("f1", "precision", "recall")
+        },
+    }
+
+
 @dataclass(frozen=True)
-class Row:
+class ScoreRow:
     name: str
     meaning: str
     cell: Callable[[Scores], str]
 
 
-def _mean(name: str, key: str, meaning: str) -> Row:
-    return Row(name, meaning, lambda scores: wording.number(getattr(scores, key)))
+def _mean(name: str, key: str, meaning: str) -> ScoreRow:
+    return ScoreRow(name, meaning, lambda scores: wording.number(getattr(scores, key)))
 
 
-def _coverage(key: str) -> Row:
+def _coverage(key: str) -> ScoreRow:
     *adaptive, boundary = key.split("_")
     band = "adaptive" if adaptive else "global"
-    return Row(
+    return ScoreRow(
         f"{boundary.capitalize()}s in the {band} band",
         f"Of the predictions that overlap a mark, the share whose {boundary} is within the band.",
         lambda scores: wording.rate(scores.coverage[key]),
     )
 
 
-def _missed(key: str, meaning: str) -> Row:
-    return Row(f"Missed, {key} events", meaning, lambda scores: wording.rate(scores.miss_rate[key]))
+def _missed(key: str, meaning: str) -> ScoreRow:
+    return ScoreRow(
+        f"Missed, {key} events", meaning, lambda scores: wording.rate(scores.miss_rate[key])
+    )
 
 
-def _missed_with(attribute: str, value: str) -> Row:
-    return Row(
+def _missed_with(attribute: str, value: str) -> ScoreRow:
+    return ScoreRow(
         f"Missed, {attribute} {value}",
         "Events with this value, which no prediction overlaps.",
         lambda scores: wording.rate(scores.miss_rate_by[attribute].get(value, Rate(0, 0))),
     )
 
 
-def _event_f1(iou: float) -> Row:
+def _event_f1(iou: float) -> ScoreRow:
     def cell(scores: Scores) -> str:
         found = scores.events[iou]
         if 0 < found.marks < FEW_EVENTS:
@@ -80,7 +170,7 @@ def _event_f1(iou: float) -> Row:
         return wording.number(found.f1)
 
     meaning = "Predictions matched one to one with each annotator's marks."
-    return Row(f"Event F1 at IoU {iou}", meaning, cell)
+    return ScoreRow(f"Event F1 at IoU {iou}", meaning, cell)
 
 
 ROWS = (
@@ -160,17 +250,12 @@ def score_table(
     cells = [[row.name, *map(row.cell, columns.values())] for row in rows]
     return Table(
         f"{system_title(scorer, name)}, on {_clips(card.system.clips, marked_only)}",
-        [Field(heading, "", _COLUMN_MEANINGS.get(heading, "")) for heading in ("Score", *columns)],
+        [
+            Heading(heading, "", _COLUMN_MEANINGS.get(heading, ""))
+            for heading in ("Score", *columns)
+        ],
         [row for row in cells if set(row[1:]) != {wording.UNDEFINED}],
     )
-
-
-def score_tables(scorer: Scorer, name: str, attribute: str | None) -> list[Table]:
-    """On all clips, and again on those with a mark, if they are fewer."""
-    return [
-        score_table(scorer, name, marked_only=only, attribute=attribute)
-        for only in _clip_sets(scorer, name)
-    ]
 
 
 def _clip_sets(scorer: Scorer, name: str) -> tuple[bool, ...]:
@@ -238,25 +323,25 @@ def fragments_note(system: System) -> str | None:
 
 def coverage_notes(system: System) -> list[str]:
     """What must be said beside a score about clips and predictions that it leaves out."""
-    notes = []
+    said = []
     if system.omitted:
         omitted = wording.count(system.omitted, "clip")
-        notes.append(f"The predictions omit {omitted}, scored as nothing predicted.")
+        said.append(f"The predictions omit {omitted}, scored as nothing predicted.")
     if system.unmatched:
         unmatched = wording.count(system.unmatched, "clip")
-        notes.append(f"The predictions name {unmatched} that the corpus lacks, left out.")
+        said.append(f"The predictions name {unmatched} that the corpus lacks, left out.")
     if system.outside:
         outside = wording.count(system.outside, "prediction")
-        notes.append(
+        said.append(
             f"Left out: {outside} beyond the ends of the clip. Times must be in seconds from its "
             "start."
         )
     if system.unscored:
         unscored = wording.count(system.unscored, "prediction")
-        notes.append(f"The threshold does not apply to {unscored} without a score.")
+        said.append(f"The threshold does not apply to {unscored} without a score.")
     if not system.covered.all():
-        notes.append(
+        said.append(
             f"It is scored on the {system.covered.sum():,} of "
             f"{wording.count(len(system.covered), 'clip')} that it was run on."
         )
-    return notes
+    return said

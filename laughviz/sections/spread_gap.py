@@ -6,13 +6,33 @@ from laughviz.base import wording
 from laughviz.findings import Findings
 from laughviz.sections import style, verdicts
 from laughviz.sections.contested import no_contrast
-from laughviz.sections.forest import Dot, Series, forest
-from laughviz.sections.table import Field, Table
+from laughviz.sections.forest import Dot, Series, forest, how_to_read
+from laughviz.sections.parts import (
+    Chart,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import Heading, Table
 from laughviz.stats.boundaries import BoundaryGap, SpreadGap
 from laughviz.stats.contrast import Contrast
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
+
+
+class SpreadByGroup(Section):
+    title = "Spread by group"
+
+    def parts(self) -> Parts:
+        findings = self.findings
+        yield spread_gap_sentence(findings)
+        if (contrast := findings.contrast) and self.study.spread.n:
+            table = spread_gap_table(findings, contrast)
+            caption = how_to_read(len(findings.spread_gaps))
+            yield Chart(lambda: spread_gap_figure(findings, contrast), table.title, caption)
+            yield table
+
+    def data(self) -> Json:
+        return {"spread_gaps": self.findings.spread_gaps}
 
 
 def spread_gap_sentence(findings: Findings) -> str:
@@ -63,14 +83,14 @@ def spread_gap_table(findings: Findings, contrast: Contrast) -> Table:
     return Table(
         f"Spread by {contrast.attribute}",
         [
-            Field("Events"),
-            Field("Boundary"),
-            Field("n", meaning="Each group's events that two or more people marked"),
-            *(Field(f"{name} (s)", "%.3f", "Mean spread") for name in contrast.names),
-            Field("Ratio", "%.2f×", "The first spread over the second"),
-            Field("95% CI", meaning="Of the ratio, resampling whole clips"),
-            Field("p", meaning="Two-sided Mann–Whitney test; it needs 8 events in each group"),
-            Field("Verdict", meaning="Whether the interval excludes 1"),
+            Heading("Events"),
+            Heading("Boundary"),
+            Heading("n", meaning="Each group's events that two or more people marked"),
+            *(Heading(f"{name} (s)", "%.3f", "Mean spread") for name in contrast.names),
+            Heading("Ratio", "%.2f×", "The first spread over the second"),
+            Heading("95% CI", meaning="Of the ratio, resampling whole clips"),
+            Heading("p", meaning="Two-sided Mann–Whitney test; it needs 8 events in each group"),
+            Heading("Verdict", meaning="Whether the interval excludes 1"),
         ],
         [
             (

@@ -1,7 +1,7 @@
 """A table that knows how to show its numbers, alike in the app, the terminal and the report."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from laughviz.base import wording
@@ -12,10 +12,24 @@ if TYPE_CHECKING:
 COUNT = "%d"
 PERCENT = "%.1f%%"  # shown from a value between 0 and 100; see `percent`
 SCORE = "%.3f"
+LISTED_ROWS = 10
 
 
 @dataclass(frozen=True)
-class Field:
+class Link:
+    """A place in the app: a page, or "" for the open one, with these choices of the View."""
+
+    page: str
+    choices: Mapping[str, Any] = field(default_factory=dict)
+    label: str = "Open"
+
+    @classmethod
+    def to_clip(cls, name: str, span: tuple[float, float] | None = None) -> "Link":
+        return cls("clips", {"clip": name, "at": span})
+
+
+@dataclass(frozen=True)
+class Heading:
     name: str
     format: str = ""  # printf's, for a column of numbers
     meaning: str = ""
@@ -25,25 +39,38 @@ class Field:
 class Table:
     """Rows hold plain numbers and text, and None where a figure is undefined.
 
-    >>> Table("Scores", [Field("Who"), Field("F1", SCORE)], [("A", 0.5), ("B", None)]).texts()
+    >>> Table("Scores", [Heading("Who"), Heading("F1", SCORE)], [("A", 0.5), ("B", None)]).texts()
     [['A', '0.500'], ['B', '–']]
     """
 
     title: str
-    fields: Sequence[Field]
+    headings: Sequence[Heading]
     rows: Sequence[Sequence[Any]]
+    opens: Callable[[Sequence[Any]], Link] | None = None  # where a row leads
+    in_print: int | None = None  # of a list to browse, the rows that print has room for
+
+    def __bool__(self) -> bool:
+        return bool(self.rows)
 
     @property
     def header(self) -> list[str]:
-        return [field.name for field in self.fields]
+        return [heading.name for heading in self.headings]
 
-    def texts(self) -> list[list[str]]:
-        return [list(map(_text, self.fields, row)) for row in self.rows]
+    def texts(self, most: int | None = None) -> list[list[str]]:
+        return [list(map(_text, self.headings, row)) for row in self.rows[: self.in_print or most]]
+
+    def cut_short(self, most: int | None = None) -> str | None:
+        """What print says when it leaves rows out."""
+        if len(self.rows) <= (shown := self.in_print or most or len(self.rows)):
+            return None
+        return f"The first {shown} of {len(self.rows):,} rows. The app has them all."
 
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        numbers = {f.name: "Int64" if f.format == COUNT else float for f in self.fields if f.format}
+        numbers = {
+            h.name: "Int64" if h.format == COUNT else float for h in self.headings if h.format
+        }
         # By identity, so that a value which a user wrote as a dash stays one.
         rows = [[None if cell is wording.UNDEFINED else cell for cell in row] for row in self.rows]
         return pd.DataFrame(rows, columns=self.header).astype(numbers)
@@ -53,12 +80,12 @@ def percent(share: float | None) -> float | None:
     return None if share is None else 100 * share
 
 
-def _text(field: Field, cell: Any) -> str:
+def _text(heading: Heading, cell: Any) -> str:
     if cell is None:
         return wording.UNDEFINED
-    if not field.format:
+    if not heading.format:
         return str(cell)
-    if field.format == COUNT:
+    if heading.format == COUNT:
         return f"{cell:,}"
-    text = field.format % cell
-    return field.format % 0 if text == field.format % -0.0 else text.replace("-", "−")
+    text = heading.format % cell
+    return heading.format % 0 if text == heading.format % -0.0 else text.replace("-", "−")

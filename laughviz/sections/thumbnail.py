@@ -6,14 +6,21 @@ from html import escape
 import numpy as np
 
 from laughviz.base import wording
+from laughviz.base.arrays import Bools, count_by
 from laughviz.corpus.column import MISSING, natural_key
 from laughviz.corpus.selection import Selection
+from laughviz.sections.parts import (
+    Thumbnails,
+)
+from laughviz.sections.section import Parts, Section
 from laughviz.sections.style import BLUE, GREY, ORANGE, value_colours
+from laughviz.sections.table import Link
 from laughviz.stats.disputes import dispute_seconds, dispute_share, most_disputed
-from laughviz.study.study import Study
 
 STEPS = 400  # marks that look the same at this resolution are drawn once
 _NAMED_ROWS = 8
+_CLIPS = 6
+_PALE = ";opacity:0.2"
 
 STYLE = f"""
 .thumbnail {{ display: flex; flex-direction: column; justify-content: center; height: 7rem;
@@ -32,23 +39,32 @@ STYLE = f"""
 """
 
 
-def most_disputed_clips(study: Study, clips: int = 6) -> list[tuple[str, str]]:
-    """Each one's name, and its picture with a caption."""
-    selection = study.selection
-    seconds, share = dispute_seconds(selection), dispute_share(selection)
-    return [
-        (
-            selection.clips.names[clip],
-            f'{_thumbnail(selection, clip, study.focus)}<div class="basis">Two annotators differ '
-            f"on {wording.seconds(seconds[clip])} of {wording.seconds(selection.durations[clip])} "
-            f"({wording.percent(share[clip])})</div>",
-        )
-        for clip in most_disputed(selection)[:clips].tolist()
-        if seconds[clip] > 0
-    ]
+class DisputedClips(Section):
+    title = "The most disputed clips"
+    method = "A clip's **dispute** is the time on which two annotators differ, averaged over pairs."
+
+    def lacks(self) -> None:
+        return None
+
+    def parts(self) -> Parts:
+        study, selection = self.study, self.study.selection
+        seconds, share = dispute_seconds(selection), dispute_share(selection)
+        order = most_disputed(selection)
+        has_event = count_by(study.events.clip, len(selection.clips)) > 0
+        kept = np.zeros(len(selection.marks), dtype=bool)
+        kept[study.events.member_mark] = True
+        pictures = {
+            selection.clips.names[clip]: f"{_thumbnail(selection, clip, study.focus, kept)}"
+            f'<div class="basis">Two annotators differ on {wording.seconds(seconds[clip])} of '
+            f"{wording.seconds(selection.durations[clip])} ({wording.percent(share[clip])})</div>"
+            for clip in order[(has_event & (seconds > 0))[order]][:_CLIPS].tolist()
+        }
+        if pictures:
+            yield Thumbnails(_legend(selection, study.focus, not kept.all()), pictures)
+            yield Link("clips", label="Browse all clips")
 
 
-def _thumbnail(selection: Selection, clip: int, attribute: str | None) -> str:
+def _thumbnail(selection: Selection, clip: int, attribute: str | None, kept: Bools) -> str:
     names = {
         row: selection.annotators[selection.annotations.annotator[row]]
         for row in selection.annotations_of(clip)
@@ -57,19 +73,19 @@ def _thumbnail(selection: Selection, clip: int, attribute: str | None) -> str:
     rows = []
     for row in sorted(names, key=lambda row: natural_key(names[row])):
         who = f'<span class="who">{escape(names[row])}</span>' if len(names) <= _NAMED_ROWS else ""
-        bars = _bars(selection, clip, row, attribute, fills)
+        bars = _bars(selection, clip, row, attribute, fills, kept)
         lane = f'<div class="lane{"" if bars else " silent"}">{bars}</div>'
         rows.append(f'<div class="row" title="{escape(names[row])}">{who}{lane}</div>')
     return f'<div class="thumbnail">{"".join(rows)}</div>'
 
 
-def key(selection: Selection, attribute: str | None) -> str:
+def _legend(selection: Selection, attribute: str | None, filtered: bool) -> str:
     """What the colours and the dashed row mean."""
     fills = _fills(selection, attribute)
     items = [
         f'<span><i style="background:{fill}"></i>{escape(value)}</span>'
         for value, fill in (fills or {"marked": BLUE}).items()
-    ]
+    ] + [f'<span><i style="background:{GREY}{_PALE}"></i>filtered out</span>'] * filtered
     return (
         f'<div class="key">{"".join(items)}<span><i class="silent"></i>marked nothing</span></div>'
     )
@@ -88,6 +104,7 @@ def _bars(
     annotation: int,
     attribute: str | None,
     fills: Mapping[str, str],
+    kept: Bools,
 ) -> str:
     rows, marks = np.array(selection.marks_of(annotation), dtype=np.int64), selection.marks
     if not len(rows):
@@ -98,9 +115,12 @@ def _bars(
     )
     column = selection.attributes[attribute] if attribute else None
     codes = column.codes[rows] if column else np.full(len(rows), MISSING)
-    plain = GREY if column else BLUE
+    other = GREY if column else BLUE
     return "".join(
         f'<i style="left:{100 * start / STEPS:g}%;width:{100 * (end - start) / STEPS:g}%;'
-        f'background:{fills[column.values[code]] if column and code != MISSING else plain}"></i>'
-        for start, end, code in dict.fromkeys(zip(left, right, codes, strict=True))
+        f"background:{fills[column.values[code]] if column and code != MISSING else other}"
+        f'{"" if is_kept else _PALE}"></i>'
+        for start, end, code, is_kept in dict.fromkeys(
+            zip(left, right, codes, kept[rows], strict=True)
+        )
     )

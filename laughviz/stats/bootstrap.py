@@ -34,9 +34,6 @@ class Estimate:
         low, high = (round(end - null, 9) for end in self.interval)
         return "above" if low > 0 else "below" if high < 0 else None
 
-    def as_json(self, name: str) -> dict[str, float | list[float] | None]:
-        return {name: self.value, f"{name}_ci": list(self.interval) if self.interval else None}
-
     @property
     def excludes_zero(self) -> bool:
         return self.side_of(0) is not None

@@ -7,8 +7,8 @@ import numpy as np
 from laughviz.base.arrays import Floats, count_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.column import Column
+from laughviz.corpus.spans import sweep
 from laughviz.stats.events import Events
-from laughviz.stats.frames import time_votes
 
 Quartiles = tuple[float, float, float]
 
@@ -25,7 +25,10 @@ class Group:
 
 @dataclass(frozen=True)
 class Composition:
-    """Hours, durations and shares of time count the clips with a mark, as the paper does."""
+    """Hours, durations and shares of time count the clips with a mark, as the paper does.
+
+    Only the marks of the events at hand count, so all of it follows event filters.
+    """
 
     clips_by_annotators: dict[int, int]
     marked_clips: int
@@ -43,9 +46,12 @@ class Composition:
 def composition(events: Events) -> Composition:
     selection = events.selection
     people = selection.annotators_per_clip
-    durations = selection.durations[selection.marks_per_clip > 0]
+    marks = np.sort(events.member_mark)
+    durations = selection.durations[count_by(events.clip, len(people)) > 0]
     seconds = float(durations.sum())
-    stretches, votes = time_votes(selection)
+    stretches, votes = sweep(
+        selection.mark_clip[marks], selection.spans.start[marks], selection.spans.end[marks]
+    )
     majority = 2 * votes > people[stretches.group]
 
     def per_second(amount: float) -> float | None:
@@ -62,7 +68,7 @@ def composition(events: Events) -> Composition:
         per_second(stretches.length.sum() / 1e6),
         per_second(stretches.length[majority].sum() / 1e6),
         {
-            name: _groups(column, events.attributes[name], events.duration)
+            name: _groups(column.take(marks), events.attributes[name], events.duration)
             for name, column in selection.attributes.items()
         },
     )

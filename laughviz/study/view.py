@@ -61,7 +61,7 @@ class View(Settings):
 
     # Ranking
     jitter_from: str = CONSENSUS
-    tiers: tuple[float, ...] = PAPERS_DESIGN.tiers
+    jitter: tuple[float, ...] = PAPERS_DESIGN.tiers  # each tier's, in seconds
     seeds: int = PAPERS_DESIGN.seeds
     weight: float = PAPERS_DESIGN.weight
 

@@ -14,8 +14,6 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from laughviz.study.view import UNFILTERED_LIST, Span, View
 
-IN_URL: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
-
 _SCRIPT = f"<script>{Path(__file__).with_suffix('.js').read_text('utf-8')}</script>"
 _ADDRESS, _PAGES, _PAGE = "address.current", "address.pages", "address.page"
 

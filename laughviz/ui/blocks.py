@@ -3,16 +3,15 @@
 These take plain text and escape it themselves, except where a parameter is named `markdown`.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from laughviz.base import wording
 from laughviz.formats.writers.spreadsheet import table_to_csv
-from laughviz.sections import notes
-from laughviz.study.study import Study
-from laughviz.ui import address, controls, session
+from laughviz.sections.parts import Tile
+from laughviz.ui import address, session
 from laughviz.ui.text import escape, html
 
 if TYPE_CHECKING:
@@ -54,29 +53,19 @@ def problem(error: Exception | str) -> None:
     st.error(escape(error), icon=":material/error:")
 
 
-def require_clips(study: Study) -> None:
-    """End the page with the reason, if no clip is selected."""
-    if not len(study.selection.clips):
-        lead(notes.no_clips(study))
-        if len(study.browsable.selection.clips):
-            address.link("clips", "Browse the clips", icon=":material/list:")
-        st.stop()
-
-
-def lazy_tabs(parts: Mapping[str, Callable[[], None]], *, key: str) -> None:
-    """Tabs of which only the open one is computed. The address says which."""
-    title, tab = controls.tabs(list(parts))
-    with tab, st.spinner("Measuring…"):
-        parts[title]()
-
-
-def figures(tiles: Iterable[tuple[str, str, str, str]], *, columns: int = 4) -> None:
-    """A row of numbers: each a name, a value with its unit, its n or interval, and a tooltip."""
-    grid = st.grid(columns, min_column_width=170, border=True)
-    for name, value, basis, meaning in tiles:
-        tile = grid.container(gap=None)
-        tile.metric(escape(name), escape(value), help=escape(meaning))
-        tile.caption(escape(basis))
+def figures(tiles: Sequence[Tile]) -> None:
+    grid = st.grid(4 if len(tiles) % 3 else 3, min_column_width=170, border=True)
+    for place, tile in enumerate(tiles):
+        with grid.container(gap=None):
+            with st.container(horizontal=True, wrap=False, key=f"tile-{place}"):
+                st.metric(escape(tile.name), escape(tile.value), help=escape(tile.meaning))
+                if tile.page:
+                    address.link(tile.page, icon=":material/chevron_right:", icon_position="right")
+            published = f"<span><b>The paper's:</b> {html(tile.published)}</span>"
+            st.html(
+                f'<div class="basis"><span>{html(tile.basis)}</span>'
+                f"{published * bool(tile.published)}</div>"
+            )
 
 
 def chart(

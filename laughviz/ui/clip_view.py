@@ -7,6 +7,7 @@ import streamlit as st
 
 from laughviz.base import wording
 from laughviz.sections import notes
+from laughviz.sections.bands import BAND_KINDS
 from laughviz.sections.clips import event_table
 from laughviz.stats.clip_events import clip_events
 from laughviz.study.study import Study
@@ -26,7 +27,7 @@ def band_choice(study: Study) -> bool:
         st.segmented_control,
         "Bands",
         "bands",
-        {"global": "Global bands", "adaptive": "Adaptive"},
+        BAND_KINDS,
         required=True,
         label_visibility="collapsed",
         disabled=not possible,

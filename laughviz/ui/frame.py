@@ -62,16 +62,14 @@ def run(home: Path) -> None:
 def _report_button(shown: session.Session) -> None:
     st.download_button(
         "Download report",
-        lambda: report_html(shown.study, shown.workspace.systems, shown.view.tuning).encode(
-            errors="replace"
-        ),
+        lambda: report_html(shown.results).encode(errors="replace"),
         blocks.file_name("report.html"),
         "text/html",
         key="report",
         on_click="ignore",
         icon=":material/description:",
         width="stretch",
-        help="One HTML file: these settings' findings, the leaderboard, a methods paragraph.",
+        help="One HTML file: all that the pages show with these settings, and a methods paragraph.",
     )
 
 

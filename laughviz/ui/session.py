@@ -11,6 +11,7 @@ from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.project.store import Project, store
 from laughviz.project.workspace import Workspace, simulated_workspace
+from laughviz.sections.results import Results
 from laughviz.study.fitting import fitted
 from laughviz.study.study import Study
 from laughviz.study.view import View
@@ -25,6 +26,11 @@ class Session:
     view: View
     study: Study
     project: Project  # has no token while it is the launch's workspace, unchanged
+
+    @property
+    def results(self) -> Results:
+        workspace = self.workspace
+        return Results(workspace.corpus, self.view, workspace.systems, workspace.media)
 
 
 def current() -> Session:

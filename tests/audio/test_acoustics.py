@@ -132,14 +132,19 @@ def test_the_command(fading, folder, tmp_path):
 
 
 def sound_tab(workspace):
-    return open_page("findings", workspace, **{"findings.tab": "Sound"})
+    return open_page("findings", workspace, tab="sound")
+
+
+def measure_all(app):
+    clips = app.button_group(key="listen_to")
+    return clips.set_value(clips.options[-1])
 
 
 def test_the_page_measures_on_request(fading, folder, cache):
     assert "No event's clip has media" in text(sound_tab(fading))
     app = sound_tab(Workspace(fading, media=match_media(fading, folder)))
     assert not cache.exists()
-    shown = text(rerun(app.button(key="acoustics.all").click()))
+    shown = text(rerun(measure_all(app)))
     assert "fades more slowly than it rises" in shown
     assert "broken.wav is not an audio or video file" in shown
     assert str(folder) not in shown
@@ -150,5 +155,5 @@ def test_the_page_with_next_to_nothing_to_hear(tmp_path, height, start):
     planted(tmp_path / "a.wav", 3, (1.2, 0.1, 0.3, height))
     one = corpus(clip("a", 60, A=[(start, start + 1)], B=[(start, start + 1)]))
     app = sound_tab(Workspace(one, media=match_media(one, tmp_path).trusting()))
-    shown = text(rerun(app.button(key="acoustics.all").click()))
+    shown = text(rerun(measure_all(app)))
     assert ("too few to compare" if start == 1 else "Not heard: 1 event") in shown

@@ -3,10 +3,10 @@
 import pytest
 from plotly.graph_objects import Figure
 
-from laughviz import Predictions, Study, simulate
+from laughviz import Predictions, Study, excerpt, simulate
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.leaderboard import leaderboard
-from laughviz.sections import ceiling, ranking_charts
+from laughviz.sections import ranking_charts
 from laughviz.sections.breakdown import breakdown_figure
 from laughviz.sections.leaderboard import leaderboard_figure
 from laughviz.sections.mistakes import miss_figure
@@ -34,8 +34,8 @@ def test_ranking_charts():
         checked(ranking_charts.weight_figure(ranking)).data[0].y[0] == ranking.accuracy["soft_iou"]
     )
     assert checked(ranking_charts.budget_figure(ranking)).data[0].x == tuple(ranking.budget.curve)
-    checked(ceiling.pair_f1_figure(study))
-    swings = ceiling.swing_figure(study)
+    pairs, swings = excerpt(study, "human-ceiling").figures
+    checked(pairs)
     checked(swings)
     assert swings.data[0].y.sum() == human_ceiling(study.selection).swing_n
 

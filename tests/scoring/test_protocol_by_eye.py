@@ -6,7 +6,7 @@ import pytest
 
 from laughviz import LaughvizError, Predictions, Study, Tuning
 from laughviz.scoring.mistakes import mistakes
-from laughviz.sections.mistakes import place_of, stray_boundaries
+from laughviz.sections.mistakes import listing, stray_boundaries
 from laughviz.stats.bands import Band, Bands
 from laughviz.stats.rates import Rate
 from tests.support import clip, corpus
@@ -129,9 +129,9 @@ def test_each_mistake_is_listed():
 
 def test_a_stray_boundary_is_shown_with_the_one_it_strays_from():
     scorer = scorer_of([LAUGHS], [("a", 2.5, 2.9)])
-    (_, row), *others = stray_boundaries(scorer, "x", mistakes(scorer, "x")).iterrows()
-    assert (row["Boundary"], row["Off by (s)"], others) == ("onset late", 1.5, [])
-    assert place_of(row) == ("a", (1, 2.9))
+    table = listing("", stray_boundaries(scorer, "x", mistakes(scorer, "x")))
+    assert table.to_frame()[["Boundary", "Off by (s)"]].to_numpy().tolist() == [["onset late", 1.5]]
+    assert table.opens(table.rows[0]).choices == {"clip": "a", "at": (1, 2.9)}
 
 
 def test_without_a_finite_band_only_band_scores_are_undefined():

@@ -14,7 +14,7 @@ from laughviz.sections.headlines import alpha_headline, verdict
 from laughviz.sections.mistakes import mistakes_sentence
 from laughviz.sections.pairs import pairs_sentence
 from laughviz.sections.scorecard import coverage_notes, localizer_sentence, score_table
-from laughviz.sections.table import SCORE, Field, Table
+from laughviz.sections.table import SCORE, Heading, Table
 from laughviz.stats.rates import Rate
 from tests.support import clip, corpus, run
 
@@ -130,7 +130,7 @@ def test_scores_on_guessed_durations_say_so(tmp_path):
 
 
 def test_tables_write_minus_zero_and_undefined_alike():
-    table = Table("", [Field("Who"), Field("α", SCORE)], [(UNDEFINED, -0.0001), ("a-b", -0.5)])
+    table = Table("", [Heading("Who"), Heading("α", SCORE)], [(UNDEFINED, -0.0001), ("a-b", -0.5)])
     assert table.texts() == [["–", "0.000"], ["a-b", "−0.500"]]
     assert table.to_frame()["Who"].isna().tolist() == [True, False]
 

@@ -5,13 +5,18 @@ import re
 
 import pytest
 
-from laughviz import Findings, LaughvizError, Study, findings_summary, stats_summary
-from laughviz.cli.findings import print_findings
+from laughviz import Findings, LaughvizError, Study, excerpt, findings_summary, stats_summary
+from laughviz.cli.output import print_sections
 from laughviz.sections import agreement, annotators, asymmetry, contested, odds, spread_gap
-from laughviz.sections.findings import findings_sentence
+from laughviz.sections.catalog import findings_topics
+from laughviz.sections.results import Results
 from tests.stats import oracle
 from tests.stats.planted import planted
 from tests.support import clip, corpus, run, shared
+
+
+def findings_sentence(found):
+    return excerpt(found.study, "main-findings").sentences[0]
 
 
 @pytest.fixture(scope="module")
@@ -175,8 +180,8 @@ def test_tiny_corpora_give_json_and_words_without_nan(seed, capsys):
     study = Study(tiny, min_annotators=1 + seed % 2)
     summary = findings_summary(Findings(study)) | {"gap": stats_summary(study)["contested_gap"]}
     assert json.loads(json.dumps(summary, allow_nan=False)) == summary
-    if len(study.selection.clips):
-        print_findings(Findings(study))
+    results = Results.of(study)
+    print_sections(study, [each for topic in findings_topics() for each in topic.in_print(results)])
     assert not re.search(r"\b(nan|None|inf)\b", capsys.readouterr().out)
 
 

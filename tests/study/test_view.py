@@ -29,7 +29,7 @@ seconds = st.integers(0, 10**6).map(lambda ms: ms / 1000)
         at=st.none() | st.tuples(seconds, seconds).map(sorted),
         reverse=st.booleans(),
         first=several,
-        tiers=st.lists(seconds, max_size=3),
+        jitter=st.lists(seconds, max_size=3),
         tuning=st.dictionaries(names, st.builds(Tuning, st.none() | seconds, seconds), max_size=2),
     )
 )
@@ -45,7 +45,7 @@ def test_the_default_view_has_an_empty_address():
 
 @pytest.mark.parametrize(
     "mistake",
-    ["alpha=7", "alpha=nan", "frame=", "matcher=x", "seeds=1.5", "at=9-1", "tuning=[1", "tiers=a"],
+    ["alpha=7", "alpha=nan", "frame=", "matcher=x", "seeds=1.5", "at=9-1", "tuning=[1", "jitter=a"],
 )
 def test_a_mistyped_value_leaves_the_others_alone(mistake):
     assert View.from_address(f"clip=a&{mistake}&seed=3") == View(clip="a", seed=3)

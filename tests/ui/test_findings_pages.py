@@ -7,6 +7,7 @@ import pytest
 
 from laughviz import Findings, Study, load_corpus
 from laughviz.sections import agreement, annotators, asymmetry, contested, odds, pairs, spread_gap
+from laughviz.sections.catalog import TOPICS
 from laughviz.sections.forest import MAX_ROWS
 from tests.stats import oracle
 from tests.stats.planted import planted
@@ -15,11 +16,10 @@ from tests.ui.support import MARKUP, awkward_corpora, lead, open_page, rerun, te
 
 AWKWARD = awkward_corpora()
 TABS = [
-    *(
-        ("findings", {"tab": tab})
-        for tab in ("Contested events", "Controls", "Model", "Spread by group", "Summary")
-    ),
-    *(("annotators", {"tab": tab}) for tab in ("Early or late", "Pairs", "Who saw which clips")),
+    (page, {"tab": kind.slug()})
+    for page in ("findings", "annotators")
+    for kind in TOPICS[page].tabs[1:]
+    if kind.title != "Sound"
 ]
 FIRST_TABS = [("agreement", {}), ("annotators", {}), ("findings", {})]
 
@@ -64,7 +64,7 @@ def test_leading_sentences_on_real_corpora(name, page, words):
 
 
 def test_a_corpus_without_attributes_is_told_what_is_missing():
-    app = open_page("findings", AWKWARD["one clip"], **{"tab": "Controls"})
+    app = open_page("findings", AWKWARD["one clip"], tab="controls")
     assert "needs an attribute with two values" in text(app)
     assert "too few" in lead(app)
 
@@ -72,12 +72,12 @@ def test_a_corpus_without_attributes_is_told_what_is_missing():
 def test_the_groups_are_chosen_in_the_address():
     app = open_page("findings", attribute="source")
     assert "source is Both or Visual" in lead(app)
-    app = rerun(app.multiselect(key="findings.first").set_value(["Acoustic"]))
+    app = rerun(app.multiselect(key="first").set_value(["Acoustic"]))
     assert "source is Acoustic" in lead(app)
-    both = {"attribute": "source", "findings.first": "Both", "findings.second": "Acoustic"}
+    both = {"attribute": "source", "first": "Both", "second": "Acoustic"}
     app = open_page("findings", **both)
     assert re.search(r"source is Both are contested \d+% .* for Acoustic \(", lead(app))
-    app = rerun(app.multiselect(key="findings.first").set_value(["Acoustic"]))
+    app = rerun(app.multiselect(key="first").set_value(["Acoustic"]))
     assert_sound(app)
     assert "for Both or Visual" in lead(app)
     assert "intensity is Chuckle" in lead(rerun(app.selectbox(key="attribute").select("intensity")))
@@ -126,6 +126,6 @@ def test_charts_stay_small_with_hundreds_of_annotators():
 
 def test_the_matrix_puts_each_pair_in_its_cell():
     marks = {"1": [(0, 4)], "2": [(0, 4)], "10": [(0, 1)]}
-    figure = pairs.pairs_figure(Findings(Study(corpus(clip("a", 9, **marks)))), "Frame F1")
+    figure = pairs.pairs_figure(Findings(Study(corpus(clip("a", 9, **marks)))), "frame_f1")
     assert list(figure.layout.yaxis.ticktext) == ["1", "2", "10"]
     assert list(map(list, figure.data[0].z)) == [[None, 1, 0.4], [1, None, 0.4], [0.4, 0.4, None]]

@@ -10,7 +10,7 @@ from laughviz.project.workspace import Workspace, simulated_workspace
 from tests.support import clip, corpus
 from tests.ui.support import MARKUP, awkward_corpora, lead, open_page, rerun, text
 
-TABS = ("Scores", "Miss rates", "Mistakes", "Leaderboard", "By length and field")
+TABS = ("localizer-scores", "miss-rates", "mistake-list", "standings", "scores-by-group")
 CHOPPY = "simulated-choppy"
 SMALL = corpus(
     clip("a", 9, A=[(1, 2), (5, 6)], B=[(1, 2)]),
@@ -19,10 +19,8 @@ SMALL = corpus(
 )
 
 
-def page(workspace=None, *, tuning=None, **settings):
-    keys = {"name": "localizer", "tab": "tab"}
-    query = {keys.get(key, f"localizers.{key}"): value for key, value in settings.items()}
-    return open_page("localizers", workspace, **query, **({"tuning": tuning} if tuning else {}))
+def page(workspace=None, **query):
+    return open_page("localizers", workspace, **query)
 
 
 def small(rows, **options):
@@ -44,7 +42,7 @@ def test_with_no_localizer_it_says_how_to_add_one():
 
 
 def test_tuning_changes_the_score_and_is_kept_in_the_address():
-    app, workspace = page(name=CHOPPY), simulated_workspace()
+    app, workspace = page(localizer=CHOPPY), simulated_workspace()
     untuned = lead(app)
     assert "try closing gaps" in text(app)
     slider(app, "threshold").set_value(0.6)
@@ -56,7 +54,7 @@ def test_tuning_changes_the_score_and_is_kept_in_the_address():
     address = app.query_params["tuning"]
     assert json.loads(address) == {CHOPPY: [0.6, 0.2, 0]}
 
-    app = page(name=CHOPPY, tuning=address)
+    app = page(localizer=CHOPPY, tuning=address)
     assert (slider(app, "threshold").value, slider(app, "close_gaps").value) == (0.6, 0.2)
     app = rerun(app.button(key="tuning.reset").click())
     assert (lead(app), slider(app, "close_gaps").value) == (untuned, 0)
@@ -64,7 +62,7 @@ def test_tuning_changes_the_score_and_is_kept_in_the_address():
 
 @pytest.mark.parametrize("tuning", ["[NaN,0,0]", "[1e300,0,0]", "[-7,3000,0.123]"])
 def test_tuning_beyond_the_sliders_is_no_error(tuning):
-    assert CHOPPY in lead(page(name=CHOPPY, tuning=f'{{"{CHOPPY}":{tuning}}}'))
+    assert CHOPPY in lead(page(localizer=CHOPPY, tuning=f'{{"{CHOPPY}":{tuning}}}'))
 
 
 def test_the_threshold_follows_the_files_scores():
@@ -83,7 +81,7 @@ def test_scores_on_all_clips_and_on_those_with_a_mark():
     )
     assert "omit 2 clips" in text(app)
     assert "name 1 clip that the corpus lacks" in text(app)
-    marked = page(workspace, clips="Clips with a mark")
+    marked = page(workspace, marked_only="true")
     assert scores(marked).at["Soft IoU", "Always silent"] == "0.000"
 
 
@@ -100,18 +98,18 @@ def test_a_baseline_that_does_as_well_is_named():
 @pytest.mark.parametrize(
     ("kind", "places"),
     [
-        ("Misses", [["b", 3, 4], ["a", 5, 6]]),
-        ("Contested misses", [["a", 5, 6]]),
-        ("False alarms", [["c", 7, 8]]),
+        ("misses", [["b", 3, 4], ["a", 5, 6]]),
+        ("contested", [["a", 5, 6]]),
+        ("false-alarms", [["c", 7, 8]]),
     ],
 )
 def test_mistakes_are_listed(kind, places):
-    app = page(small([("a", 1, 2), ("c", 7, 8)]), tab="Mistakes", list=kind)
+    app = page(small([("a", 1, 2), ("c", 7, 8)]), tab="mistake-list", mistakes=kind)
     assert app.dataframe[0].value[["Clip", "Start (s)", "End (s)"]].to_numpy().tolist() == places
 
 
 def test_listed_boundaries_lie_outside_their_band():
-    rows = page(tab="Mistakes", list="Out of band").dataframe[0].value
+    rows = page(tab="mistake-list", mistakes="out-of-band").dataframe[0].value
     assert len(rows)
     assert (rows["Off by (s)"] > rows["Band (±s)"]).all()
 
@@ -120,13 +118,20 @@ def test_the_leaderboard_follows_its_order():
     def order(app):
         return app.dataframe[0].value["Localizer"].tolist()
 
-    assert "mine: The predictions omit 2" in text(page(small([("a", 1, 2)]), tab="Leaderboard"))
-    assert order(page(tab="Leaderboard"))[:2] == ["Humans", "simulated-timid"]
-    assert order(page(tab="Leaderboard", order="Soft IoU"))[1] == CHOPPY
+    assert "mine: The predictions omit 2" in text(page(small([("a", 1, 2)]), tab="standings"))
+    assert order(page(tab="standings"))[:2] == ["Humans", "simulated-timid"]
+    assert order(page(tab="standings", order_by="soft_iou"))[1] == CHOPPY
+
+
+def test_the_leaderboard_says_how_each_system_is_tuned():
+    rows = page(tab="standings", tuning=f'{{"{CHOPPY}":[0.6,0.2,0]}}').dataframe[0].value
+    tuning = rows.set_index("Localizer")["Tuning"]
+    assert tuning[CHOPPY] == "threshold 0.6, gaps under 0.2 s closed"
+    assert tuning["simulated-timid"] == "none"
 
 
 def test_groups_by_a_clip_field():
-    app = page(tab=TABS[4], by="Clips' split", iou="0.7")
+    app = page(tab=TABS[4], group_by="split", iou="0.7")
     assert "At IoU 0.7" in text(app)
     splits = simulated_workspace().corpus.clips.fields["split"].values
     assert set(app.dataframe[0].value["Group"]) == set(splits)
@@ -142,8 +147,8 @@ def test_every_tab_is_sound(name):
         "silent": Predictions.from_rows([(rows[0][0], None, None)], partial=True),
     }
     for tab in TABS:
-        app = page(Workspace(data, systems), tab=tab, clips="Clips with a mark")
+        app = page(Workspace(data, systems), tab=tab, marked_only="true")
         assert not app.error
         assert not re.search(r"\b(nan|None|inf)\b", text(app))
         assert MARKUP in lead(app)
-        assert tab == "Scores" or app.tabs[TABS.index(tab)].markdown
+        assert tab == TABS[0] or app.tabs[TABS.index(tab)].markdown

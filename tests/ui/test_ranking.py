@@ -6,11 +6,14 @@ import pytest
 
 from laughviz import Study, Tuning, load_corpus
 from laughviz.project.workspace import simulated_workspace
-from laughviz.ui import ranking
+from laughviz.report.notebook import Excerpt
+from laughviz.sections.catalog import Topic
+from laughviz.sections.ranking import ScoringRules
+from laughviz.sections.results import Results
 from tests.support import clip, corpus, shared
 from tests.ui.support import awkward_corpora, lead, open_page, rerun, text
 
-TABS = ("Scoring rules", "Human ceiling", "Bands and weight", "Annotator budget")
+TABS = ("scoring-rules", "human-ceiling", "bands-and-weight", "annotator-budget")
 STUDY = Study(simulated_workspace().corpus)
 
 
@@ -26,11 +29,11 @@ def test_results_follow_each_control():
     app = open_page("ranking")
     assert lead(app).startswith("A single reference is less reliable")
     assert shown(app) == expected(STUDY.ranking())
-    app.slider(key="ranking.seeds").set_value(2)
-    app.slider(key="ranking.weight").set_value(0.9)
+    app.select_slider(key="seeds").set_value("2")
+    app.select_slider(key="weight").set_value("0.9")
     app.slider(key="alpha").set_value(0.3)
-    app.selectbox(key="ranking.source").set_value("A random annotator")
-    app = rerun(app.button_group(key="ranking.tiers").set_value([1.6, 0.05]))
+    app.selectbox(key="jitter_from").set_value("A random annotator")
+    app = rerun(app.button_group(key="jitter").set_value(["1.6", "0.05"]))
     study = STUDY.but(miscoverage=0.3)
     assert shown(app) == expected(
         study.ranking("annotator", tiers=[0.05, 1.6], seeds=2, weight=0.9)
@@ -39,20 +42,20 @@ def test_results_follow_each_control():
 
 def test_a_localizer_is_jittered_as_it_is_tuned():
     name = "simulated-choppy"
-    query = {"ranking.source": f"Localizer {name}", "tuning": f'{{"{name}":[null,0.2,0]}}'}
+    query = {"jitter_from": "localizer", "localizer": name, "tuning": f'{{"{name}":[null,0.2,0]}}'}
     system = STUDY.system(simulated_workspace().systems[name], Tuning(close_gaps=0.2))
     assert shown(open_page("ranking", **query)) == expected(STUDY.ranking(system))
 
 
 def test_one_tier_is_not_an_error():
-    app = rerun(open_page("ranking").button_group(key="ranking.tiers").set_value([0.1]))
-    assert lead(app) == "Choose two or more tiers to rank."
+    app = rerun(open_page("ranking").button_group(key="jitter").set_value(["0.1"]))
+    assert lead(app).startswith("Ranking needs 2 to 8 different jitter tiers")
     assert not app.error
 
 
-def test_a_sample_of_the_clips_says_so(monkeypatch):
-    monkeypatch.setattr(ranking, "SAMPLED_CLIPS", 50)
-    assert f"a random 50 of the {STUDY.ranking().clips} clips" in text(open_page("ranking"))
+def test_a_sample_of_the_clips_says_so():
+    sampled = Excerpt(Topic([ScoringRules]), Results(STUDY.corpus, most_ranked=50))
+    assert f"a random 50 of the {STUDY.ranking().clips} clips" in sampled._repr_html_()
 
 
 def test_the_ceiling_needs_no_consensus():

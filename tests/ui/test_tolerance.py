@@ -5,18 +5,13 @@ import re
 import pytest
 from plotly.graph_objects import Figure
 
-from laughviz import Study, load_corpus, simulate
-from laughviz.sections import band_checks, bands
+from laughviz import Study, excerpt, load_corpus, simulate
+from laughviz.sections import bands
 from tests.support import clip, corpus, shared
 from tests.ui.support import awkward_corpora, lead, open_page, rerun, text
 from tests.ui.timeline import lanes, timeline_data
 
-CHECKS = {
-    "Annotators held out": band_checks.annotator_check,
-    "Clips held out": band_checks.clip_check,
-    "By co-markers": band_checks.comarker_check,
-    "By attribute": band_checks.attribute_check,
-}
+CHECKS = ("annotators-held-out", "clips-held-out", "bands-by-comarkers", "bands-by-attribute")
 
 
 def shifted(onset, offset):
@@ -52,22 +47,20 @@ def test_the_sentence_follows_the_data(late, words):
 
 
 def test_an_annotator_who_is_always_late_is_named():
-    sentence = band_checks.annotator_check(shifted(0, 1)).sentence
+    sentence = excerpt(shifted(0, 1), CHECKS[0]).sentences[0]
     assert sentence.endswith("Clearly under the target of 90%: C (offsets).")
 
 
 @pytest.mark.parametrize("tab", CHECKS)
 def test_each_check_opens_by_its_address(tab):
     app = open_page("tolerance", tab=tab)
-    assert CHECKS[tab](Study(simulate().corpus)).sentence in text(app)
+    assert excerpt(Study(simulate().corpus), tab).sentences[0] in text(app)
     assert len(app.dataframe) == 1
     assert timeline_data(app) is None
 
 
 def test_two_annotators_get_global_bands_and_the_reason_for_no_more():
-    app = open_page(
-        "tolerance", load_corpus(shared("corpora/gillick.json")), tab="Annotators held out"
-    )
+    app = open_page("tolerance", load_corpus(shared("corpora/gillick.json")), tab=CHECKS[0])
     assert [tile.value[0] for tile in app.metric] == ["±", "±", "–", "–"]
     assert "would test nothing" in text(app)
 
@@ -89,12 +82,9 @@ def test_too_few_residuals_say_how_many_are_needed():
 def test_figures_are_valid_and_sentences_sound(name, miscoverage):
     made = awkward_corpora().get(name) or simulate(clips=60).corpus
     study = Study(made, label="all", miscoverage=miscoverage)
-    checks = [check(study) for check in CHECKS.values()]
-    figures = [check.figure for check in checks if check.figure]
-    figures += [bands.band_figure(study, adaptive=adaptive) for adaptive in (False, True)]
-    for figure in figures:
-        assert "<b>x" not in str(Figure(figure.to_dict()).to_dict())
-    words = [(c.sentence, c.note or "", c.table.texts() if c.table else "") for c in checks]
-    assert not re.search(
-        r"\b(nan|None|inf)\b(?! is clearly)", str([words, bands.width_tiles(study)])
-    )
+    for kind in ("global", "adaptive"):
+        shown = excerpt(study, "tolerance", bands=kind)
+        assert shown.figures
+        for figure in shown.figures:
+            assert "<b>x" not in str(Figure(figure.to_dict()).to_dict())
+        assert not re.search(r"\b(nan|None|inf)\b(?! is clearly)", shown._repr_html_())

@@ -16,6 +16,7 @@ from laughviz.scoring.scorer import Scorecard
 from laughviz.sections import segmenter as figures
 from laughviz.sections import style
 from laughviz.sections.notes import no_band
+from laughviz.sections.parts import Tile
 from laughviz.sections.scorecard import ROWS, SCORE_NAMES
 from laughviz.segment import energy
 from laughviz.segment.base import Analysis, Laugh
@@ -170,14 +171,14 @@ def notes(recording: Recording, analyses: Analyses) -> None:
 def score_tiles(study: Study, card: Scorecard) -> None:
     meanings = {row.name: row.meaning for row in ROWS}
 
-    def tile(key: str) -> tuple[str, str, str, str]:
+    def tile(key: str) -> Tile:
         own, human = getattr(card.system, key), getattr(card.human, key)
         basis = "Needs a tolerance band" if own is None else "This clip, with its one annotator"
         if human is not None:
             basis = f"Annotators on this clip: {wording.number(human)}"
-        return SCORE_NAMES[key], wording.number(own), basis, meanings[SCORE_NAMES[key]]
+        return Tile(SCORE_NAMES[key], wording.number(own), basis, meanings[SCORE_NAMES[key]])
 
-    blocks.figures(map(tile, _TILES))
+    blocks.figures([tile(key) for key in _TILES])
     if card.system.band_score is None:
         blocks.note(no_band(study.scorable.bands))
 

@@ -1,0 +1,183 @@
+"""Draw a topic's sections as a page."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import streamlit as st
+
+from laughviz.sections import parts, thumbnail
+from laughviz.sections.bands import is_adaptive
+from laughviz.sections.catalog import TOPICS
+from laughviz.sections.notes import PUBLISHED
+from laughviz.sections.section import Section, method_of
+from laughviz.sections.table import COUNT, Heading, Link, Table
+from laughviz.ui import address, blocks, clip_view, controls, session, tuning
+from laughviz.ui.text import escape
+
+
+def draw(name: str) -> None:
+    topic, results = TOPICS[name], replace(session.current().results, progress_bar=_progress_bar)
+    first, *others = (kind(results) for kind in topic.stacked)
+    _Drawing(first, leads=True).section()
+    if first.lacks():
+        return
+    for section in others:
+        _Drawing(section).section(titled=True)
+    if topic.tabs:
+        tabs = {kind.slug(): kind for kind in topic.tabs}
+        slug, tab = controls.tabs({slug: kind.title for slug, kind in tabs.items()})
+        with tab:
+            _Drawing(tabs[slug](results)).section()
+    blocks.method(method_of([*topic.stacked, *topic.tabs]))
+
+
+class _Drawing:
+    """One section on the page. Its widgets and downloads are named after it."""
+
+    def __init__(self, section: Section, *, leads: bool = False) -> None:
+        self._section, self._leads = section, leads
+        self._numbers = {kind: count(1) for kind in ("chart", "table")}
+
+    def section(self, *, titled: bool = False) -> None:
+        # Its own container keeps what follows in place, such as a player, as parts come and go.
+        with st.container():
+            with st.spinner("Measuring…"):
+                contents = self._section.contents()
+                first = next(contents, None)
+            if first is None:
+                return
+            if titled:
+                blocks.section(self._section.title)
+            self._draw(first)
+            self._draw_all(contents)
+
+    def _draw_all(self, shown: Iterable[parts.Part | None]) -> None:
+        for part in filter(None, shown):
+            self._draw(part)
+
+    def _draw(self, part: parts.Part) -> None:
+        match part:
+            case str(text) | parts.OnPage(text):
+                (blocks.lead if self._leads else blocks.say)(text)
+                self._leads = False
+            case parts.Footnote():
+                blocks.note(part.text)
+            case parts.Subtitle(text):
+                blocks.section(text)
+            case parts.Tiles(tiles):
+                blocks.figures(tiles)
+                blocks.note(PUBLISHED if any(tile.published for tile in tiles) else None)
+            case parts.Chart(make, alt, caption, opens):
+                clicked = (lambda point: _follow(opens(point))) if opens else None
+                with st.spinner("Drawing…"):
+                    figure = make()
+                blocks.chart(figure, key=f"{self._key('chart')}.chart", alt=alt, on_point=clicked)
+                self._draw_all([caption])
+            case Table():
+                _table(part, self._key("table"))
+            case parts.Thumbnails():
+                _thumbnails(part)
+            case parts.Glossary(title, meanings):
+                lines = (f"- **{escape(name)}.** {escape(text)}" for name, text in meanings.items())
+                blocks.method("\n".join(lines), title)
+            case parts.Picker():
+                _picker(part)
+            case parts.TuningSliders(name):
+                tuning.sliders(name, self._section.results.systems[name])
+            case parts.Timeline(clip, span):
+                adaptive = is_adaptive(self._section.study, self._section.view)
+                clip_view.clip_timeline(
+                    session.current(), clip, key="example-timeline", adaptive=adaptive, span=span
+                )
+            case Link(page, choices, label):
+                icon = ":material/arrow_forward:"
+                address.link(page, label, icon=icon, **choices)
+            case parts.Beside(inner):
+                shown = list(filter(None, inner))
+                for column, one in zip(st.columns(2, gap="medium"), shown, strict=False):
+                    with column:
+                        self._draw(one)
+            case parts.Toolbar(inner):
+                with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+                    for one in filter(None, inner):
+                        with (
+                            st.container() if isinstance(one, str | parts.OnPage) else nullcontext()
+                        ):
+                            self._draw(one)
+
+    def _key(self, kind: str) -> str:
+        number = next(self._numbers[kind])
+        return self._section.slug() + f"-{number}" * (number > 1)
+
+
+def _follow(link: Link) -> None:
+    if "clip" in link.choices:
+        address.open_clip(link.choices["clip"], link.choices["at"])
+    elif link.page == "clips":
+        address.list_clips(**link.choices)
+    else:
+        address.change(**link.choices)
+
+
+def _table(table: Table, key: str) -> None:
+    def column(heading: Heading) -> Any:
+        tip = escape(heading.meaning) or None
+        if not heading.format:
+            return st.column_config.TextColumn(help=tip)
+        form = "%,d" if heading.format == COUNT else heading.format
+        return st.column_config.NumberColumn(format=form, help=tip)
+
+    opens = table.opens
+    blocks.table(
+        table.to_frame(),
+        key=key,
+        columns={heading.name: column(heading) for heading in table.headings},
+        on_row=(lambda row: _follow(opens(table.rows[row]))) if opens else None,
+        action=opens(table.rows[0]).label if opens else "",
+    )
+
+
+def _thumbnails(shown: parts.Thumbnails) -> None:
+    st.html(f"<style>{thumbnail.STYLE}</style>{shown.legend}")
+    grid = st.grid(3, min_column_width=250, border=True)
+    for place, (name, picture) in enumerate(shown.pictures.items()):
+        with grid.container(gap=None, key=f"thumbnail-{place}"):
+            st.button(
+                f"**{escape(name)}**",
+                key=f"disputed-{place}",
+                type="tertiary",
+                on_click=address.open_clip,
+                args=(name,),
+            )
+            st.html(picture)
+
+
+_WIDGETS: Mapping[str, tuple[Callable[..., Any], dict[str, Any]]] = {
+    "menu": (st.selectbox, {"width": 210}),
+    "switch": (st.segmented_control, {"required": True}),
+    "several": (st.multiselect, {}),
+    "pills": (st.pills, {"selection_mode": "multi"}),
+    "slider": (st.select_slider, {}),
+}
+
+
+def _picker(picker: parts.Picker) -> None:
+    label, look = escape(picker.label), dict[str, Any](help=picker.meaning)
+    look |= {"placeholder": picker.placeholder} if picker.placeholder else {}
+    look |= {} if picker.labelled else {"label_visibility": "collapsed"}
+    if picker.kind == "number":
+        ends = {"min_value": min(picker.options), "max_value": max(picker.options)}
+        controls.bind(st.number_input, label, picker.field, width=130, **ends, **look)
+    else:
+        widget, more = _WIDGETS[picker.kind]
+        controls.choose(widget, label, picker.field, picker.options, **more, **look)
+
+
+@contextmanager
+def _progress_bar(doing: str) -> Iterator[Callable[[float], object]]:
+    place = st.empty()
+    yield lambda share: place.progress(share, f"{doing}: {share:.0%}")
+    place.empty()
