@@ -13,7 +13,7 @@ from laughviz.sections.parts import (
     Footnote,
 )
 from laughviz.sections.section import Json, Parts, Section
-from laughviz.sections.table import COUNT, PERCENT, Heading, Table, percent
+from laughviz.sections.table import COUNT, PERCENT, Heading, Link, Table, percent
 from laughviz.stats.composition import Quartiles, composition
 from laughviz.stats.events import Events
 from laughviz.stats.existence import contested_rate_by
@@ -44,6 +44,7 @@ class Contents(Section):
             yield Beside([composition_table(events), chart if len(events) else None])
             yield attribute_table(events)
         yield Footnote(*(f"{note}." for note in study.selection.report))
+        yield Link("clips", label="Browse all clips")
 
     def data(self) -> Json:
         return {"composition": composition(self.study.events)}

@@ -14,7 +14,6 @@ from laughviz.sections.parts import (
 )
 from laughviz.sections.section import Parts, Section
 from laughviz.sections.style import BLUE, GREY, ORANGE, value_colours
-from laughviz.sections.table import Link
 from laughviz.stats.disputes import dispute_seconds, dispute_share, most_disputed
 
 STEPS = 400  # marks that look the same at this resolution are drawn once
@@ -61,7 +60,6 @@ class DisputedClips(Section):
         }
         if pictures:
             yield Thumbnails(_legend(selection, study.focus, not kept.all()), pictures)
-            yield Link("clips", label="Browse all clips")
 
 
 def _thumbnail(selection: Selection, clip: int, attribute: str | None, kept: Bools) -> str:

@@ -29,7 +29,7 @@ def test_the_composition_counts_only_the_kept_events_marks():
 def test_only_clips_with_a_kept_event_are_among_the_most_disputed():
     def pictured(**query):
         buttons = open_page("overview", TWO, **query).button
-        return [button.label for button in buttons if button.key.startswith("disputed-")]
+        return [button.label for button in buttons if "disputed-" in str(button.key)]
 
     assert pictured() == ["**b**", "**a**"]
     assert pictured(**{"events.level": "soft"}) == ["**a**"]

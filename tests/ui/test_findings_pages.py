@@ -120,7 +120,7 @@ def test_charts_stay_small_with_hundreds_of_annotators():
     found = Findings(Study(oracle.random_corpus(0, clips=6, people=people)))
     assert len(found.profiles) > 150
     assert len(annotators.bias_figure(found).layout.yaxis.ticktext) == MAX_ROWS
-    assert len(pairs.pairs_figure(found).data[0].z) == MAX_ROWS
+    assert len(pairs.pairs_figure(found, "clips").data[0].z) == MAX_ROWS
     assert len(annotators.profile_table(found).rows) == len(found.profiles)
 
 

@@ -66,7 +66,7 @@ def test_two_annotators_get_global_bands_and_the_reason_for_no_more():
 
 
 def test_an_example_that_a_filter_removes_gives_way_to_the_first():
-    app = open_page("tolerance", awkward_corpora()["markup"], **{"example.place": "12"})
+    app = open_page("tolerance", awkward_corpora()["markup"], example="12")
     assert "Example 12 of 12" in text(app)
     (clips,) = (box for box in app.multiselect if box.key.startswith("clips."))
     assert "Example 1 of 6" in text(rerun(clips.set_value(clips.options[:1])))
