@@ -108,17 +108,17 @@ def leaderboard_table(scorer: Scorer, board: Leaderboard) -> Table:
         [
             Heading("#", COUNT, f"Rank by {in_a_sentence(board.by)}"),
             Heading("Localizer"),
+            Heading("Tuning", "", "What was done to its predictions before they were scored"),
             Heading("Clips", COUNT, "Those that it is scored on"),
             *(Heading(SCORE_NAMES[key], "", _BRACKETS) for key in scores),
-            Heading("Tuning", "", "What was done to its predictions before they were scored"),
         ],
         [
             (
                 row.rank,
                 system_title(scorer, row.name),
+                row.name and (tuning_words(scorer.systems[row.name].tuning) or "none"),
                 row.clips,
                 *(wording.bracketed(row.scores[key]) for key in scores),
-                row.name and (tuning_words(scorer.systems[row.name].tuning) or "none"),
             )
             for row in rows
         ],

@@ -18,5 +18,5 @@ def test_the_apps_report_follows_its_settings_and_opens_offline(page, default_ap
     expect(reader.locator("blockquote")).to_contain_text("bands for 80% coverage")
     charts = reader.locator("figure").count()
     assert charts > 5
-    expect(reader.locator("figure:has(.trace)")).to_have_count(charts)
+    expect(reader.locator("figure:has(.trace, .hm)")).to_have_count(charts)
     assert (requests, errors) == ([report.as_uri()], [])
