@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Floats, Ints, count_by, divide, sum_by
+from laughviz.base.arrays import Bools, Floats, Ints, count_by, divide, joined, sum_by
 from laughviz.corpus.spans import SLACK
 from laughviz.stats.bands import Bands
 from laughviz.stats.comparison import Comparison
@@ -87,12 +87,16 @@ def event_hits(comparison: Comparison, min_iou: float) -> Hits:
 
 
 def _matched(comparison: Comparison, min_iou: float) -> tuple[Ints, Ints]:
-    interval, reference, mark, shared = comparison.overlaps()
-    lengths = (
-        comparison.track.spans.length[interval] + comparison.panel.selection.spans.length[mark]
-    )
-    edges = np.flatnonzero(shared / (lengths - shared) >= min_iou - SLACK)
-    edges = edges[np.argsort(reference[edges], kind="stable")]
+    ours, theirs = comparison.track.spans, comparison.panel.selection.spans
+
+    def close_enough(rows: slice) -> tuple[Ints, Ints, Ints]:
+        interval, reference, mark, shared = comparison.overlaps(rows)
+        both = ours.end[interval] - ours.start[interval] + theirs.end[mark] - theirs.start[mark]
+        close = shared / (both - shared) >= min_iou - SLACK
+        return interval[close], reference[close], mark[close]
+
+    interval, reference, mark = joined(map(close_enough, comparison.stretches()))
+    edges = np.argsort(reference, kind="stable")
     interval, reference, mark = interval[edges], reference[edges], mark[edges]
     # Neither side overlaps itself, so edges never cross, and taking them left to right is optimal.
     rival = (np.diff(reference) == 0) & ((np.diff(interval) == 0) | (np.diff(mark) == 0))

@@ -159,14 +159,19 @@ class Comparison:
                 Track(track.trial[rows] - trials.start, track.start[rows], track.end[rows]),
             )
 
-    def pairings(self) -> tuple[Ints, Ints]:
-        """Each interval with each of its trial's references."""
-        size = self.panel.size
-        return expand(starts_of(size)[self.track.trial], size[self.track.trial])
+    def stretches(self) -> list[slice]:
+        """The intervals of a part in blocks, since one long trial can fill several."""
+        return blocks(self.panel.size[self.track.trial] // 2)
 
-    def overlaps(self) -> tuple[Ints, Ints, Ints, Ints]:
+    def pairings(self, rows: slice) -> tuple[Ints, Ints]:
+        """Each of these intervals with each of its trial's references."""
+        size, trial = self.panel.size, self.track.trial[rows]
+        interval, reference = expand(starts_of(size)[trial], size[trial])
+        return interval + rows.start, reference
+
+    def overlaps(self, rows: slice) -> tuple[Ints, Ints, Ints, Ints]:
         """Each (interval, reference, mark) that overlap, in that order, and the microseconds."""
-        interval, reference = self.pairings()
+        interval, reference = self.pairings(rows)
         spans = self.track.spans
         pairing, mark, shared = self.panel.selection.spans.overlapping(
             self.panel.annotation[reference], spans.start[interval], spans.end[interval]
@@ -175,13 +180,15 @@ class Comparison:
 
     @cached_property
     def comarkers(self) -> CoMarkers:
-        return CoMarkers(*joined(part._comarkers() for part in self.parts()))
+        found = (part._comarkers(rows) for part in self.parts() for rows in part.stretches())
+        return CoMarkers(*joined(found))
 
-    def _comarkers(self) -> tuple[Numbers, ...]:
-        interval, reference, mark, shared = self.overlaps()
+    def _comarkers(self, rows: slice) -> tuple[Numbers, ...]:
+        interval, reference, mark, shared = self.overlaps(rows)
         opens = run_starts(interval) | run_starts(reference)
         best = argmax_by(np.cumsum(opens) - 1, shared, int(opens.sum()))
-        interval, size, marks = interval[best], len(self.track), self.panel.selection.marks
+        interval, size = interval[best] - rows.start, rows.stop - rows.start
+        marks = self.panel.selection.marks
         start, end = marks.start[mark[best]], marks.end[mark[best]]
         return (
             count_by(interval, size),
@@ -204,11 +211,10 @@ def reference_frames(comparison: Comparison, frame: float) -> tuple[Floats, Floa
     panel, track = comparison.panel, comparison.track
     marks = mark_frames(panel.selection, frame)
     frames = Spans(track.trial, frame_index(track.start, frame), frame_index(track.end, frame))
-    interval, reference = comparison.pairings()
-    covered = marks.covered(
-        panel.annotation[reference], frames.start[interval], frames.end[interval]
-    )
-    shared = sum_by(reference, covered, len(panel.trial))
+    shared = np.zeros(len(panel.trial))
+    for interval, reference in map(comparison.pairings, comparison.stretches()):
+        times = frames.start[interval], frames.end[interval]
+        shared += sum_by(reference, marks.covered(panel.annotation[reference], *times), len(shared))
     predicted = frames.totals(len(panel.clip))[panel.trial]
     return shared, predicted + _marked_frames(panel.selection, frame)[panel.annotation] - shared
 

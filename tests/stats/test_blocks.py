@@ -50,7 +50,7 @@ def figures(corpus, predictions, matcher):
 @pytest.mark.parametrize("matcher", MATCHERS)
 def test_the_size_of_a_block_changes_no_figure(matcher, monkeypatch):
     at_once = figures(*quarrelsome(9, 6, 8), matcher)
-    monkeypatch.setattr(limits, "BLOCK_COMPARISONS", 40)
+    monkeypatch.setattr(limits, "BLOCK_COMPARISONS", 10)
     assert figures(*quarrelsome(9, 6, 8), matcher) == at_once
 
 
