@@ -86,7 +86,7 @@ def peoples_files(
     copies += [[source] for source in sorted(lone, key=lambda source: -source.size)]
     repeats = _repeats([s for s in people if s not in exported.union(lone)], copies, preview)
     originals = [source for source in people if source not in repeats]
-    what = "Copies that laughviz wrote of the other files, left out (give one's path to open it)"
+    what = "Copies and simulations that laughviz wrote, left out (give one's path to open it)"
     _note(report, what, people, originals)
     return originals
 
@@ -142,15 +142,18 @@ def _exports(sources: Sequence[Source]) -> list[list[Source]]:
 def _repeats(originals: list[Source], copies: list[list[Source]], preview: Preview) -> set[Source]:
     """The copies that have a look at a clip, or most of their marks, in common with what is kept.
 
-    Any other copy is the only record of somebody's work.
+    Any other copy is the only record of somebody's work, unless it is simulated and theirs is not.
     """
     repeats: set[Source] = set()
     if len(copies) + bool(originals) < 2 or not copies:
         return repeats
-    looks, marks = _contents(preview(originals, False) if originals else None)
+    theirs = preview(originals, False) if originals else None
+    looks, marks = _contents(theirs)
     for copy in copies:
-        its_looks, its_marks = _contents(preview(copy, True))
-        if its_looks & looks or len(its_marks & marks) > _SAME_MARKS * len(its_marks):
+        ours = preview(copy, True)
+        its_looks, its_marks = _contents(ours)
+        is_made_up = ours and theirs and ours.simulated and not theirs.simulated
+        if is_made_up or its_looks & looks or len(its_marks & marks) > _SAME_MARKS * len(its_marks):
             repeats.update(copy)
         else:
             looks |= its_looks

@@ -117,6 +117,11 @@ def test_simulated_localizers_are_not_people(tmp_path):
     assert load_corpus(tmp_path).digest == laughviz.simulate(clips=5).corpus.digest
 
 
+def test_a_simulation_among_real_files_is_not_people(exports):
+    run("simulate", "--clips", 5, "--out", exports / "demo")
+    assert marks(load_corpus(exports)) == PEOPLE
+
+
 def test_files_of_the_first_release_are_known_too(tmp_path):
     released = shared("released/0.1.0")
     clips = list(load_corpus(released / "corpus.json").clip_records())

@@ -33,6 +33,17 @@ def test_the_command_downloads_once_and_gives_the_expected_figures(mirror, tmp_p
     assert figures["krippendorff_alpha"] == pytest.approx(expected["krippendorff_alpha"], abs=1e-6)
 
 
+def test_only_an_untouched_copy_is_replaced(mirror, tmp_path):
+    (tmp_path / "lared.json").write_text("mine")
+    assert "not an earlier result" in run("fetch", "lared", "--out", tmp_path, code=2).stderr
+    assert not mirror.asked
+    for _ in range(2):
+        run("fetch", "lared", "--out", tmp_path / "copy")
+    copy = tmp_path / "copy" / "lared.json"
+    copy.write_bytes(copy.read_bytes().replace(b"Chuckle", b"Giggle", 1))
+    assert "has been changed" in run("fetch", "lared", "--out", copy.parent, code=2).stderr
+
+
 def test_an_archive_may_have_more_members(mirror):
     def with_more(path, data):
         if path.endswith(".zip"):

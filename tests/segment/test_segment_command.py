@@ -56,6 +56,7 @@ def rows(out):
 def test_a_folder_becomes_a_table_and_leaves_nothing_else(media, out):
     result = segment(media, out)
     assert rows(out) == ALL
+    assert load_predictions(out).partial
     assert list(out.parent.iterdir()) == [out]
     assert result.stdout == ""
     assert "[3/3]" in result.stderr
