@@ -5,10 +5,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from laughviz.scoring.as_json import breakdown_json, ranking_json
 
 import laughviz
 from laughviz.base import limits
-from laughviz.scoring.as_json import breakdown_json, ranking_json
 from laughviz.stats.disputes import dispute_kinds
 from laughviz.stats.matching import MATCHERS
 
