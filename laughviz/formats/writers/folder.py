@@ -12,7 +12,7 @@ from laughviz.formats.writers.bundle import INDEX
 
 
 def check_folder(path: Path, command: str, inputs: Iterable[Location] = ()) -> list[Path]:
-    """Refuse a folder with anything but this command's untouched export. Return that's files."""
+    """The files of this command's untouched export. A folder with anything else is refused."""
     with writing(path):
         refuse_inputs(path, inputs)
         if path.exists() and not path.is_dir():
