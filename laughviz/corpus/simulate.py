@@ -122,9 +122,9 @@ def _annotate(
     for record, people, size in zip(records, queue.tolist(), panel, strict=True):
         record["annotations"] = {ANNOTATORS[person]: [] for person in people[:size]}
 
-    laugh, seat = expand(np.zeros_like(laughs.clip), panel[laughs.clip])
+    laugh, place = expand(np.zeros_like(laughs.clip), panel[laughs.clip])
     clip, strength, n = laughs.clip[laugh], laughs.strength[laugh], len(laugh)
-    person = queue[clip, seat]
+    person = queue[clip, place]
     salience = strength + _KEENNESS[person] - 0.1 * laughs.source[laugh] - model.noticed_above
     noticed = random.logistic(salience, model.notice_softness) > 0
     noticed &= random.random(n) > model.lapse_rate

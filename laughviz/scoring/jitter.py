@@ -25,7 +25,7 @@ MAX_SEEDS = 100
 PAPERS_BUDGET_PANEL = 4
 BUDGETS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32)
 
-Source = str | System
+Origin = str | System
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Experiment:
     """What is jittered, on which clips and by how much. `eligible` counts clips before sampling."""
 
     events: Events
-    source: Source
+    source: Origin
     clips: Ints
     eligible: int
     tiers: tuple[float, ...]
@@ -77,7 +77,7 @@ class SeedScores:
 @memoized(keep=3)
 def experiment(
     events: Events,
-    source: Source,
+    source: Origin,
     tiers: tuple[float, ...],
     frame: float,
     seed: int,

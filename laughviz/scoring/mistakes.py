@@ -8,7 +8,7 @@ import numpy as np
 from laughviz.base.arrays import Bools, Floats, Ints, Numbers
 from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import named_column
-from laughviz.scoring.misses import Misses
+from laughviz.scoring.detection import Detection
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.trials import within_bands
 from laughviz.stats.bootstrap import Estimate
@@ -51,8 +51,8 @@ class MissGap:
 
 def mistakes(scorer: Scorer, name: str) -> Mistakes:
     system, events = scorer.systems[name], scorer.events
-    misses = _misses(scorer, name)
-    missed = misses.event[misses.missed]
+    detection = _detection(scorer, name)
+    missed = detection.event[detection.missed]
     share = events.size[missed] / events.annotators[missed]
     track, others = system.track, system.comparison.comarkers
     alone = np.flatnonzero(others.count == 0)
@@ -72,18 +72,20 @@ def mistakes(scorer: Scorer, name: str) -> Mistakes:
 
 def contested_miss_gap(scorer: Scorer, name: str) -> MissGap:
     """Contested events against unanimous ones."""
-    misses = _misses(scorer, name)
-    return _gap(scorer, misses, misses.contested, misses.unanimous)
+    detection = _detection(scorer, name)
+    return _gap(scorer, detection, detection.contested, detection.unanimous)
 
 
 def attribute_miss_gaps(scorer: Scorer, name: str, attribute: str) -> Mapping[str, MissGap]:
     """Each value's events against those with any other value."""
-    misses = _misses(scorer, name)
-    column = named_column(scorer.events.attributes, attribute, kind="attribute").take(misses.event)
+    detection = _detection(scorer, name)
+    column = named_column(scorer.events.attributes, attribute, kind="attribute").take(
+        detection.event
+    )
     given = column.codes != MISSING
     return {
         column.values[code]: _gap(
-            scorer, misses, column.codes == code, given & (column.codes != code)
+            scorer, detection, column.codes == code, given & (column.codes != code)
         )
         for code in np.flatnonzero(column.counts())
     }
@@ -93,14 +95,14 @@ def _largest_first(values: Numbers) -> Ints:
     return np.argsort(-values, kind="stable")
 
 
-def _misses(scorer: Scorer, name: str) -> Misses:
-    return scorer.misses(scorer.systems[name]).on_clips(scorer.clips_of(name))
+def _detection(scorer: Scorer, name: str) -> Detection:
+    return scorer.detection(scorer.systems[name]).on_clips(scorer.clips_of(name))
 
 
-def _gap(scorer: Scorer, misses: Misses, group: Bools, others: Bools) -> MissGap:
-    clips, missed = len(scorer.selection.clips), misses.missed
+def _gap(scorer: Scorer, detection: Detection, group: Bools, others: Bools) -> MissGap:
+    clips, missed = len(scorer.selection.clips), detection.missed
     return MissGap(
         Rate.of(missed[group]),
         Rate.of(missed[others]),
-        rate_gap(missed, group, others, clip=misses.clip, clips=clips, seed=scorer.seed),
+        rate_gap(missed, group, others, clip=detection.clip, clips=clips, seed=scorer.seed),
     )

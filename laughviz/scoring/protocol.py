@@ -7,7 +7,7 @@ import numpy as np
 
 from laughviz.base.arrays import Bools, Floats, Ints, count_by, mean_by, mean_of, sum_by
 from laughviz.base.memo import memoized
-from laughviz.scoring.misses import Misses
+from laughviz.scoring.detection import Detection
 from laughviz.scoring.trials import BOUNDARIES, band_scores, event_hits, within_bands
 from laughviz.stats.bands import Bands
 from laughviz.stats.comparison import Comparison, frame_scores
@@ -102,28 +102,28 @@ def clip_scores(comparison: Comparison, bands: Bands, frame: float) -> ClipScore
 
 @memoized()
 def _miss_rates(
-    everywhere: Misses, clips: bytes
+    everywhere: Detection, clips: bytes
 ) -> tuple[dict[str, Rate], dict[str, dict[str, Rate]]]:
     """Remembered apart from the rest, since the bands do not move them."""
-    misses = everywhere.on_clips(np.frombuffer(clips, dtype=bool))
+    detection = everywhere.on_clips(np.frombuffer(clips, dtype=bool))
     overall = {
-        "all": misses.rate(slice(None)),
-        "contested": misses.rate(misses.contested),
-        "unanimous": misses.rate(misses.unanimous),
+        "all": detection.rate(slice(None)),
+        "contested": detection.rate(detection.contested),
+        "unanimous": detection.rate(detection.unanimous),
     }
     return overall, {
-        name: rates_by(misses.missed, column.take(misses.event), misses.chances)
-        for name, column in misses.events.attributes.items()
+        name: rates_by(detection.missed, column.take(detection.event), detection.chances)
+        for name, column in detection.events.attributes.items()
     }
 
 
-def summarise(scores: ClipScores, misses: Misses, clips: Bools) -> Scores:
+def summarise(scores: ClipScores, detection: Detection, clips: Bools) -> Scores:
     """The protocol's figures on the chosen clips."""
 
     def total(counts: Floats | Ints) -> int:
         return int(counts[clips].sum())
 
-    miss_rate, miss_rate_by = _miss_rates(misses, clips.tobytes())
+    miss_rate, miss_rate_by = _miss_rates(detection, clips.tobytes())
     soft_iou, band, full, f1, swing = (mean_of(scores.means[name][clips]) for name in MEAN_SCORES)
     return Scores(
         int(np.isfinite(scores.means["soft_iou"][clips]).sum()),

@@ -18,7 +18,7 @@ from laughviz.scoring.jitter import (
     CONSENSUS,
     MAX_SEEDS,
     Experiment,
-    Source,
+    Origin,
     experiment,
     seed_scores,
     verdicts,
@@ -132,7 +132,7 @@ class Ranking:
 def ranking(
     events: Events,
     bands: Bands,
-    source: Source = CONSENSUS,
+    source: Origin = CONSENSUS,
     design: Design = PAPERS_DESIGN,
     *,
     frame: float = 0.1,

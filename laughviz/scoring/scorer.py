@@ -8,7 +8,7 @@ import numpy as np
 from laughviz.base.arrays import Bools
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
-from laughviz.scoring.misses import Misses, human_misses, system_misses
+from laughviz.scoring.detection import Detection, human_detection, system_detection
 from laughviz.scoring.protocol import ClipScores, Scores, clip_scores, summarise
 from laughviz.scoring.systems import System, baselines
 from laughviz.stats.bands import Bands
@@ -51,11 +51,13 @@ class Scorer:
         comparison = system.comparison if system else among_annotators(self.selection)
         return clip_scores(comparison, self.bands, self.frame)
 
-    def misses(self, system: System | None) -> Misses:
-        return system_misses(system.track, self.events) if system else human_misses(self.events)
+    def detection(self, system: System | None) -> Detection:
+        return (
+            system_detection(system.track, self.events) if system else human_detection(self.events)
+        )
 
     def scores(self, system: System | None, clips: Bools) -> Scores:
-        return summarise(self.by_clip(system), self.misses(system), clips)
+        return summarise(self.by_clip(system), self.detection(system), clips)
 
     def clips_of(self, name: str | None, *, marked_only: bool = False) -> Bools:
         """The clips that a system is scored on; the paper keeps those with a mark.

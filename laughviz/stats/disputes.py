@@ -84,6 +84,7 @@ def _has_silent(events: Events, rows: slice) -> Bools:
     # A marker is not missing, even where their mark lies beside the event's median interval.
     members = slice(*np.searchsorted(events.member_event, [rows.start, rows.stop]))
     marked = events.member_event[members] - rows.start
-    seat = selection.marks.annotation[events.member_mark[members]]
-    silent[np.searchsorted(event, marked) + seat - selection.first_annotation[clip][marked]] = False
+    person = selection.marks.annotation[events.member_mark[members]]
+    person = person - selection.first_annotation[clip][marked]
+    silent[np.searchsorted(event, marked) + person] = False
     return count_by(event[silent], len(clip)) > 0

@@ -152,8 +152,8 @@ class Events:
 def match_events(selection: Selection, matcher: str = "overlap") -> Events:
     clip, spans = selection.mark_clip, selection.spans
     order = _by_clip_and_time(clip, spans.start, spans.end)
-    seat = selection.marks.annotation - selection.first_annotation[clip]
-    leader = match_marks(clip, spans.start[order], spans.end[order], seat[order], matcher)
+    person = selection.marks.annotation - selection.first_annotation[clip]
+    leader = match_marks(clip, spans.start[order], spans.end[order], person[order], matcher)
     event = (np.cumsum(leader == np.arange(len(leader))) - 1)[leader]
     members = np.argsort(event, kind="stable")
     return Events(selection, event[members], order[members])

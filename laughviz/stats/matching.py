@@ -66,23 +66,23 @@ MATCHERS: dict[str, Callable[[Ints, Ints, Ints], Iterator[Pairs]]] = {
 }
 
 
-def match_marks(clip: Ints, start: Ints, end: Ints, seat: Ints, matcher: str) -> Ints:
-    """For each mark, the first mark of its event. `seat` numbers a clip's annotators from 0."""
+def match_marks(clip: Ints, start: Ints, end: Ints, person: Ints, matcher: str) -> Ints:
+    """For each mark, the first mark of its event. `person` numbers a clip's annotators from 0."""
     leader, found = np.arange(len(clip)), list[Pairs]()
     for first, second, affinity in MATCHERS[matcher](clip, start, end):
-        apart = seat[first] != seat[second]
+        apart = person[first] != person[second]
         first, second = first[apart], second[apart]
         leader = linked(leader[first], leader[second], len(clip))[leader]
         found.append((first.astype(np.int32), second.astype(np.int32), -1.0 * affinity[apart]))
     # Linked marks with no annotator twice are one event in any order; only the rest need a loop.
-    seats = int(seat.max(initial=0)) + 1
-    taken = np.sort(leader * seats + seat)
+    people = int(person.max(initial=0)) + 1
+    taken = np.sort(leader * people + person)
     crowded = np.zeros(len(clip), dtype=bool)
-    crowded[taken[1:][taken[1:] == taken[:-1]] // seats] = True
+    crowded[taken[1:][taken[1:] == taken[:-1]] // people] = True
     crowded = crowded[leader]
     rows, place = np.flatnonzero(crowded), np.cumsum(crowded) - 1
     in_order = ((place[one], place[other]) for one, other in _best_first(found, crowded))
-    leader[rows] = rows[_join_in_order(in_order, seat[rows])]
+    leader[rows] = rows[_join_in_order(in_order, person[rows])]
     return leader
 
 
@@ -121,17 +121,17 @@ def linked(first: Ints, second: Ints, size: int) -> Ints:
     return leader
 
 
-def _join_in_order(pairs: Iterable[tuple[Ints, Ints]], seat: Ints) -> Ints:
-    leader = list(range(len(seat)))
+def _join_in_order(pairs: Iterable[tuple[Ints, Ints]], person: Ints) -> Ints:
+    leader = list(range(len(person)))
     members = [[row] for row in leader]
-    seated = [1 << place for place in seat.tolist()]
+    present = [1 << place for place in person.tolist()]
     lists = (zip(first.tolist(), second.tolist(), strict=True) for first, second in pairs)
     for one, other in chain.from_iterable(lists):
         kept, gone = leader[one], leader[other]
-        if not seated[kept] & seated[gone]:
+        if not present[kept] & present[gone]:
             if gone < kept:
                 kept, gone = gone, kept
-            seated[kept] |= seated[gone]
+            present[kept] |= present[gone]
             members[kept] += members[gone]
             for row in members[gone]:
                 leader[row] = kept

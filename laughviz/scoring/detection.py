@@ -1,4 +1,4 @@
-"""Which events a system misses: those whose median interval no prediction overlaps."""
+"""Which events a system finds: those whose median interval a prediction overlaps."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from laughviz.stats.rates import Rate
 
 
 @dataclass(frozen=True, eq=False)
-class Misses:
+class Detection:
     """One row for each chance to find an event, or for several that went alike.
 
     Where only one person saw the clip, its events are neither contested nor unanimous.
@@ -35,28 +35,28 @@ class Misses:
         chances = self.chances[rows]
         return Rate(int(chances[self.missed[rows]].sum()), int(chances.sum()))
 
-    def on_clips(self, clips: Bools) -> "Misses":
+    def on_clips(self, clips: Bools) -> "Detection":
         rows = clips[self.clip]
         flags = self.missed[rows], self.contested[rows], self.unanimous[rows]
-        return Misses(self.events, self.event[rows], *flags, self.chances[rows])
+        return Detection(self.events, self.event[rows], *flags, self.chances[rows])
 
 
 @memoized(keep=2)
-def system_misses(track: Track, events: Events) -> Misses:
+def system_detection(track: Track, events: Events) -> Detection:
     found = track.spans.covered(events.clip, micros(events.onset), micros(events.offset)) > 0
     unanimous = ~events.contested & (events.annotators >= 2)
     once = np.ones(len(events), dtype=np.int64)
-    return Misses(events, np.arange(len(events)), ~found, events.contested, unanimous, once)
+    return Detection(events, np.arange(len(events)), ~found, events.contested, unanimous, once)
 
 
 @memoized(keep=1)
-def human_misses(events: Events) -> Misses:
+def human_detection(events: Events) -> Detection:
     """Each annotator faces each event as the others marked it, without their own mark."""
     runs = blocks(events.annotators * events.size)
-    return Misses(events, *joined(_human_misses(events, rows) for rows in runs))
+    return Detection(events, *joined(_human_detection(events, rows) for rows in runs))
 
 
-def _human_misses(events: Events, rows: slice) -> tuple[Numbers, ...]:
+def _human_detection(events: Events, rows: slice) -> tuple[Numbers, ...]:
     selection = events.selection
     event, annotation = annotations_in(selection, events.clip[rows])
     event += rows.start
