@@ -68,7 +68,7 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
         table.add_row(*map(one_line, row))
     console = Console(file=unfiltered(sys.stdout), markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
-        console.width = 200  # a file or a pipe has no edge to wrap at
+        console.width = 400  # a file or a pipe has no edge to wrap at
     console.print(f"\n{one_line(title)}" if title else "", style="bold")
     console.print(table)
 

@@ -1,6 +1,6 @@
 """The acoustic findings in words, a table and charts (the paper's sections 4.2 and 4.3)."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from laughviz.audio.library import MediaLibrary
 from laughviz.audio.measure import PROFILE_TIMES, Acoustics, audible_clips, measure_events
 from laughviz.base import paper, wording
 from laughviz.base.memo import memoized
-from laughviz.sections import style
+from laughviz.sections.charts import style
 from laughviz.sections.parts import (
     Beside,
     Chart,
@@ -24,9 +24,6 @@ from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.events import Events
 from laughviz.stats.model import FOLDS
 from laughviz.stats.rates import FEW_EVENTS
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 SYNTHETIC = "This sound is synthetic: its fades and loudness were designed in, and prove nothing."
 NO_MEDIA = "No event's clip has media, so there is no sound to measure."
@@ -241,7 +238,7 @@ def acoustics_table(found: AcousticFindings) -> Table:
     )
 
 
-def profile_figure(acoustics: Acoustics) -> "Figure":
+def profile_figure(acoustics: Acoustics) -> style.Plot:
     """The typical envelope around a peak, with the rise mirrored over the fall for comparison."""
     profiles = acoustics.profile[acoustics.shaped]
     known = ~np.isnan(profiles).all(axis=0)
@@ -279,7 +276,7 @@ def profile_figure(acoustics: Acoustics) -> "Figure":
     )
 
 
-def shape_figure(acoustics: Acoustics) -> "Figure":
+def shape_figure(acoustics: Acoustics) -> style.Plot:
     """Each event's decay against its attack. A point's `customdata` starts with its row."""
     rows = np.flatnonzero(acoustics.shaped)
     rows = rows[:: -(-len(rows) // MAX_POINTS)]
@@ -319,7 +316,7 @@ def shape_figure(acoustics: Acoustics) -> "Figure":
     )
 
 
-def loudness_figure(found: AcousticFindings) -> "Figure":
+def loudness_figure(found: AcousticFindings) -> style.Plot:
     """How loud each group of the contrast is or, with none, contested and unanimous events."""
     events = found.acoustics.events
     decibels = 20 * np.log10(found.acoustics.loudness.clip(min=SILENCE))

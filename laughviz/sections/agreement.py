@@ -1,13 +1,13 @@
 """How reliable the labels are, in words, charts and tables (the paper's section 4.1)."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from laughviz.base import wording
 from laughviz.corpus.selection import label_option
 from laughviz.findings import Findings
 from laughviz.sections import notes
-from laughviz.sections.forest import Dot, Series, forest, how_to_read
+from laughviz.sections.charts.forest import Dot, Series, forest, rows_left_out
+from laughviz.sections.estimates import Estimates
 from laughviz.sections.headlines import alpha_headline, presence_headline
 from laughviz.sections.parts import (
     Beside,
@@ -25,9 +25,6 @@ from laughviz.stats.rates import FEW_EVENTS
 from laughviz.stats.subsample import PANEL
 from laughviz.study.study import Study
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-
 # Krippendorff's rule of thumb.
 RELIABLE = 0.8
 TENTATIVE = 0.667
@@ -36,7 +33,9 @@ _STABLE = 0.03
 _RARE = 0.1
 _MANY_FRAMELESS = 0.05
 _FEW_CLIPS = 10
-_ALPHA = Heading("Krippendorff's α", SCORE, "1 is perfect agreement, and 0 is chance")
+_ALPHA = Heading(
+    "Krippendorff's α", SCORE, "1 is perfect, 0 is chance; the interval resamples clips"
+)
 _INTERVAL = Heading("95% CI", meaning="Resampling whole clips")
 
 
@@ -65,11 +64,22 @@ class Stability(Section):
     def parts(self) -> Parts:
         findings = self.findings
         yield stability_sentence(findings)
-        if any(alpha.value is not None for alpha in findings.alpha_by_frame.values()):
-            alt = "Krippendorff's alpha at each frame size, and at three annotators"
-            yield Beside(
-                [Chart(lambda: stability_figure(findings), alt), stability_table(findings)]
+        panels = self.study.selection.annotators_per_clip
+        shared, triples = int((panels >= 2).sum()), int((panels >= PANEL).sum())
+        by_frame = findings.alpha_by_frame
+        found = [(f"{wording.milliseconds(s)} frames", shared, by_frame[s]) for s in by_frame]
+        found += [("Three annotators", triples, findings.alpha_at_three)] * bool(triples)
+        if known := [alpha.value for _, _, alpha in found if alpha.value is not None]:
+            shown = Estimates(
+                "Krippendorff's α by frame size and panel",
+                [Heading("Condition"), Heading("Clips", COUNT)],
+                _ALPHA,
+                [(Dot(alpha, wording.count(n, "clip")), name, n) for name, n, alpha in found],
+                null=self.study.krippendorff_alpha.value,
             )
+            # On an axis that fitted them, differences in the third place would look large.
+            chart = shown.chart(_ALPHA.name, limits=(min(0, *known) - 0.02, 1.02))
+            yield Beside([chart, shown.table])
 
     def data(self) -> Json:
         by_frame = self.findings.alpha_by_frame.items()
@@ -102,9 +112,8 @@ class Labels(Section):
         findings = self.findings
         if len(self.study.corpus.labels) > 1:
             yield labels_sentence(findings)
-            if rows := len(findings.labels):
-                alt = "Krippendorff's alpha for each label"
-                yield Chart(lambda: labels_figure(findings), alt, how_to_read(rows, "highest"))
+            if findings.labels:
+                yield labels_chart(findings)
                 yield labels_table(findings)
 
     def data(self) -> Json:
@@ -195,29 +204,6 @@ def stability_sentence(findings: Findings) -> str:
     return f"{sentence} With three annotators drawn for each clip it is {wording.number(three)}."
 
 
-def stability_figure(findings: Findings) -> "Figure":
-    rows = _conditions(findings)
-    return forest(
-        [name for name, _, _ in rows],
-        Series([Dot(alpha, wording.count(clips, "clip")) for _, clips, alpha in rows]),
-        title="Krippendorff's α",
-        reference=findings.study.krippendorff_alpha.value,
-        # On an axis that fitted them, differences in the third place would look large.
-        limits=(min(0, *(alpha.value or 0 for _, _, alpha in rows)) - 0.02, 1.02),
-    )
-
-
-def stability_table(findings: Findings) -> Table:
-    return Table(
-        "Krippendorff's α by frame size and panel",
-        [Heading("Condition"), Heading("Clips", COUNT), _ALPHA, _INTERVAL],
-        [
-            (name, clips, alpha.value, wording.interval(alpha.interval, 3))
-            for name, clips, alpha in _conditions(findings)
-        ],
-    )
-
-
 def attributes_sentence(findings: Findings) -> str:
     agreements = findings.attribute_agreement
     if not agreements:
@@ -288,7 +274,7 @@ def labels_sentence(findings: Findings) -> str:
     ) + cut * (len(findings.study.corpus.labels) > MAX_LABELS)
 
 
-def labels_figure(findings: Findings) -> "Figure":
+def labels_chart(findings: Findings) -> Chart:
     ranked, labels = _ranked_labels(findings), findings.labels
     dots = [
         Dot(
@@ -299,9 +285,8 @@ def labels_figure(findings: Findings) -> "Figure":
         )
         for name, alpha in ranked
     ]
-    return forest(
-        [name for name, _ in ranked], Series(dots), title="Krippendorff's α", reference=TENTATIVE
-    )
+    names, cut = [name for name, _ in ranked], rows_left_out(len(ranked), "highest")
+    return forest(names, Series(dots), title=_ALPHA.name, reference=TENTATIVE, cut=cut)
 
 
 def labels_table(findings: Findings) -> Table:
@@ -345,15 +330,6 @@ def _why_undefined(study: Study) -> str:
     if facts.frameless_marks.count:
         return "no mark on a shared clip is long enough to hold a frame's centre"
     return "nobody marked anything on a clip that two people saw"
-
-
-def _conditions(findings: Findings) -> list[tuple[str, int, Estimate]]:
-    panels = findings.study.selection.annotators_per_clip
-    shared, triples = int((panels >= 2).sum()), int((panels >= PANEL).sum())
-    rows = [
-        (f"{wording.milliseconds(s)} frames", shared, a) for s, a in findings.alpha_by_frame.items()
-    ]
-    return rows + [("Three annotators", triples, findings.alpha_at_three)] * bool(triples)
 
 
 def _ranked_labels(findings: Findings) -> list[tuple[str, Estimate]]:

@@ -1,13 +1,15 @@
 """Who differs, and how, in words, charts and tables (the paper's Table 4, and beyond)."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 from laughviz.base import wording
 from laughviz.corpus.column import natural_key
 from laughviz.findings import Findings
-from laughviz.sections import notes, style, verdicts
-from laughviz.sections.forest import MAX_ROWS, Dot, Series, forest, how_to_read, rows_left_out
+from laughviz.sections import notes, verdicts
+from laughviz.sections.charts import style
+from laughviz.sections.charts.forest import MAX_ROWS, Dot, Series, forest, rows_left_out
 from laughviz.sections.parts import (
     Beside,
     Chart,
@@ -17,9 +19,6 @@ from laughviz.sections.section import Json, Parts, Section
 from laughviz.sections.table import COUNT, SCORE, Heading, Link, Table, percent
 from laughviz.stats.annotators import MIN_CLIPS
 from laughviz.stats.rates import FEW_EVENTS
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 _SHARES_SHOWN = 3
 
@@ -49,22 +48,13 @@ class Profiles(Section):
     )
 
     def parts(self) -> Parts:
-        findings, charts = self.findings, []
-        if any(one.f1_against_peers.value is not None for one in findings.profiles.values()):
-            alt = "Each annotator's frame F1 against the others"
-            charts.append(Chart(lambda: profile_figure(findings), alt))
-        if any(one.change.value is not None for one in findings.alpha_without.values()):
-            alt = "The change in Krippendorff's alpha without each annotator"
-            caption = Footnote(
-                "Right of the dotted line, agreement is higher without that person. Lines are 95% "
-                f"intervals, and a hollow dot rests on fewer than {MIN_CLIPS} clips.",
-                rows_left_out(len(findings.profiles), "most influential"),
-            )
-            charts.append(Chart(lambda: alpha_without_figure(findings), alt, caption))
-            caveat = notes.guessed_durations(self.study)
-        else:
+        findings, caveat = self.findings, notes.guessed_durations(self.study)
+        scored = any(one.f1_against_peers.value is not None for one in findings.profiles.values())
+        changed = any(one.change.value is not None for one in findings.alpha_without.values())
+        peers, without = profile_charts(findings)
+        yield Beside([peers] * scored + [without] * changed)
+        if not changed:
             caveat = "Krippendorff's α without each person needs three annotators, and some marks."
-        yield Beside(charts)
         yield Footnote(caveat, silent_annotators(findings))
         yield profile_table(findings)
 
@@ -84,8 +74,7 @@ class Biases(Section):
         findings = self.findings
         yield bias_sentence(findings)
         if self.study.spread.n:
-            caption = how_to_read(len(findings.biases), "most biased")
-            yield Chart(lambda: bias_figure(findings), "Each annotator's boundary biases", caption)
+            yield bias_chart(findings)
             yield bias_table(findings)
 
     def data(self) -> Json:
@@ -129,33 +118,27 @@ def silent_annotators(findings: Findings) -> str | None:
     )
 
 
-def profile_figure(findings: Findings) -> "Figure":
-    profiles, names = findings.profiles, _charted(findings)
-    dots = [
-        Dot(
-            one.f1_against_peers,
-            wording.count(one.found.total, "clip"),
-            one.found.total < MIN_CLIPS,
+def profile_charts(findings: Findings) -> tuple[Chart, Chart]:
+    """Each person against their peers, and what would change without them."""
+    profiles, without = findings.profiles, findings.alpha_without
+    names = _largest(without, lambda name: abs(without[name].change.value or 0))
+    peers, changes = [], []
+    for name in names:
+        one, rest = profiles[name], wording.number(without[name].krippendorff_alpha)
+        marked, seen = (wording.count(clips, "clip") for clips in (one.found.total, one.clips))
+        peers.append(Dot(one.f1_against_peers, marked, one.found.total < MIN_CLIPS))
+        changes.append(
+            Dot(without[name].change, f"to {rest}; they saw {seen}", one.clips < MIN_CLIPS)
         )
-        for one in map(profiles.__getitem__, names)
-    ]
-    title = "Frame F1 against the majority of the others"
-    return forest(names, Series(dots), title=title, limits=(-0.02, 1.02))
-
-
-def alpha_without_figure(findings: Findings) -> "Figure":
-    without, profiles, names = findings.alpha_without, findings.profiles, _charted(findings)
-    dots = [
-        Dot(
-            without[name].change,
-            f"to {wording.number(without[name].krippendorff_alpha)}; "
-            f"they saw {wording.count(profiles[name].clips, 'clip')}",
-            profiles[name].clips < MIN_CLIPS,
-        )
-        for name in names
-    ]
-    title = "Change in Krippendorff's α without them"
-    return forest(names, Series(dots), title=title, number="+.3f", reference=0)
+    cut = rows_left_out(len(profiles), "most influential")
+    chart = partial(forest, names, few=f"{MIN_CLIPS} clips", cut=cut)
+    change = "Change in Krippendorff's α without them (above 0: it rises)"
+    return (
+        chart(
+            Series(peers), title="Frame F1 against the majority of the others", limits=(-0.02, 1.02)
+        ),
+        chart(Series(changes), title=change, number="+.3f", reference=0),
+    )
 
 
 def profile_table(findings: Findings) -> Table:
@@ -217,7 +200,7 @@ def bias_sentence(findings: Findings) -> str:
     )
 
 
-def bias_figure(findings: Findings) -> "Figure":
+def bias_chart(findings: Findings) -> Chart:
     biases = findings.biases
 
     def size(name: str) -> float:
@@ -233,6 +216,7 @@ def bias_figure(findings: Findings) -> "Figure":
         title="Seconds before (−) or after (+) the median of the others",
         number="+.2f",
         reference=0,
+        cut=rows_left_out(len(biases), "most biased"),
     )
 
 
@@ -313,11 +297,6 @@ def _silent(findings: Findings) -> list[str]:
 def _largest(names: Iterable[str], size: Callable[[str], float]) -> list[str]:
     """As many as a chart holds, in the order of their names."""
     return sorted(sorted(names, key=size, reverse=True)[:MAX_ROWS], key=natural_key)
-
-
-def _charted(findings: Findings) -> list[str]:
-    without = findings.alpha_without
-    return _largest(without, lambda name: abs(without[name].change.value or 0))
 
 
 def _shares_shown(findings: Findings) -> dict[str, tuple[str, str]]:

@@ -1,23 +1,20 @@
 """Onsets against offsets, in words, charts and tables (the paper's section 4.2 and Fig. 2a)."""
 
-from typing import TYPE_CHECKING
-
 from laughviz.base import wording
 from laughviz.findings import Findings
-from laughviz.sections import style, verdicts
-from laughviz.sections.bars import Bar, bars
-from laughviz.sections.forest import Dot, Series, forest, how_to_read
+from laughviz.sections import verdicts
+from laughviz.sections.charts import style
+from laughviz.sections.charts.bars import Bar, bars
+from laughviz.sections.charts.forest import Dot
+from laughviz.sections.estimates import Estimates
 from laughviz.sections.parts import (
     Chart,
     Footnote,
 )
 from laughviz.sections.section import Json, Parts, Section
-from laughviz.sections.table import COUNT, SCORE, Heading, Table
+from laughviz.sections.table import COUNT, SCORE, Heading
 from laughviz.stats.boundaries import Spread, mean_spreads
 from laughviz.study.study import Study
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 _MEANING = "The standard deviation between an event's markers, averaged over events"
 
@@ -29,13 +26,32 @@ class Offsets(Section):
     def parts(self) -> Parts:
         findings = self.findings
         yield asymmetry_details(findings)
-        if self.study.spread.n:
-            table = asymmetry_table(findings)
-            yield Chart(
-                lambda: asymmetry_figure(findings), table.title, how_to_read(len(table.rows))
-            )
-            yield Footnote(asymmetry_caveat(self.study))
-            yield table
+        if not self.study.spread.n:
+            return
+        # The few rematched rows go first, so that many values cannot push them off the chart.
+        controls = sorted(findings.spread_controls, key=lambda control: control.kind == "attribute")
+        spreads = [("All events", self.study.spread), *((c.name, c.result) for c in controls)]
+        shown = Estimates(
+            "Offset against onset spread",
+            [
+                Heading("Events"),
+                Heading("n", COUNT, "Events that two or more people marked"),
+                Heading("Onset (s)", SCORE, _MEANING),
+                Heading("Offset (s)", SCORE, _MEANING),
+                Heading("p", "", "One-sided Wilcoxon signed-rank test that offsets are noisier"),
+            ],
+            Heading("Ratio", "%.2f×", "Offset over onset spread; the interval resamples clips"),
+            [
+                (dot, name, one.n, one.onset, one.offset, wording.p_value(one.wilcoxon_p))
+                for name, one in spreads
+                for dot in [Dot(one.ratio, wording.count(one.n, "event"), one.too_few)]
+            ],
+            null=1,
+            verdicts=("Offsets noisier", "Onsets noisier"),
+        )
+        yield shown.chart("Offset spread ÷ onset spread (log scale)", style.PURPLE, log=True)
+        yield Footnote(asymmetry_caveat(self.study))
+        yield shown.table
 
     def data(self) -> Json:
         onset, offset = mean_spreads(self.study.events, seed=self.study.seed)
@@ -95,7 +111,7 @@ def asymmetry_caveat(study: Study) -> str | None:
     )
 
 
-def spread_figure(study: Study) -> "Figure":
+def spread_chart(study: Study) -> Chart:
     onset, offset = mean_spreads(study.events, seed=study.seed)
     basis = wording.count(study.spread.n, "event"), study.spread.too_few
     return bars(
@@ -103,53 +119,6 @@ def spread_figure(study: Study) -> "Figure":
         title="Mean spread between annotators (s)",
         number=".3f",
     )
-
-
-def asymmetry_figure(findings: Findings) -> "Figure":
-    rows = _rows(findings)
-    dots = [Dot(one.ratio, wording.count(one.n, "event"), one.too_few) for _, one in rows]
-    return forest(
-        [name for name, _ in rows],
-        Series(dots, colour=style.PURPLE),
-        title="Offset spread ÷ onset spread (log scale)",
-        reference=1,
-        log=True,
-    )
-
-
-def asymmetry_table(findings: Findings) -> Table:
-    return Table(
-        "Offset against onset spread",
-        [
-            Heading("Events"),
-            Heading("n", COUNT, "Events that two or more people marked"),
-            Heading("Onset (s)", SCORE, _MEANING),
-            Heading("Offset (s)", SCORE, _MEANING),
-            Heading("Ratio", "%.2f×", "Offset spread over onset spread"),
-            Heading("95% CI", meaning="Of the ratio, resampling whole clips"),
-            Heading("p", meaning="One-sided Wilcoxon signed-rank test that offsets are noisier"),
-            Heading("Verdict", meaning="Whether the interval excludes 1"),
-        ],
-        [
-            (
-                name,
-                one.n,
-                one.onset,
-                one.offset,
-                one.ratio.value,
-                wording.interval(one.ratio.interval, 2),
-                wording.p_value(one.wilcoxon_p),
-                verdicts.verdict(_direction(one), "Offsets noisier", "Onsets noisier"),
-            )
-            for name, one in _rows(findings)
-        ],
-    )
-
-
-def _rows(findings: Findings) -> list[tuple[str, Spread]]:
-    # The few rematched rows go first, so that many values cannot push them off the chart.
-    controls = sorted(findings.spread_controls, key=lambda control: control.kind == "attribute")
-    return [("All events", findings.study.spread), *((c.name, c.result) for c in controls)]
 
 
 def _direction(spread: Spread) -> verdicts.Direction:

@@ -9,8 +9,9 @@ import numpy as np
 from laughviz.base import paper, wording
 from laughviz.corpus.column import natural_key
 from laughviz.sections import notes
-from laughviz.sections.bands import COLOURS, is_adaptive
-from laughviz.sections.forest import Dot, Series, forest, rows_left_out
+from laughviz.sections.bands import is_adaptive
+from laughviz.sections.charts.bands import COLOURS
+from laughviz.sections.charts.forest import Dot, Series, forest
 from laughviz.sections.parts import (
     Chart,
     Footnote,
@@ -295,9 +296,5 @@ def _chart(rows: list[_Group], title: str, **options: Any) -> Chart:
         )
         for b in BOUNDARIES
     ]
-    hollow = f"A hollow dot rests on fewer than {FEW_EVENTS} marks: too few to tell."
-    caption = Footnote(
-        "Lines are 95% intervals.", hollow * any(r.too_few for r in rows), rows_left_out(len(rows))
-    )
     names = [row.name for row in rows]
-    return Chart(lambda: forest(names, *series, title=title, **options), title, caption)
+    return forest(names, *series, title=title, few=f"{FEW_EVENTS} marks", **options)

@@ -1,14 +1,13 @@
 """Event precision, recall and F1 by event length or clip field, in words, a table and a chart."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from laughviz.base import wording
 from laughviz.corpus.selection import MAX_GROUPS
 from laughviz.scoring.breakdown import Breakdown, GroupScore, breakdown
 from laughviz.scoring.protocol import IOU_THRESHOLDS
 from laughviz.scoring.scorer import Scorer
-from laughviz.sections import style
+from laughviz.sections.charts import style
 from laughviz.sections.localizers import ScoringSection, system_marker, system_title
 from laughviz.sections.parts import (
     Chart,
@@ -20,9 +19,6 @@ from laughviz.sections.parts import (
 from laughviz.sections.section import Json, Parts
 from laughviz.sections.table import COUNT, Heading, Table
 from laughviz.stats.rates import FEW_EVENTS
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 MEASURES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 
@@ -140,7 +136,7 @@ def breakdown_table(scorer: Scorer, parts: Breakdown) -> Table:
     )
 
 
-def breakdown_figure(scorer: Scorer, parts: Breakdown, measure: str = "f1") -> "Figure":
+def breakdown_figure(scorer: Scorer, parts: Breakdown, measure: str = "f1") -> style.Plot:
     """A point for each localizer in each group; lengths have an order, so theirs are joined."""
     traces, shown = [], [name for name, own in parts.scores.items() if own]
     for place, name in enumerate(shown):

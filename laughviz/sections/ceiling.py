@@ -8,7 +8,8 @@ import numpy as np
 from laughviz.base import paper, wording
 from laughviz.base.arrays import Floats
 from laughviz.scoring.swing import human_swings
-from laughviz.sections import notes, style
+from laughviz.sections import notes
+from laughviz.sections.charts import style
 from laughviz.sections.parts import (
     Beside,
     Chart,
@@ -103,4 +104,4 @@ def _histogram(values: Floats, title: str, unit: str, colour: str) -> Chart:
         "xaxis": {"title": {"text": title}, "range": [0, 1]},
         "yaxis": {"title": {"text": unit}},
     }
-    return Chart(lambda: style.figure([bars], height=280, bargap=0.08, **axes), title)
+    return Chart(style.figure([bars], height=280, bargap=0.08, **axes), title)

@@ -1,12 +1,11 @@
 """What a corpus holds, in words and one chart (the paper's section 3.3 and Table 1)."""
 
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from laughviz.base import wording
-from laughviz.sections import style
+from laughviz.sections.charts import style
 from laughviz.sections.parts import (
     Beside,
     Chart,
@@ -18,9 +17,6 @@ from laughviz.stats.composition import Quartiles, composition
 from laughviz.stats.events import Events
 from laughviz.stats.existence import contested_rate_by
 from laughviz.stats.rates import Rate
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 _BINS = 40
 _TICKS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000, 3000)
@@ -124,7 +120,7 @@ def attribute_table(events: Events) -> Table:
     )
 
 
-def duration_figure(events: Events, attribute: str | None) -> "Figure":
+def duration_figure(events: Events, attribute: str | None) -> style.Plot:
     """A histogram of event lengths on a log axis, stacked by attribute."""
     lengths = np.log10(events.duration.clip(min=1e-3))
     edges = np.histogram_bin_edges(lengths, _BINS)

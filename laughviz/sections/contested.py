@@ -1,25 +1,22 @@
 """Which events are contested, and whether that survives the controls (sections 3.3 and 4.3)."""
 
-from typing import TYPE_CHECKING
-
 from laughviz.base import wording
 from laughviz.findings import Findings
-from laughviz.sections import style, verdicts
-from laughviz.sections.bars import Bar, bars
-from laughviz.sections.forest import Dot, Series, forest, how_to_read
+from laughviz.sections import verdicts
+from laughviz.sections.charts import style
+from laughviz.sections.charts.bars import Bar, bars
+from laughviz.sections.charts.forest import Dot, rate_dot
+from laughviz.sections.estimates import Estimates
 from laughviz.sections.parts import (
     Chart,
 )
 from laughviz.sections.section import Json, Parts, Section
-from laughviz.sections.table import COUNT, PERCENT, Heading, Table, percent
+from laughviz.sections.table import COUNT, PERCENT, Heading, percent
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.controls import Existence
 from laughviz.stats.existence import ContestedGap, mean_share_marking
 from laughviz.stats.rates import Rate
 from laughviz.study.study import Study
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 _SATURATED = 0.85
 _LARGE_PANEL = 6
@@ -35,12 +32,29 @@ class ContestedEvents(Section):
     def parts(self) -> Parts:
         findings = self.findings
         yield existence_sentence(findings)
-        if self.study.contested_rate.total:
-            table = existence_table(findings)
-            yield Chart(
-                lambda: existence_figure(findings), table.title, how_to_read(len(table.rows))
-            )
-            yield table
+        if not (overall := self.study.contested_rate).total:
+            return
+        groups = sorted(findings.existence, key=lambda group: group.kind == "attribute")
+        everything = Existence(overall, mean_share_marking(self.study.events))
+        shown = Estimates(
+            "Contested events",
+            [
+                Heading("Events"),
+                Heading("n", COUNT, "Events on clips that two or more people saw"),
+                Heading("Contested", COUNT, "Those that not all of the clip's annotators marked"),
+                Heading("Mean share who mark", PERCENT, "Of the clip's annotators"),
+            ],
+            Heading("Rate", PERCENT, "The interval is Wilson's"),
+            [
+                (rate_dot(rate), name, rate.total, rate.count, percent(one.mean_share_marking))
+                for name, one in [("All events", everything), *((g.name, g.result) for g in groups)]
+                for rate in [one.contested]
+            ],
+            scale=100,
+            null=overall.value,
+        )
+        yield shown.chart("Contested events", number=".0%", limits=(-0.02, 1.02))
+        yield shown.table
 
     def data(self) -> Json:
         return {"existence": self.findings.existence}
@@ -58,11 +72,28 @@ class Controls(Section):
     def parts(self) -> Parts:
         findings = self.findings
         yield controls_sentence(findings)
-        if contrast := findings.contrast:
-            table = controls_table(findings, contrast)
-            caption = how_to_read(len(table.rows))
-            yield Chart(lambda: controls_figure(findings, contrast), table.title, caption)
-            yield table
+        if not (contrast := findings.contrast) or not (overall := findings.contested_gap):
+            return
+        controls = sorted(findings.gap_controls, key=lambda control: control.kind == "attribute")
+        rows = []
+        for name, gap in [("All events", overall), *((c.name, c.result) for c in controls)]:
+            rates = gap.first, gap.second
+            dot = Dot(gap.gap, " against ".join(map(wording.counts, rates)), gap.too_few)
+            rows.append(
+                (dot, name, *(wording.counts(r) if r.too_few else wording.rate(r) for r in rates))
+            )
+        shown = Estimates(
+            "The contested gap under each control",
+            [Heading("Events"), *(Heading(f"Contested: {name}") for name in contrast.names)],
+            Heading("Gap (points)", "%+.1f", "First minus second; the interval resamples clips"),
+            rows,
+            scale=100,
+            null=0,
+            verdicts=("More contested", "Less contested"),
+        )
+        axis = f"Contested rate: {' minus '.join(contrast.names)} (percentage points)"
+        yield shown.chart(axis, _colours(findings, contrast)[0], number=".0%")
+        yield shown.table
 
     def data(self) -> Json:
         return {"gap_controls": self.findings.gap_controls}
@@ -115,7 +146,7 @@ def saturation_caveat(study: Study) -> str | None:
     )
 
 
-def contested_figure(findings: Findings) -> "Figure":
+def contested_chart(findings: Findings) -> Chart:
     """The two groups' contested rates or, with no attribute, those of the duration quartiles."""
 
     def bar(name: str, rate: Rate, colour: str) -> Bar:
@@ -153,44 +184,6 @@ def existence_sentence(findings: Findings) -> str:
     )
 
 
-def existence_figure(findings: Findings) -> "Figure":
-    groups = _groups(findings)
-    rates = [one.contested for _, one in groups]
-    return forest(
-        [name for name, _ in groups],
-        Series([Dot(verdicts.wilson(r), f"{wording.counts(r)} events", r.too_few) for r in rates]),
-        title="Contested events",
-        number=".0%",
-        reference=findings.study.contested_rate.value,
-        limits=(-0.02, 1.02),
-    )
-
-
-def existence_table(findings: Findings) -> Table:
-    return Table(
-        "Contested events",
-        [
-            Heading("Events"),
-            Heading("n", COUNT, "Events on clips that two or more people saw"),
-            Heading("Contested", COUNT, "Those that not all of the clip's annotators marked"),
-            Heading("Rate", PERCENT, "Left out under 20 events: too few to tell"),
-            Heading("95% CI (%)", meaning="Wilson's interval"),
-            Heading("Mean share who mark", PERCENT, "Of the clip's annotators"),
-        ],
-        [
-            (
-                name,
-                one.contested.total,
-                one.contested.count,
-                None if one.contested.too_few else percent(one.contested.value),
-                wording.interval(one.contested.interval, 1, scale=100),
-                percent(one.mean_share_marking),
-            )
-            for name, one in _groups(findings)
-        ],
-    )
-
-
 def controls_sentence(findings: Findings) -> str:
     contrast, gap = findings.contrast, findings.contested_gap
     if contrast is None or gap is None:
@@ -206,51 +199,6 @@ def controls_sentence(findings: Findings) -> str:
     )
 
 
-def controls_figure(findings: Findings, contrast: Contrast) -> "Figure":
-    rows, (first, second) = _gaps(findings), contrast.names
-    dots = [
-        Dot(
-            gap.gap,
-            f"{wording.counts(gap.first)} against {wording.counts(gap.second)}",
-            gap.too_few,
-        )
-        for _, gap in rows
-    ]
-    return forest(
-        [name for name, _ in rows],
-        Series(dots, colour=_colours(findings, contrast)[0]),
-        title=f"Contested rate: {first} minus {second} (percentage points)",
-        number=".0%",
-        reference=0,
-    )
-
-
-def controls_table(findings: Findings, contrast: Contrast) -> Table:
-    return Table(
-        "The contested gap under each control",
-        [
-            Heading("Events"),
-            *(Heading(f"Contested: {name}") for name in contrast.names),
-            Heading("Gap (points)", "%+.1f", "The first rate minus the second"),
-            Heading("95% CI", meaning="Of the gap, resampling whole clips"),
-            Heading("Verdict", meaning="Whether the interval excludes 0"),
-        ],
-        [
-            (
-                name,
-                *(
-                    wording.counts(r) if r.too_few else wording.rate(r)
-                    for r in (gap.first, gap.second)
-                ),
-                percent(gap.gap.value),
-                wording.interval(gap.gap.interval, 1, signed=True, scale=100),
-                verdicts.verdict(_direction(gap), "More contested", "Less contested"),
-            )
-            for name, gap in _gaps(findings)
-        ],
-    )
-
-
 def _colours(findings: Findings, contrast: Contrast) -> tuple[str, str]:
     """A single value keeps the colour that it has on other pages."""
     known = style.value_colours(findings.study.selection.attributes[contrast.attribute])
@@ -261,19 +209,6 @@ def _colours(findings: Findings, contrast: Contrast) -> tuple[str, str]:
     spare = (colour for colour in (style.ORANGE, style.BLUE) if colour not in (first, second))
     first, second = (next(spare) if colour == style.GREY else colour for colour in (first, second))
     return first, second
-
-
-def _groups(findings: Findings) -> list[tuple[str, Existence]]:
-    study = findings.study
-    everything = Existence(study.contested_rate, mean_share_marking(study.events))
-    groups = sorted(findings.existence, key=lambda group: group.kind == "attribute")
-    return [("All events", everything), *((group.name, group.result) for group in groups)]
-
-
-def _gaps(findings: Findings) -> list[tuple[str, ContestedGap]]:
-    controls = sorted(findings.gap_controls, key=lambda control: control.kind == "attribute")
-    overall = [("All events", gap)] if (gap := findings.contested_gap) else []
-    return [*overall, *((control.name, control.result) for control in controls)]
 
 
 def _direction(gap: ContestedGap) -> verdicts.Direction:

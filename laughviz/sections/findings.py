@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from laughviz.base import paper, wording
 from laughviz.findings import Findings
 from laughviz.sections import notes, verdicts
-from laughviz.sections.asymmetry import asymmetry_sentence, spread_figure
-from laughviz.sections.contested import contested_figure, contested_sentence, saturation_caveat
+from laughviz.sections.asymmetry import asymmetry_sentence, spread_chart
+from laughviz.sections.contested import contested_chart, contested_sentence, saturation_caveat
 from laughviz.sections.parts import (
     Beside,
-    Chart,
     Footnote,
     Picker,
 )
@@ -39,9 +38,8 @@ class MainFindings(Section):
         study, findings = self.study, self.findings
         yield f"{asymmetry_sentence(study)} {contested_sentence(findings)}"
         yield self._groups()
-        spreads = Chart(lambda: spread_figure(study), "The mean spread of onsets and of offsets")
-        rates = Chart(lambda: contested_figure(findings), "The contested rate of each group")
-        yield Beside([spreads] * bool(study.spread.n) + [rates] * bool(study.contested_rate.total))
+        spreads = [spread_chart(study)] if study.spread.n else []
+        yield Beside([*spreads, contested_chart(findings) if study.contested_rate.total else None])
         yield Footnote(saturation_caveat(study))
 
     def _groups(self) -> Beside | None:

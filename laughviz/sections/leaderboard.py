@@ -1,11 +1,9 @@
 """The leaderboard in words, tables and a chart: is one localizer really better than another?"""
 
-from typing import TYPE_CHECKING
-
 from laughviz.base import wording
 from laughviz.scoring.leaderboard import SCORES, Difference, Leaderboard, Standing, leaderboard
 from laughviz.scoring.scorer import Scorer
-from laughviz.sections.forest import Dot, Series, forest
+from laughviz.sections.charts.forest import Dot, Series, forest
 from laughviz.sections.localizers import ScoringSection, system_title, tuning_words
 from laughviz.sections.parts import (
     Chart,
@@ -19,9 +17,6 @@ from laughviz.sections.section import Json, Parts
 from laughviz.sections.table import COUNT, PERCENT, Heading, Table, percent
 from laughviz.sections.verdicts import Direction, direction, verdict
 from laughviz.stats.rates import FEW_EVENTS
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 _BRACKETS = "In brackets, the 95% interval from resampling whole clips"
 _FLIPS = "How often the order by frame F1 reverses when each clip has one random reference"
@@ -37,8 +32,7 @@ class Standings(ScoringSection):
         board = leaderboard(scorer, by=order.chosen, marked_only=self.view.marked_only)
         yield leaderboard_sentence(scorer, board)
         yield Toolbar([order, self.clips_picker()])
-        alt = "Each localizer's score and the humans', with intervals"
-        yield Chart(lambda: leaderboard_figure(scorer, board), alt)
+        yield leaderboard_chart(scorer, board)
         yield leaderboard_table(scorer, board)
         yield Footnote(
             *(
@@ -152,7 +146,7 @@ def difference_table(scorer: Scorer, board: Leaderboard) -> Table:
     )
 
 
-def leaderboard_figure(scorer: Scorer, board: Leaderboard) -> "Figure":
+def leaderboard_chart(scorer: Scorer, board: Leaderboard) -> Chart:
     rows = _rows(board)
     dots = [
         Dot(row.scores[board.by], wording.count(row.clips, "clip"), row.clips < FEW_EVENTS)
@@ -164,6 +158,7 @@ def leaderboard_figure(scorer: Scorer, board: Leaderboard) -> "Figure":
         title=f"{SCORE_NAMES[board.by]}, with 95% intervals",
         number=".3f",
         reference=board.human.scores[board.by].value,
+        few=f"{FEW_EVENTS} clips",
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import Tuning
-from laughviz.sections import style
+from laughviz.sections.charts import style
 from laughviz.sections.parts import (
     OnPage,
     Picker,

@@ -1,7 +1,7 @@
 """A localizer's mistakes: its miss rates by kind of event, and each mistake as a row."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from laughviz.scoring.mistakes import Mistakes, attribute_miss_gaps, contested_m
 from laughviz.scoring.protocol import Scores
 from laughviz.scoring.scorer import Scorer
 from laughviz.sections import notes
-from laughviz.sections.forest import Dot, Series, forest
+from laughviz.sections.charts.forest import Series, forest, rate_dot
 from laughviz.sections.localizers import LocalizerSection, system_marker, system_title
 from laughviz.sections.parts import (
     Chart,
@@ -20,11 +20,8 @@ from laughviz.sections.parts import (
 )
 from laughviz.sections.section import Json, Parts
 from laughviz.sections.table import COUNT, LISTED_ROWS, Heading, Link, Table
-from laughviz.sections.verdicts import HOLLOW, direction, wilson
+from laughviz.sections.verdicts import direction
 from laughviz.stats.rates import Rate
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 # Each list of mistakes begins with these columns.
 PLACE = ("Clip", "Start (s)", "End (s)")
@@ -47,8 +44,7 @@ class MissRates(LocalizerSection):
         scorer, name, focus = self.scorer, self.name, self.study.focus
         yield miss_sentence(scorer, name)
         if scorer.clips_of(name)[scorer.events.clip].any():
-            alt = "The share of each kind of event that the localizer and the humans miss"
-            yield Chart(lambda: miss_figure(scorer, name, focus), alt, Footnote(HOLLOW))
+            yield miss_chart(scorer, name, focus)
             yield miss_table(scorer, name, focus)
             yield Footnote(
                 "An event is missed when no prediction overlaps its median interval. Each "
@@ -154,15 +150,14 @@ def miss_table(scorer: Scorer, name: str, attribute: str | None) -> Table:
     )
 
 
-def miss_figure(scorer: Scorer, name: str, attribute: str | None) -> "Figure":
+def miss_chart(scorer: Scorer, name: str, attribute: str | None) -> Chart:
     """Miss rates with Wilson intervals, for the localizer and for the humans on its clips."""
     card = scorer.scorecard(name)
     own, human = _groups(card.system, attribute), _groups(card.human, attribute)
     labels = [label for label, rate in own.items() if rate.total]
 
     def series(who: str | None, groups: dict[str, Rate]) -> Series:
-        rates = [groups.get(label, Rate(0, 0)) for label in labels]
-        dots = [Dot(wilson(rate), wording.counts(rate), rate.too_few) for rate in rates]
+        dots = [rate_dot(groups.get(label, Rate(0, 0))) for label in labels]
         return Series(dots, system_title(scorer, who), system_marker(scorer, who)[0])
 
     both = series(name, own), series(None, human)

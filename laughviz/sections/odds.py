@@ -1,22 +1,14 @@
 """The logistic model of contested events, in words, a chart and a table (section 4.3)."""
 
-from typing import TYPE_CHECKING
-
 from laughviz.base import wording
 from laughviz.findings import Findings
 from laughviz.sections import verdicts
-from laughviz.sections.forest import Dot, Series, forest
-from laughviz.sections.parts import (
-    Chart,
-    Footnote,
-)
+from laughviz.sections.charts.forest import Dot
+from laughviz.sections.estimates import Estimates
 from laughviz.sections.section import Json, Parts, Section
-from laughviz.sections.table import Heading, Table
-from laughviz.stats.model import FOLDS, DisagreementModel, Term
+from laughviz.sections.table import Heading
+from laughviz.stats.model import FOLDS, DisagreementModel
 from laughviz.stats.rates import FEW_EVENTS
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 
 class Model(Section):
@@ -28,10 +20,19 @@ class Model(Section):
 
     def parts(self) -> Parts:
         yield model_sentence(self.findings)
-        if table := odds_table(model := self.findings.model):
-            caption = Footnote(f"{table.title}. Lines are 95% intervals.")
-            yield Chart(lambda: odds_figure(model), "Each term's odds ratio", caption)
-            yield table
+        model = self.findings.model
+        if terms := [*filter(None, [model.effect]), *model.covariates]:
+            robust = "With the rest held equal; the interval takes clips as clusters"
+            shown = Estimates(
+                f"Odds of being contested, over {wording.count(model.contested.total, 'event')}",
+                [Heading("Term"), Heading("Change", meaning="What multiplies the odds")],
+                Heading("Odds ratio", "%.2f×", robust),
+                [(Dot(term.odds_ratio, term.per), term.name, term.per) for term in terms],
+                null=1,
+                verdicts=("More contested", "Less contested"),
+            )
+            yield shown.chart(f"{shown.title} (ratio, log scale)", log=True)
+            yield shown.table
 
     def data(self) -> Json:
         return {"model": self.findings.model}
@@ -71,43 +72,3 @@ def no_model(model: DisagreementModel) -> str:
         f"unanimous ones, spread over {FOLDS} clips or more; here are {rate.count:,} and "
         f"{rate.total - rate.count:,}, on {wording.count(model.clips, 'clip')}."
     )
-
-
-def odds_figure(model: DisagreementModel) -> "Figure":
-    terms = _terms(model)
-    return forest(
-        [term.name for term in terms],
-        Series([Dot(term.odds_ratio, term.per) for term in terms]),
-        title="Odds of being contested (ratio, log scale)",
-        reference=1,
-        log=True,
-    )
-
-
-def odds_table(model: DisagreementModel) -> Table:
-    return Table(
-        f"Odds of being contested, over {wording.count(model.contested.total, 'event')}",
-        [
-            Heading("Term"),
-            Heading("Change", meaning="What multiplies the odds"),
-            Heading("Odds ratio", "%.2f×", "With the other terms held equal"),
-            Heading("95% CI", meaning="Robust to the events of one clip being alike"),
-            Heading("Verdict", meaning="Whether the interval excludes 1"),
-        ],
-        [
-            (
-                term.name,
-                term.per,
-                term.odds_ratio.value,
-                wording.interval(term.odds_ratio.interval, 2),
-                verdicts.verdict(
-                    verdicts.direction(term.odds_ratio, 1), "More contested", "Less contested"
-                ),
-            )
-            for term in _terms(model)
-        ],
-    )
-
-
-def _terms(model: DisagreementModel) -> list[Term]:
-    return [*filter(None, [model.effect]), *model.covariates]

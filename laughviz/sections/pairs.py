@@ -1,7 +1,7 @@
 """Each pair's agreement, and who saw which clips, in words, charts and tables."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from laughviz.base.arrays import Ints, count_by, defined
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.selection import Selection
 from laughviz.findings import Findings
-from laughviz.sections import notes, style
-from laughviz.sections.forest import MAX_ROWS, rows_left_out
+from laughviz.sections import notes
+from laughviz.sections.charts import style
+from laughviz.sections.charts.forest import MAX_ROWS, rows_left_out
 from laughviz.sections.parts import (
     Chart,
     Footnote,
@@ -20,9 +21,6 @@ from laughviz.sections.section import Json, Parts, Section
 from laughviz.sections.table import COUNT, LISTED_ROWS, SCORE, Heading, Link, Table
 from laughviz.stats.annotators import MIN_CLIPS
 from laughviz.stats.pairs import separate_groups, teams
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 # The columns of Pairs that a cell of the matrix can show.
 MEASURES = {
@@ -110,7 +108,7 @@ def pairs_sentence(findings: Findings) -> str:
     )
 
 
-def pairs_figure(findings: Findings, column: str) -> "Figure":
+def pairs_figure(findings: Findings, column: str) -> style.Plot:
     """A matrix of the busiest annotators. A blank cell is a pair with no clip, or no figure."""
     pairs, number = findings.pairs, ",.0f" if column == "clips" else ".2f"
     shown, place = _busiest(findings.study.selection)
@@ -218,7 +216,7 @@ def teams_sentence(selection: Selection) -> str:
     return sentence
 
 
-def teams_figure(selection: Selection) -> "Figure":
+def teams_figure(selection: Selection) -> style.Plot:
     """Annotators against clips, which are ordered by team. Many clips share each column."""
     (shown, place), clips = _busiest(selection), len(selection.clips)
     ordered = sorted(teams(selection), key=lambda team: team.annotators)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from laughviz.sections.charts.style import Plot
 from laughviz.sections.table import Link, Table
 
 if TYPE_CHECKING:
@@ -42,10 +43,16 @@ class Tiles:
 
 @dataclass(frozen=True)
 class Chart:
-    draw: Callable[[], "Figure"]  # called only by an output that shows charts
+    plot: Plot | Callable[[], Plot]  # one that is dear to make waits for an output with charts
     alt: str
     caption: Footnote | None = None
     opens: Callable[[list[Any]], Link] | None = None  # from a point's `customdata`
+
+    def draw(self) -> "Figure":
+        from plotly.graph_objects import Figure
+
+        # Checking every property costs more than all the statistics of a page; the tests do it.
+        return Figure(self.plot() if callable(self.plot) else self.plot, _validate=False)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from laughviz.base import paper, wording
 from laughviz.base.errors import LaughvizError
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
 from laughviz.scoring.ranking import RULES, WEIGHTS, Design, Ranking, RuleResult
-from laughviz.sections import ranking_charts as charts
+from laughviz.sections.charts import ranking as charts
+from laughviz.sections.charts.ranking import RULE_NAMES
 from laughviz.sections.localizers import localizer_picker
 from laughviz.sections.notes import PUBLISHED, no_band
 from laughviz.sections.parts import (
@@ -19,7 +20,6 @@ from laughviz.sections.parts import (
     Subtitle,
     Toolbar,
 )
-from laughviz.sections.ranking_charts import RULE_NAMES
 from laughviz.sections.results import LOCALIZER, Results
 from laughviz.sections.section import Json, Parts, Section
 from laughviz.sections.table import PERCENT, SCORE, Heading, Table, percent

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from laughviz.scoring.leaderboard import default_score, gap_to_humans
 from laughviz.scoring.protocol import MEAN_SCORES, Scores
 from laughviz.scoring.scorer import Scorecard, Scorer
 from laughviz.scoring.systems import System
-from laughviz.sections import notes, style
+from laughviz.sections import notes
+from laughviz.sections.charts import style
 from laughviz.sections.localizers import (
     HUMANS,
     LocalizerSection,
@@ -26,9 +27,6 @@ from laughviz.sections.section import Json, Parts, counts, values
 from laughviz.sections.table import Heading, Table
 from laughviz.sections.verdicts import direction
 from laughviz.stats.rates import FEW_EVENTS, Rate
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 SCORE_NAMES = {
     "full_score": "Full score",
@@ -264,7 +262,7 @@ def _clip_sets(scorer: Scorer, name: str) -> tuple[bool, ...]:
     return (False, True) if 0 < marked < scorer.clips_of(name).sum() else (False,)
 
 
-def score_figure(scorer: Scorer, name: str) -> "Figure":
+def score_figure(scorer: Scorer, name: str) -> style.Plot:
     """The leading score on all clips, and beside it on those with a mark, if they are fewer."""
     key, colour = default_score(scorer), system_marker(scorer, name)[0]
     cards = {only: scorer.scorecard(name, marked_only=only) for only in _clip_sets(scorer, name)}

@@ -9,12 +9,11 @@ from laughviz.base import wording
 from laughviz.base.arrays import Bools, Numbers
 from laughviz.base.memo import memoized
 from laughviz.scoring.protocol import Scores
-from laughviz.sections import style
+from laughviz.sections.charts import style
 from laughviz.segment.base import Laugh
 
 if TYPE_CHECKING:
     import pandas as pd
-    from plotly.graph_objects import Figure
 
     from laughviz.segment.staged import Candidates, Judge
 
@@ -57,7 +56,7 @@ def _plane(judge: "Judge") -> Any:
     return PCA(2, random_state=0).fit(judge.examples)
 
 
-def embedding_map(judge: "Judge", events: "Candidates", kept: Bools) -> "Figure":
+def embedding_map(judge: "Judge", events: "Candidates", kept: Bools) -> style.Plot:
     """Events among the examples that the judge was fitted on. A point's data is its span."""
     plane = _plane(judge)
 

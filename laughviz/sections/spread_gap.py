@@ -1,12 +1,11 @@
 """Whether one group's boundaries are fuzzier than the other's (the end of section 4.3)."""
 
-from typing import TYPE_CHECKING
-
 from laughviz.base import wording
 from laughviz.findings import Findings
-from laughviz.sections import style, verdicts
+from laughviz.sections import verdicts
+from laughviz.sections.charts import style
+from laughviz.sections.charts.forest import Dot, Series, forest
 from laughviz.sections.contested import no_contrast
-from laughviz.sections.forest import Dot, Series, forest, how_to_read
 from laughviz.sections.parts import (
     Chart,
 )
@@ -14,9 +13,6 @@ from laughviz.sections.section import Json, Parts, Section
 from laughviz.sections.table import Heading, Table
 from laughviz.stats.boundaries import BoundaryGap, SpreadGap
 from laughviz.stats.contrast import Contrast
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 
 class SpreadByGroup(Section):
@@ -26,10 +22,8 @@ class SpreadByGroup(Section):
         findings = self.findings
         yield spread_gap_sentence(findings)
         if (contrast := findings.contrast) and self.study.spread.n:
-            table = spread_gap_table(findings, contrast)
-            caption = how_to_read(len(findings.spread_gaps))
-            yield Chart(lambda: spread_gap_figure(findings, contrast), table.title, caption)
-            yield table
+            yield spread_gap_chart(findings, contrast)
+            yield spread_gap_table(findings, contrast)
 
     def data(self) -> Json:
         return {"spread_gaps": self.findings.spread_gaps}
@@ -64,7 +58,7 @@ def spread_gap_sentence(findings: Findings) -> str:
     )
 
 
-def spread_gap_figure(findings: Findings, contrast: Contrast) -> "Figure":
+def spread_gap_chart(findings: Findings, contrast: Contrast) -> Chart:
     def dot(gap: SpreadGap, boundary: BoundaryGap) -> Dot:
         return Dot(boundary.ratio, f"{gap.n_first:,} and {gap.n_second:,} events", gap.too_few)
 

@@ -9,11 +9,11 @@ from laughviz.base import wording
 from laughviz.base.arrays import Bools, count_by
 from laughviz.corpus.column import MISSING, natural_key
 from laughviz.corpus.selection import Selection
+from laughviz.sections.charts.style import BLUE, GREY, ORANGE, value_colours
 from laughviz.sections.parts import (
     Thumbnails,
 )
 from laughviz.sections.section import Parts, Section
-from laughviz.sections.style import BLUE, GREY, ORANGE, value_colours
 from laughviz.stats.disputes import dispute_seconds, dispute_share, most_disputed
 
 STEPS = 400  # marks that look the same at this resolution are drawn once

@@ -10,7 +10,6 @@ from laughviz.stats.rates import Rate
 Direction = Literal["above", "below", "unclear", "too few"]
 
 TOO_FEW = "Too few to tell"
-HOLLOW = "Lines are 95% intervals. A hollow dot rests on fewer than 20 events: too few to tell."
 
 
 def direction(estimate: Estimate, null: float, too_few: bool = False) -> Direction:

@@ -10,13 +10,13 @@ import streamlit as st
 
 from laughviz.base import wording
 from laughviz.formats.writers.spreadsheet import table_to_csv
-from laughviz.sections.parts import Tile
+from laughviz.sections.parts import Chart, Tile
+from laughviz.sections.table import Link
 from laughviz.ui import address, session
 from laughviz.ui.text import escape, html
 
 if TYPE_CHECKING:
     import pandas as pd
-    from plotly.graph_objects import Figure
 
 PAGE_ROWS = 200
 _ROW_PIXELS = 33
@@ -68,24 +68,23 @@ def figures(tiles: Sequence[Tile]) -> None:
             )
 
 
-def chart(
-    figure: "Figure", *, key: str, alt: str, on_point: Callable[[list[Any]], None] | None = None
-) -> None:
-    """Draw a figure. `on_point` gets the `customdata` of a point that is clicked."""
+def chart(shown: Chart, key: str, follow: Callable[[Link], None] | None = None) -> None:
+    """`follow` gets the link of a point that is clicked."""
 
     def clicked() -> None:
         for point in st.session_state[key].selection.points[:1]:
-            if on_point and (data := point.get("customdata")) is not None:
-                on_point(list(data.values()) if isinstance(data, Mapping) else data)
+            if follow and shown.opens and (data := point.get("customdata")) is not None:
+                follow(shown.opens(list(data.values()) if isinstance(data, Mapping) else data))
 
     st.plotly_chart(
-        figure,
+        shown.draw(),
         key=key,
-        alt=escape(alt),
-        on_select=clicked if on_point else "ignore",
+        alt=escape(shown.alt),
+        on_select=clicked if shown.opens else "ignore",
         selection_mode="points",
         config={"displayModeBar": False},
     )
+    note(shown.caption.text if shown.caption else None)
 
 
 def table(

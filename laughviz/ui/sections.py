@@ -70,12 +70,8 @@ class _Drawing:
             case parts.Tiles(tiles):
                 blocks.figures(tiles)
                 blocks.note(PUBLISHED if any(tile.published for tile in tiles) else None)
-            case parts.Chart(make, alt, caption, opens):
-                clicked = (lambda point: _follow(opens(point))) if opens else None
-                with st.spinner("Drawing…"):
-                    figure = make()
-                blocks.chart(figure, key=f"{self._key('chart')}.chart", alt=alt, on_point=clicked)
-                self._draw_all([caption])
+            case parts.Chart():
+                blocks.chart(part, f"{self._key('chart')}.chart", _follow)
             case Table():
                 _table(part, self._key("table"))
             case parts.Thumbnails():

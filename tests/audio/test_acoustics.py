@@ -117,7 +117,7 @@ def test_the_charts_are_valid_and_keep_names_as_text(found):
         figures.shape_figure(heard),
         figures.loudness_figure(found),
     ):
-        assert not any("<b>" in trace.name for trace in Figure(chart.to_dict()).data)
+        assert not any("<b>" in trace.name for trace in Figure(chart).data)
 
 
 def test_the_command(fading, folder, tmp_path):

@@ -6,10 +6,10 @@ from plotly.graph_objects import Figure
 from laughviz import Predictions, Study, excerpt, simulate
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.leaderboard import leaderboard
-from laughviz.sections import ranking_charts
 from laughviz.sections.breakdown import breakdown_figure
-from laughviz.sections.leaderboard import leaderboard_figure
-from laughviz.sections.mistakes import miss_figure
+from laughviz.sections.charts import ranking as ranking_charts
+from laughviz.sections.leaderboard import leaderboard_chart
+from laughviz.sections.mistakes import miss_chart
 from laughviz.sections.scorecard import score_figure
 from laughviz.stats.ceiling import human_ceiling
 from tests.ui.support import MARKUP, awkward_corpora
@@ -17,7 +17,7 @@ from tests.ui.support import MARKUP, awkward_corpora
 
 def checked(figure):
     """Pages skip Plotly's validation for speed."""
-    return Figure(figure.to_dict())
+    return Figure(figure)
 
 
 def test_ranking_charts():
@@ -35,8 +35,8 @@ def test_ranking_charts():
     )
     assert checked(ranking_charts.budget_figure(ranking)).data[0].x == tuple(ranking.budget.curve)
     pairs, swings = excerpt(study, "human-ceiling").figures
-    checked(pairs)
-    checked(swings)
+    checked(pairs.to_dict())
+    checked(swings.to_dict())
     assert swings.data[0].y.sum() == human_ceiling(study.selection).swing_n
 
 
@@ -46,8 +46,8 @@ def test_localizer_charts_show_names_as_text():
     scorer = Study(corpus).scorer({MARKUP: predictions})
     for figure in (
         score_figure(scorer, MARKUP),
-        miss_figure(scorer, MARKUP, MARKUP),
-        leaderboard_figure(scorer, leaderboard(scorer)),
+        miss_chart(scorer, MARKUP, MARKUP).plot,
+        leaderboard_chart(scorer, leaderboard(scorer)).plot,
         breakdown_figure(scorer, breakdown(scorer, MARKUP), "recall"),
     ):
         drawn = str(checked(figure).to_dict())

@@ -7,7 +7,7 @@ from laughviz.base.wording import UNDEFINED
 from laughviz.report.methods import methods_paragraph, what_to_quote
 from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.mistakes import contested_miss_gap, mistakes
-from laughviz.sections.annotators import annotators_sentence, bias_sentence, profile_figure
+from laughviz.sections.annotators import annotators_sentence, bias_sentence, profile_charts
 from laughviz.sections.breakdown import breakdown_sentence, breakdown_table
 from laughviz.sections.ceiling import ceiling_sentence
 from laughviz.sections.headlines import alpha_headline, verdict
@@ -65,7 +65,7 @@ def test_someone_who_never_marks_is_not_the_best_annotator():
     assert findings.profiles["D"].f1_against_peers.value == 1
     assert "is 0.00, leaving out D, who marked nothing." in annotators_sentence(findings)
     # Their F1 rests on 9 marked clips, though they saw 18.
-    assert set(profile_figure(findings).data[0]["marker"]["symbol"]) == {"circle-open"}
+    assert set(profile_charts(findings)[0].plot["data"][0]["marker"]["symbol"]) == {"circle-open"}
 
 
 def test_a_bias_between_two_people_belongs_to_neither():

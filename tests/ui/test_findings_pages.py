@@ -5,10 +5,10 @@ import re
 import plotly.graph_objects as go
 import pytest
 
-from laughviz import Findings, Study, load_corpus
-from laughviz.sections import agreement, annotators, asymmetry, contested, odds, pairs, spread_gap
+from laughviz import Findings, Study, excerpt, load_corpus
+from laughviz.sections import annotators, pairs
 from laughviz.sections.catalog import TOPICS
-from laughviz.sections.forest import MAX_ROWS
+from laughviz.sections.charts.forest import MAX_ROWS
 from tests.stats import oracle
 from tests.stats.planted import planted
 from tests.support import clip, corpus, shared
@@ -89,29 +89,15 @@ def test_filters_that_leave_one_value(page, tab):
     assert_sound(open_page(page, **filters, **tab))
 
 
-def all_figures(found):
-    study, contrast = found.study, found.contrast
-    return [
-        agreement.stability_figure(found),
-        agreement.labels_figure(found),
-        annotators.profile_figure(found),
-        annotators.alpha_without_figure(found),
-        annotators.bias_figure(found),
-        asymmetry.spread_figure(study),
-        asymmetry.asymmetry_figure(found),
-        contested.contested_figure(found),
-        contested.existence_figure(found),
-        contested.controls_figure(found, contrast),
-        odds.odds_figure(found.model),
-        spread_gap.spread_gap_figure(found, contrast),
-        pairs.teams_figure(study.selection),
-        *(pairs.pairs_figure(found, measure) for measure in pairs.MEASURES),
-    ]
+def all_figures(study):
+    pages = [excerpt(study, page) for page in ("agreement", "annotators", "findings")]
+    matrices = [excerpt(study, "pair-matrix", pair_measure=each) for each in pairs.MEASURES]
+    return [figure for shown in pages + matrices for figure in shown.figures]
 
 
 def test_figures_are_valid_and_keep_names_as_text():
-    marked_up = Findings(Study(AWKWARD["markup"], label="all", attribute=MARKUP))
-    for figure in all_figures(marked_up) + all_figures(planted(clips=40)):
+    marked_up = Study(AWKWARD["markup"], label="all", attribute=MARKUP)
+    for figure in all_figures(marked_up) + all_figures(planted(clips=40).study):
         assert "<b>x" not in str(go.Figure(figure.to_dict()).to_dict())
 
 
@@ -119,13 +105,15 @@ def test_charts_stay_small_with_hundreds_of_annotators():
     people = [f"P{number}" for number in range(200)]
     found = Findings(Study(oracle.random_corpus(0, clips=6, people=people)))
     assert len(found.profiles) > 150
-    assert len(annotators.bias_figure(found).layout.yaxis.ticktext) == MAX_ROWS
-    assert len(pairs.pairs_figure(found, "clips").data[0].z) == MAX_ROWS
+    assert len(annotators.bias_chart(found).draw().layout.yaxis.ticktext) == MAX_ROWS
+    assert len(pairs.pairs_figure(found, "clips")["data"][0]["z"]) == MAX_ROWS
     assert len(annotators.profile_table(found).rows) == len(found.profiles)
 
 
 def test_the_matrix_puts_each_pair_in_its_cell():
     marks = {"1": [(0, 4)], "2": [(0, 4)], "10": [(0, 1)]}
-    figure = pairs.pairs_figure(Findings(Study(corpus(clip("a", 9, **marks)))), "frame_f1")
+    figure = excerpt(
+        Study(corpus(clip("a", 9, **marks))), "pair-matrix", pair_measure="frame_f1"
+    ).figures[0]
     assert list(figure.layout.yaxis.ticktext) == ["1", "2", "10"]
     assert list(map(list, figure.data[0].z)) == [[None, 1, 0.4], [1, None, 0.4], [0.4, 0.4, None]]

@@ -14,10 +14,11 @@ from laughviz.formats.writers.csv_out import predictions_to_csv
 from laughviz.project.runs import without_voice
 from laughviz.scoring.scorer import Scorecard
 from laughviz.sections import segmenter as figures
-from laughviz.sections import style
+from laughviz.sections.charts import style
 from laughviz.sections.notes import no_band
-from laughviz.sections.parts import Tile
+from laughviz.sections.parts import Chart, Tile
 from laughviz.sections.scorecard import ROWS, SCORE_NAMES
+from laughviz.sections.table import Link
 from laughviz.segment import energy
 from laughviz.segment.base import Analysis, Laugh
 from laughviz.segment.curve import CurveAnalysis
@@ -197,11 +198,13 @@ def embeddings(recording: Recording, analyses: Analyses, thresholds: Thresholds)
         )
         chart, listing = st.columns(2, gap="medium")
         with chart:
-            blocks.chart(
+            shown = Chart(
                 figures.embedding_map(analysis.judge, events, kept),
-                key=f"embeddings.{method}",
-                alt="The events' embeddings among those of the reference bank",
-                on_point=lambda data: _zoom(recording, (data[0], data[1])),
+                "The events' embeddings among those of the reference bank",
+                opens=lambda point: Link("", {"at": tuple(point[:2])}),
+            )
+            blocks.chart(
+                shown, f"embeddings.{method}", lambda to: _zoom(recording, to.choices["at"])
             )
         with listing:
             blocks.table(

@@ -8,7 +8,7 @@ from laughviz.base import wording
 from laughviz.base.memo import memoized
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.selection import Selection
-from laughviz.sections.style import BLUE, GREY, PALETTE, value_colours
+from laughviz.sections.charts.style import BLUE, GREY, PALETTE, value_colours
 from laughviz.stats.clip_events import ClipEvents, clip_events
 from laughviz.stats.frames import soft_target_runs
 from laughviz.study.study import Study

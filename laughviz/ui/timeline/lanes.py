@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from laughviz.base.arrays import Floats, Numbers
 from laughviz.corpus.predictions import Predictions
 from laughviz.scoring.systems import UNTUNED, Tuning, matched_clips
-from laughviz.sections.style import PALETTE
+from laughviz.sections.charts.style import PALETTE
 from laughviz.study.study import Study
 
 MAX_CURVE_POINTS = 40_000  # a longer curve keeps the highest of each run of frames

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from laughviz.corpus.column import Column, comparable
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
+Plot = dict[str, Any]  # a Plotly figure as plain data, which needs no import of Plotly
 
 BLUE = "#2b8ad1"  # full laughs, and a single series
 ORANGE = "#e8901a"  # chuckles
@@ -80,10 +79,8 @@ def whiskers(
     } | look
 
 
-def figure(traces: Iterable[Mapping[str, Any]], *, height: int = 320, **layout: Any) -> "Figure":
-    """A figure from plain trace dicts. Its colours of text and grid come from where it is shown."""
-    from plotly.graph_objects import Figure
-
+def figure(traces: Iterable[Mapping[str, Any]], *, height: int = 320, **layout: Any) -> Plot:
+    """Its colours of text and grid come from where it is shown."""
     defaults: dict[str, Any] = {
         "height": height,
         "margin": {"l": 8, "r": 12, "t": 28, "b": 8},
@@ -95,5 +92,4 @@ def figure(traces: Iterable[Mapping[str, Any]], *, height: int = 320, **layout: 
     for name, setting in layout.items():
         both = isinstance(setting, Mapping) and isinstance(defaults.get(name), dict)
         defaults[name] = defaults[name] | dict(setting) if both else setting
-    # Checking every property costs more than all the statistics of a page; the tests do it.
-    return Figure({"data": list(traces), "layout": defaults}, _validate=False)
+    return {"data": list(traces), "layout": defaults}

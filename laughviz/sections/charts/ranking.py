@@ -1,14 +1,11 @@
 """The ranking experiment's charts (the paper's Fig. 3b, 3c and 5). Each needs some clips."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from laughviz.base import wording
 from laughviz.scoring.ranking import RULES, Accuracy, Ranking
-from laughviz.sections import style
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
+from laughviz.sections.charts import style
 
 RULE_NAMES = {
     "single": "Frame F1, one annotator",
@@ -31,7 +28,7 @@ _UNDER_THE_TEXT = 0.22
 _RIGHT = "Trials ranked rightly"
 
 
-def accuracy_figure(ranking: Ranking) -> "Figure":
+def accuracy_figure(ranking: Ranking) -> style.Plot:
     """Each rule's trials as right, tied and wrong, with the range of the right ones over seeds."""
     rules = ranking.rules.values()
     right = [rule.accuracy.value for rule in rules]
@@ -83,7 +80,7 @@ def accuracy_figure(ranking: Ranking) -> "Figure":
     )
 
 
-def jitter_figure(ranking: Ranking, rules: Sequence[str] = RULES) -> "Figure":
+def jitter_figure(ranking: Ranking, rules: Sequence[str] = RULES) -> style.Plot:
     """Mean scores against jitter: a valid score falls as the noise grows."""
     tiers = [f"{tier:g}" for tier in ranking.design.tiers]
     return style.figure(
@@ -106,7 +103,7 @@ def jitter_figure(ranking: Ranking, rules: Sequence[str] = RULES) -> "Figure":
     )
 
 
-def weight_figure(ranking: Ranking) -> "Figure":
+def weight_figure(ranking: Ranking) -> style.Plot:
     """The full score's accuracy from soft IoU alone to the band score alone."""
     chosen = {
         "type": "scatter",
@@ -124,7 +121,7 @@ def weight_figure(ranking: Ranking) -> "Figure":
     )
 
 
-def budget_figure(ranking: Ranking) -> "Figure":
+def budget_figure(ranking: Ranking) -> style.Plot:
     curve = ranking.budget.curve if ranking.budget else {}
     return style.figure(
         [_curve(list(curve), list(curve.values()))],

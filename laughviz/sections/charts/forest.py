@@ -2,15 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from laughviz.sections import style
-from laughviz.sections.parts import Footnote
-from laughviz.sections.verdicts import HOLLOW
+from laughviz.base import wording
+from laughviz.sections.charts import style
+from laughviz.sections.parts import Chart, Footnote
 from laughviz.stats.bootstrap import Estimate
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
+from laughviz.stats.rates import FEW_EVENTS, Rate
 
 MAX_ROWS = 40
 _SYMBOLS = ("circle", "diamond")
@@ -32,6 +30,10 @@ class Series:
     colour: str = style.BLUE
 
 
+def rate_dot(rate: Rate) -> Dot:
+    return Dot(Estimate(rate.value, rate.interval), wording.counts(rate), rate.too_few)
+
+
 def forest(
     names: Sequence[str],
     *series: Series,
@@ -40,8 +42,19 @@ def forest(
     reference: float | None = None,
     log: bool = False,
     limits: tuple[float, float] | None = None,
-) -> "Figure":
-    """The first MAX_ROWS rows. `number` is a format that both Python and Plotly read."""
+    few: str = f"{FEW_EVENTS} events",
+    cut: str | None = None,
+) -> Chart:
+    """The first MAX_ROWS rows. `number` is a format that both Python and Plotly read.
+
+    `few` is what a hollow dot lacks, and `cut` says which rows were left out beforehand.
+    """
+    hollow = any(dot.too_few for one in series for dot in one.dots)
+    caption = Footnote(
+        "Lines are 95% intervals.",
+        f"A hollow dot rests on fewer than {few}: too few to tell." * hollow,
+        cut or rows_left_out(len(names)),
+    )
     names = names[:MAX_ROWS]
     apart = 0.3 if len(series) > 1 else 0
     traces = [
@@ -53,7 +66,7 @@ def forest(
     across |= {"range": limits} if limits else {}
     line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "x0": reference, "x1": reference}
     line["line"] = {"color": style.GREY, "width": 1.5, "dash": "dot"}
-    return style.figure(
+    plot = style.figure(
         traces,
         height=(96 if apart else 76) + len(names) * (28 if len(names) <= 20 else 22),
         margin={"t": 28 if apart else 8},
@@ -62,10 +75,7 @@ def forest(
         xaxis={"showgrid": True, "tickformat": number} | across,
         yaxis=style.rows_axis(names),
     )
-
-
-def how_to_read(rows: int, shown: str = "first") -> Footnote:
-    return Footnote(HOLLOW, rows_left_out(rows, shown))
+    return Chart(plot, title, caption)
 
 
 def rows_left_out(rows: int, shown: str = "first") -> str | None:

@@ -3,13 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from textwrap import wrap
-from typing import TYPE_CHECKING
 
-from laughviz.sections import style
+from laughviz.sections.charts import style
+from laughviz.sections.parts import Chart
 from laughviz.stats.bootstrap import Estimate
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 
 @dataclass(frozen=True)
@@ -21,7 +18,7 @@ class Bar:
     too_few: bool = False  # drawn pale, and with no figure
 
 
-def bars(shown: Sequence[Bar], *, title: str, number: str) -> "Figure":
+def bars(shown: Sequence[Bar], *, title: str, number: str) -> Chart:
     """`number` is a format that both Python and Plotly read."""
     places = list(range(len(shown)))
     values = [bar.estimate.value or 0.0 for bar in shown]
@@ -51,7 +48,7 @@ def bars(shown: Sequence[Bar], *, title: str, number: str) -> "Figure":
         "textfont": {"size": 14},
         "hoverinfo": "skip",
     }
-    return style.figure(
+    plot = style.figure(
         [columns, labels],
         height=250,
         margin={"t": 30},
@@ -69,6 +66,7 @@ def bars(shown: Sequence[Bar], *, title: str, number: str) -> "Figure":
         },
         yaxis={"range": [0, 1.17 * (max(tops) or 1)], "tickformat": number.replace("3f", "2f")},
     )
+    return Chart(plot, title)
 
 
 def _label(bar: Bar, number: str) -> str:

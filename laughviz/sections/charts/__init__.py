@@ -1,0 +1,1 @@
+"""Charts as plain data: the shared look, the shared kinds, and the larger ones."""
