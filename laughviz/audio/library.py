@@ -21,7 +21,7 @@ from laughviz.corpus.report import LoadReport, ReportWriter
 
 _TIMED = "Durations taken from the media files"
 _NOT_TIMED = "Media files that gave no duration"
-_SET_ASIDE = "Recordings that contradict their clips, set aside (see Data, or --trust-media)"
+_SET_ASIDE = "Recordings set aside until you choose them under Media, or pass --trust-media"
 _TRUSTED = "Recordings that contradict their clips, used as you asked"
 # Times rounded to whole seconds, with a codec's padding; and 29.97 frames a second counted as 30.
 _SLACK_SECONDS, _SLACK_SHARE = 1.1, 0.001
@@ -84,7 +84,7 @@ class MediaLibrary:
         Its load report says so, and names the files that contradict their clips.
         """
         seconds, report, set_aside = {}, ReportWriter(), self.set_aside
-        for name in compress(corpus.clips.names, np.isnan(corpus.clips.duration)):
+        for name in untimed_clips(corpus):
             if name in self.files:
                 try:
                     seconds[name] = self.probe(name).duration
@@ -103,7 +103,8 @@ class MediaLibrary:
         notes = tuple(note for note in corpus.report if note.what not in ours)
         if len(notes) == len(corpus.report):
             return corpus
-        untimed = [name in self.untimed for name in corpus.clips.names]
+        filled = self.untimed & self.files.keys()
+        untimed = [name in filled for name in corpus.clips.names]
         clips = replace(corpus.clips, duration=np.where(untimed, np.nan, corpus.clips.duration))
         return replace(corpus, clips=clips, report=LoadReport(notes))
 
@@ -119,6 +120,10 @@ def _faults(library: MediaLibrary) -> dict[str, str]:
     return faults
 
 
+def untimed_clips(corpus: Corpus) -> Iterator[str]:
+    return compress(corpus.clips.names, np.isnan(corpus.clips.duration))
+
+
 def match_media(
     corpus: Corpus, source: str | Path | Iterable[str | Path], *, deep: bool = True
 ) -> MediaLibrary:
@@ -132,7 +137,7 @@ def match_media(
         files={clip: path for clip, path in files.items() if clip not in contradictions},
         missing=missing | {clip: f"{doubt.why}." for clip, doubt in contradictions.items()},
         unused=unused,
-        untimed=frozenset(compress(corpus.clips.names, np.isnan(corpus.clips.duration))),
+        untimed=frozenset(untimed_clips(corpus)),
         contradictions=contradictions,
     )
 

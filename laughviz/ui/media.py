@@ -7,7 +7,7 @@ import streamlit as st
 
 from laughviz.audio.clips import clips_with_media
 from laughviz.audio.decode import MEDIA_SUFFIXES
-from laughviz.audio.library import MediaLibrary
+from laughviz.audio.library import MediaLibrary, untimed_clips
 from laughviz.audio.uploads import with_folder, with_uploads
 from laughviz.base import limits, wording
 from laughviz.base.errors import LaughvizError
@@ -27,7 +27,6 @@ def media_section() -> None:
         library = workspace.media.checked()
     blocks.section("Media", _summary(corpus, library))
     _controls(workspace.media)
-    list_refusals(st.session_state.pop(_PROBLEMS, []))
     if library.missing and (library.files or not corpus.simulated):
         import pandas as pd
 
@@ -83,7 +82,8 @@ def _controls(shown: MediaLibrary) -> None:
     def change(choose: Callable[[MediaLibrary, Corpus], MediaLibrary]) -> None:
         def changed(now: Workspace) -> Workspace:
             bare = now.media.forget_durations(now.corpus)
-            media = choose(now.media, bare)
+            # Durations typed in since the last change are the user's, and must not be forgotten.
+            media = replace(choose(now.media, bare), untimed=frozenset(untimed_clips(bare)))
             corpus = media.fill_durations(bare)
             for dropped in set(now.media.uploads) - set(media.uploads):
                 dropped.discard()  # at once, whatever result still refers to the old library
@@ -115,6 +115,7 @@ def _controls(shown: MediaLibrary) -> None:
             "without extension, in this folder or one under it. The files are read where they are.",
         )
         form.form_submit_button("Use this folder", on_click=change, args=(use_folder,))
+    list_refusals(st.session_state.pop(_PROBLEMS, []))
     if set_aside := shown.set_aside:
         blocks.problem(
             f"Set aside: {wording.count(len(set_aside), 'recording')} whose length does not fit "

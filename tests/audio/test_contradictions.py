@@ -10,8 +10,11 @@ import laughviz
 from laughviz.audio.library import MediaLibrary, match_media
 from laughviz.audio.uploads import with_uploads
 from laughviz.cli import main
+from laughviz.project.workspace import Workspace
 from tests.audio.media import write_wav
 from tests.support import clip, corpus, run, shared
+from tests.ui.support import open_page
+from tests.ui.timeline import timeline_data
 
 WHY = "a.wav lasts 15.0 s, but clip 'a' has marks to 53.0 s"
 
@@ -48,7 +51,7 @@ def table(tmp_path):
 def test_the_library_keeps_every_mark_and_says_why(table):
     loaded, trusted = laughviz.load_corpus(table), laughviz.load_corpus(table, trust_media=True)
     assert len(laughviz.Study(loaded).selection.marks) == 10
-    assert f"set aside (see Data, or --trust-media): 1 ({WHY})" in str(loaded.report)
+    assert f"or pass --trust-media: 1 ({WHY})" in str(loaded.report)
     assert len(laughviz.Study(trusted).selection.marks) == 2
     assert f"used as you asked: 1 ({WHY})" in str(trusted.report)
 
@@ -67,6 +70,12 @@ def test_a_stated_duration_is_checked_when_the_recordings_are_first_needed(table
             main, ["stats", str(table), "--duration=60", *map(str, options)]
         )
         assert result.stderr.count("has a duration of 60.0 s") == 1
+
+
+def test_the_timeline_says_why_it_has_no_sound(table):
+    loaded = laughviz.load_corpus(table)
+    app = open_page("clips", Workspace(loaded, media=match_media(loaded, table.parent)))
+    assert timeline_data(app)["problem"].startswith(WHY)
 
 
 def test_a_doubtful_upload_is_kept_but_replaces_nothing(tmp_path):

@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pytest
 
-from laughviz.audio.library import MediaLibrary
+from laughviz.audio.library import MediaLibrary, match_media
 from laughviz.audio.uploads import with_uploads
 from laughviz.project.workspace import Workspace
 from laughviz.ui import server
@@ -61,6 +61,14 @@ def test_a_folder_never_costs_an_upload(allowed, tmp_path):
     assert "empty holds no audio or video files" in text(use_folder(app, "empty"))
     assert durations(app) == [1, 3, 0.5]
     assert library.files["a"].exists()
+
+
+def test_durations_typed_in_outlast_changes_of_media(allowed):
+    write_wav(allowed / "first/a.wav", 2), write_wav(allowed / "second/b.wav", 7.5)
+    library = match_media(STUDY, allowed / "first")
+    typed = library.fill_durations(STUDY).with_durations({"b": 7})
+    app = use_folder(open_page("data", Workspace(typed, media=library)), "second")
+    assert durations(rerun(app.button(key="media.remove").click())) == [0.5, 7, 0.5]
 
 
 def test_a_recording_too_short_for_its_marks_waits_for_the_users_word(allowed):

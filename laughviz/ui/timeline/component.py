@@ -36,6 +36,8 @@ def clip_sounds(workspace: Workspace, clip: str) -> Sounds:
         media = clip_media(workspace.corpus, clip, workspace.media)
     except LaughvizError as error:
         return {"Sound": error}
+    if not media and (doubt := workspace.media.set_aside.get(clip)):
+        return {"Sound": LaughvizError(f"{doubt.why}. To use it anyway, see Media on Data.")}
     return {"Sound": media} if media else {}
 
 
