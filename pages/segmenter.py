@@ -4,10 +4,12 @@ import streamlit as st
 
 from laughviz.base.errors import LaughvizError
 from laughviz.sections.segmenter import result_sentence
+from laughviz.segment.base import require_torch
 from laughviz.segment.run import to_predictions
 from laughviz.ui import blocks, clip_view, session
 from laughviz.ui.segmenter import batch, controls, result
 
+require_torch()
 shown = session.current()
 runs = shown.project.runs
 everything, listed = controls.clips_to_hear(shown)

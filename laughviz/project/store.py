@@ -29,7 +29,8 @@ class Project:
 
 def _weight(project: Project) -> int:
     workspace = project.workspace
-    intervals = len(workspace.corpus.marks) + sum(map(len, workspace.systems.values()))
+    marks = 0 if project.from_launch else len(workspace.corpus.marks)  # those are shared
+    intervals = marks + sum(map(len, workspace.systems.values()))
     return min(max(intervals, MAX_INTERVALS // MAX_PROJECTS), MAX_INTERVALS)
 
 

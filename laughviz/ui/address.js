@@ -48,9 +48,11 @@
     const url = destination(link);
     if (url.href !== location.href) push({}, "", url);
     dispatchEvent(new PopStateEvent("popstate"));
-    // A menu of the pages that did not fit would stay open.
+    // On a narrow screen the pages are in a menu or the sidebar, which would stay open.
     if (link.role === "menuitem") {
       link.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
+    } else if (link.dataset.testid === "stSidebarNavLink") {
+      document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
     }
   }, true);
 })();

@@ -8,7 +8,7 @@ import time
 import urllib.request
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support import ROOT, chromium
 
@@ -120,3 +120,22 @@ def open_first_row(page):
     box = table.bounding_box()
     page.mouse.move(box["x"] + 32, box["y"] + 52)
     page.mouse.click(box["x"] + 32, box["y"] + 52, delay=50)
+
+
+def back(page):
+    page.go_back()
+    return settle(page)
+
+
+def add_predictions(page, name, clip):
+    """On the Data page, upload a localizer that finds one laugh."""
+    rows = f"clip,start,end\n{clip},1,2\n".encode()
+    table = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": rows}
+    uploader = page.get_by_test_id("stFileUploader").filter(has_text="Upload predictions")
+    uploader.locator("input[type=file]").set_input_files(table)
+    expect(page.locator(f"input[value={name}]")).to_be_visible()
+    settle(page)
+
+
+def localizer_names(page):
+    return page.get_by_role("textbox", name="Localizer's name")

@@ -8,18 +8,22 @@ from playwright.sync_api import expect
 
 from laughviz import write_corpus
 from laughviz.ui.frame import PAGES
-from tests.browser.support import go_to, nudge_alpha, open_first_row, settle, visit
+from tests.browser.support import (
+    add_predictions,
+    back,
+    go_to,
+    localizer_names,
+    nudge_alpha,
+    open_first_row,
+    settle,
+    visit,
+)
 from tests.browser.timeline import press, view
 from tests.support import clip, corpus
 
 
 def steps(page):
     return page.evaluate("history.length")
-
-
-def back(page):
-    page.go_back()
-    return settle(page)
 
 
 def query(page):
@@ -30,23 +34,11 @@ def open_tab(page):
     return page.get_by_role("tab", selected=True)
 
 
-def add_predictions(page, name):
-    table = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": b"clip,start,end\nmine,1,2\n"}
-    uploader = page.get_by_test_id("stFileUploader").filter(has_text="Upload predictions")
-    uploader.locator("input[type=file]").set_input_files(table)
-    expect(localizer_names(page).last).to_have_value(name)
-    settle(page)
-
-
-def localizer_names(page):
-    return page.get_by_role("textbox", name="Localizer's name")
-
-
 @pytest.fixture
 def open_mine(tmp_path):
     """Upload a corpus of one's own, whose clips have a `split` too."""
     clips = [clip(name, 9, A=[(1, 2)], B=[(1, 3)]) for name in ("mine", "other")]
-    made = corpus(clips[0] | {"split": "train"}, clips[1] | {"split": "test"})
+    made = corpus(clips[0] | {"split": "train"}, clips[1] | {"split": "test"}, clip("lone", A=[]))
     write_corpus(made, tmp_path / "mine.json")
 
     def upload(page):
@@ -133,7 +125,7 @@ def test_a_link_in_a_new_tab_shows_the_same_corpus_and_view(page, default_app, o
         with page.context.expect_page() as opened:
             link.first.click(**how)
         expect(opened.value.locator("h1")).to_have_text(PAGES[name])
-        expect(opened.value.locator(".corpus")).to_contain_text("2 clips")
+        expect(opened.value.locator(".corpus")).to_contain_text("2 of 3 clips")
         assert query(opened.value) == wanted
         opened.value.close()
     expect(page.locator("h1")).to_have_text(PAGES["clips"])
@@ -144,8 +136,8 @@ def test_two_tabs_keep_each_others_localizers_and_tuning_follows_its_own(
 ):
     first = go_to(open_mine(visit(page, default_app)), "Data")
     second = visit(page.context.new_page(), first.url)
-    add_predictions(first, "one")
-    add_predictions(second, "two")
+    add_predictions(first, "one", "mine")
+    add_predictions(second, "two", "mine")
     expect(localizer_names(second)).to_have_count(2)
     second.close()
 
@@ -177,3 +169,12 @@ def test_filters_are_named_cleared_and_left_behind(page, default_app, open_mine)
     assert set(query(back(page))) == {"clips.split", "seen_by", "alpha"}
     assert set(query(open_mine(page))) == {"data", "alpha"}
     expect(chips()).to_have_count(0)
+
+
+def test_the_list_marks_and_hides_clips_that_too_few_saw(page, default_app, open_mine):
+    table = go_to(open_mine(visit(page, default_app)), "Clips").get_by_test_id("stDataFrame")
+    expect(table.locator("tbody tr")).to_contain_text(["minetrue", "othertrue", "lonefalse"])
+    page.locator(".st-key-list-menu").get_by_role("button").first.click()
+    page.get_by_text("Hide clips with fewer than 2 annotators").click()
+    expect(page.locator(".clip-name span")).to_have_text("1 of 2 (filtered from 3)")
+    expect(page.get_by_role("button", name="Listing clips with 2 annotators")).to_be_visible()

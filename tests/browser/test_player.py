@@ -105,7 +105,7 @@ def test_keys_loop_speed_and_spectrogram(page, app):
     page.keyboard.press("l")
 
     press(page, "n")
-    assert "at=10.000-12.000" in page.url
+    assert page.url.endswith("at=10-12")
     assert view(page) == pytest.approx((8.5, 13.5))
     wait_for_media(page, "media.currentTime > 9")
     press(page, "n")

@@ -10,12 +10,12 @@ from laughviz.audio.clips import ClipMedia, clip_media
 from laughviz.base.errors import LaughvizError
 from laughviz.project.workspace import Workspace
 from laughviz.study.study import Study
+from laughviz.study.view import Span
 from laughviz.ui.media_routes import media_source
 from laughviz.ui.script_routes import LOADER, WEB
 from laughviz.ui.timeline.annotations import annotation_data
 from laughviz.ui.timeline.lanes import CurveLane, SpanLane
 
-Span = tuple[float, float]
 # By name; the error stands for a file that cannot be heard, and is shown in its place.
 Sounds = Mapping[str, ClipMedia | LaughvizError]
 
@@ -66,8 +66,9 @@ def timeline(
     data = annotated or _UNANNOTATED
 
     def chosen() -> None:
-        if on_span and (message := st.session_state[key].get("span")):
-            on_span((message["start"], message["end"]) if "start" in message else None)
+        # A key pressed just after a step to the next clip is still about the one before.
+        if on_span and (message := st.session_state[key].get("span")) and message["clip"] == clip:
+            on_span(tuple(message["span"]) if message.get("span") else None)
 
     _mount(
         key=key,

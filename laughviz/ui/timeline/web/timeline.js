@@ -147,7 +147,7 @@ class Timeline {
     this.focus(span, options);
     if (changed && this.data.reports) {
       this.reported.push(span);
-      this.report(span ? { start: span.start, end: span.end } : { whole: true });
+      this.report({ clip: this.data.clip, span: span && [span.start, span.end] });
     }
     this.hover(null);
     this.redraw();
