@@ -201,7 +201,7 @@ _PLAN_OPTIONS = {
         "--pattern",
         "patterns",
         "PATTERN",
-        "Roles by their place in the path, as in '{annotator}/*/{clip}.eaf'. Other files are left out.",
+        "Roles by place in the path, as in '{annotator}/*/{clip}.eaf'. Other files are left out.",
     ),
     "exclude": _many("--exclude", "exclude", "GLOB", "Leave out these files or folders."),
     "rows_where": _many(

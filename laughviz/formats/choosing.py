@@ -208,6 +208,5 @@ def _refuse_unknown(parts: Sequence[Rows], plan: Plan) -> None:
             str(t) for rows in parts for t in rows.columns.get(_tier_of(rows) or "", ())
         )
         for tier in (tier for tier in plan.tiers if tier not in tiers):
-            raise LaughvizError(
-                f"No file has a tier {tier!r}. The tiers are: {', '.join(list(tiers)[:30]) or 'none'}."
-            )
+            known = ", ".join(list(tiers)[:30]) or "none"
+            raise LaughvizError(f"No file has a tier {tier!r}. The tiers are: {known}.")

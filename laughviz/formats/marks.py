@@ -18,7 +18,7 @@ from laughviz.formats.origins import LIST, POSITION, Batch, Names, Paths, first_
 from laughviz.formats.plan import Fields, Plan
 from laughviz.formats.readers import naming_errors
 from laughviz.formats.rows import Rows
-from laughviz.formats.times import FRAMES, UNITS, as_numbers, is_time, to_seconds
+from laughviz.formats.times import FRAMES, UNITS, as_numbers, is_time, per_second, to_seconds
 from laughviz.formats.vocabulary import file_name, meaning
 from laughviz.formats.writers.csv_out import NOT_ANNOTATED
 from laughviz.formats.writers.tiers import OVERLAP_TIER
@@ -94,7 +94,7 @@ class Mapped:
         fps = np.where(given > 0, given, plan.fps or 0)
         if (numbers := as_numbers(cells, unit)) is not None:
             if unit != FRAMES:
-                return to_seconds(numbers, unit).round(9) if unit != "s" else numbers
+                return numbers if unit == "s" else (numbers / per_second(unit)).round(9)
             if fps[~np.isnan(numbers)].all():
                 return numbers / np.where(fps > 0, fps, 1)
         each = []
@@ -109,7 +109,7 @@ class Mapped:
 
 
 def planned_fields(rows: Rows, plan: Plan, paths: Paths) -> Fields:
-    """The roles that a plan gives these rows. One for a column that they lack is for other files."""
+    """The roles that a plan gives these rows. A column that they lack is other files'."""
     fields = {role: f"path:{role}" for role in paths.roles(rows.file) or ()}
     for given in plan.fields_of(*paths.names(rows)):
         for role, origin in given.items():
@@ -186,7 +186,9 @@ class MarkRows:
         return start, end
 
     def _refuse_names(self, role: str, names: Names, is_needed: Bools) -> None:
-        for row in np.flatnonzero(names.where(lambda name: name in ("", UNSAVED)) & is_needed):
+        for row in np.flatnonzero(
+            names.where(lambda name: name in ("", UNSAVED)) & is_needed
+        ).tolist():
             origin = self.groups[np.searchsorted(self._offsets, row, "right") - 1].fields.get(role)
             fault = _NO_RESULT if names[row] else f"is blank. Name the {role} on every row."
             self.faults.setdefault(int(row), f"its {origin!r} {fault}")
@@ -247,7 +249,7 @@ class MarkRows:
             parts_with[names.values[code]].add(own)
         parts_with.pop("", None)
         uses = dict(zip(names.values, np.bincount(names.codes).tolist(), strict=False))
-        chosen = {}
+        chosen: dict[str, str] = {}
         for spellings in same(parts_with):
             if sum(-1 in parts_with[name] for name in spellings) < 2:
                 best, *others = sorted(

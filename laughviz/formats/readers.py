@@ -15,7 +15,7 @@ from laughviz.formats import native, plan
 from laughviz.formats.flatten import flatten
 from laughviz.formats.grid import Grid, text_grid, workbook_grids
 from laughviz.formats.jsontext import parse_json
-from laughviz.formats.rows import NoAnnotations, Rows, named_as_roles
+from laughviz.formats.rows import Cells, NoAnnotations, Rows, named_as_roles
 from laughviz.formats.sources import InputFile
 from laughviz.formats.tables import read_table
 from laughviz.formats.tools import all_tools
@@ -42,7 +42,7 @@ class Content:
         """A file with no rows has one blank row here, which says "found nothing"."""
         if self.corpus:
             return [native.corpus_rows(self.file, self.corpus)]
-        blank = {"start": [None], "end": [None]}
+        blank: dict[str, Cells] = {"start": [None], "end": [None]}
         return [
             rows
             if len(rows)

@@ -158,9 +158,8 @@ def _fill_down(rows: Rows, roles: dict[str, str]) -> None:
     changes: set[int] = set()
     for role in ("clip", "annotator") if not rows.is_ours else ():
         cells = list(rows.columns.get(roles.get(role, ""), ()))
-        if (
-            not cells
-            or all(cells)
+        if not cells or (
+            all(cells)
             and (role == "annotator" or all(rows.columns.get(roles.get("annotator", ""), ())))
         ):
             continue

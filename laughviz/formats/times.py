@@ -69,7 +69,7 @@ def to_seconds(
     [1.5, 62.25, 1.5, 0.3, 4.0, nan, inf]
     """
     if (numbers := as_numbers(cells, unit)) is not None:
-        return numbers / _per_second(unit, fps) if len(cells) else numbers
+        return numbers / per_second(unit, fps) if len(cells) else numbers
     decimal = _decimal_mark(
         {c.strip().lstrip("+-") for c in (*cells, *beside) if isinstance(c, str)}, unit
     )
@@ -96,7 +96,7 @@ def as_numbers(cells: Sequence[Any], unit: str = "s") -> Floats | None:
         return None
 
 
-def _per_second(unit: str, fps: float | None) -> float:
+def per_second(unit: str, fps: float | None = None) -> float:
     if unit == FRAMES and not fps:
         raise NeedsFrameRate
     return _PER_SECOND.get(unit) or fps or 1.0
@@ -115,7 +115,7 @@ def _seconds(cell: Any, decimal: str, unit: str, fps: float | None) -> float:
     sign = -1 if found["sign"] == "-" else 1
     if found["clock"]:
         parts = [int(part) for part in re.split("[:;]", found["clock"])]
-        frames = parts.pop() / _per_second(FRAMES, fps) if len(parts) == 4 else 0
+        frames = parts.pop() / per_second(FRAMES, fps) if len(parts) == 4 else 0
         whole = sum(part * 60**power for power, part in enumerate(reversed(parts)))
         if frames > 1 or any(part >= 60 for part in parts[1:]):
             return math.inf
@@ -125,7 +125,7 @@ def _seconds(cell: Any, decimal: str, unit: str, fps: float | None) -> float:
         unit = "ms" if found["unit"] == "ms" else "s"
     if unit == "min.sec":
         return sign * round(60 * int(number) + 100 * (number % 1), 6)
-    return sign * number / _per_second(unit, fps)
+    return sign * number / per_second(unit, fps)
 
 
 def _number(text: str, decimal: str) -> float:

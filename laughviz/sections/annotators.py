@@ -1,21 +1,84 @@
 """Who differs, and how, in words, charts and tables (the paper's Table 4, and beyond)."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
 
 from laughviz.base import wording
 from laughviz.corpus.column import natural_key
 from laughviz.findings import Findings
-from laughviz.sections import notes, style, verdicts
-from laughviz.sections.forest import MAX_ROWS, Dot, Series, forest
-from laughviz.sections.table import COUNT, SCORE, Field, Table, percent
+from laughviz.sections import notes, verdicts
+from laughviz.sections.charts import style
+from laughviz.sections.charts.forest import MAX_ROWS, Dot, Series, forest, rows_left_out
+from laughviz.sections.parts import (
+    Beside,
+    Chart,
+    Footnote,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import COUNT, SCORE, Heading, Link, Table, percent
 from laughviz.stats.annotators import MIN_CLIPS
 from laughviz.stats.rates import FEW_EVENTS
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-
 _SHARES_SHOWN = 3
+
+
+class Outliers(Section):
+    title = "Who differs"
+    method = (
+        "Someone **stands out** when Krippendorff's α would rise without them, by a fifth of their "
+        "share of the annotations or more, with an interval above 0. Intervals resample whole "
+        "clips 1,000 times."
+    )
+
+    def parts(self) -> Parts:
+        yield annotators_sentence(self.findings)
+
+    def data(self) -> Json:
+        without = self.findings.alpha_without
+        return {"annotators": {name: {"without": alpha} for name, alpha in without.items()}}
+
+
+class Profiles(Section):
+    title = "Profiles"
+    method = (
+        "**Profiles** count the clips on which anyone marked something. **F1 against peers** "
+        "compares an annotator's frames with those that more than half of the others marked, "
+        "averaged over clips."
+    )
+
+    def parts(self) -> Parts:
+        findings, caveat = self.findings, notes.guessed_durations(self.study)
+        scored = any(one.f1_against_peers.value is not None for one in findings.profiles.values())
+        changed = any(one.change.value is not None for one in findings.alpha_without.values())
+        peers, without = profile_charts(findings)
+        yield Beside([peers] * scored + [without] * changed)
+        if not changed:
+            caveat = "Krippendorff's α without each person needs three annotators, and some marks."
+        yield Footnote(caveat, silent_annotators(findings))
+        yield profile_table(findings)
+
+    def data(self) -> Json:
+        return {"annotators": self.findings.profiles}
+
+
+class Biases(Section):
+    title = "Early or late"
+    method = (
+        "A **bias** is the mean distance from the median of an event's other markers. A **clock "
+        "offset** is named when both boundaries are shifted the same way, by similar amounts of "
+        "0.1 s or more, in three events out of four."
+    )
+
+    def parts(self) -> Parts:
+        findings = self.findings
+        yield bias_sentence(findings)
+        if self.study.spread.n:
+            yield bias_chart(findings)
+            yield bias_table(findings)
+
+    def data(self) -> Json:
+        return {"annotators": {name: {"bias": bias} for name, bias in self.findings.biases.items()}}
 
 
 def annotators_sentence(findings: Findings) -> str:
@@ -55,33 +118,27 @@ def silent_annotators(findings: Findings) -> str | None:
     )
 
 
-def profile_figure(findings: Findings) -> "Figure":
-    profiles, names = findings.profiles, _charted(findings)
-    dots = [
-        Dot(
-            one.f1_against_peers,
-            wording.count(one.found.total, "clip"),
-            one.found.total < MIN_CLIPS,
+def profile_charts(findings: Findings) -> tuple[Chart, Chart]:
+    """Each person against their peers, and what would change without them."""
+    profiles, without = findings.profiles, findings.alpha_without
+    names = _largest(without, lambda name: abs(without[name].change.value or 0))
+    peers, changes = [], []
+    for name in names:
+        one, rest = profiles[name], wording.number(without[name].krippendorff_alpha)
+        marked, seen = (wording.count(clips, "clip") for clips in (one.found.total, one.clips))
+        peers.append(Dot(one.f1_against_peers, marked, one.found.total < MIN_CLIPS))
+        changes.append(
+            Dot(without[name].change, f"to {rest}; they saw {seen}", one.clips < MIN_CLIPS)
         )
-        for one in map(profiles.__getitem__, names)
-    ]
-    title = "Frame F1 against the majority of the others"
-    return forest(names, Series(dots), title=title, limits=(-0.02, 1.02))
-
-
-def alpha_without_figure(findings: Findings) -> "Figure":
-    without, profiles, names = findings.alpha_without, findings.profiles, _charted(findings)
-    dots = [
-        Dot(
-            without[name].change,
-            f"to {wording.number(without[name].krippendorff_alpha)}; "
-            f"they saw {wording.count(profiles[name].clips, 'clip')}",
-            profiles[name].clips < MIN_CLIPS,
-        )
-        for name in names
-    ]
-    title = "Change in Krippendorff's α without them"
-    return forest(names, Series(dots), title=title, number="+.3f", reference=0)
+    cut = rows_left_out(len(profiles), "most influential")
+    chart = partial(forest, names, few=f"{MIN_CLIPS} clips", cut=cut)
+    change = "Change in Krippendorff's α without them (above 0: it rises)"
+    return (
+        chart(
+            Series(peers), title="Frame F1 against the majority of the others", limits=(-0.02, 1.02)
+        ),
+        chart(Series(changes), title=change, number="+.3f", reference=0),
+    )
 
 
 def profile_table(findings: Findings) -> Table:
@@ -89,16 +146,16 @@ def profile_table(findings: Findings) -> Table:
     return Table(
         "Annotator profiles",
         [
-            Field("Annotator"),
-            Field("Clips", COUNT, "Clips that they saw on which anyone marked something"),
-            Field("Marks a clip", "%.2f"),
-            Field("Found", "%.0f%%", "The share of those clips on which they marked something"),
+            Heading("Annotator"),
+            Heading("Clips", COUNT, "Clips that they saw on which anyone marked something"),
+            Heading("Marks a clip", "%.2f"),
+            Heading("Found", "%.0f%%", "The share of those clips on which they marked something"),
             *(
-                Field(heading, "%.0f%%", f"The share of their marks whose {name} is {value}")
+                Heading(heading, "%.0f%%", f"The share of their marks whose {name} is {value}")
                 for heading, (name, value) in values.items()
             ),
-            Field("F1 vs. peers", "%.2f", "Frame F1 against the majority of the others"),
-            Field("Krippendorff's α without", SCORE, "As if they had never looked"),
+            Heading("F1 vs. peers", "%.2f", "Frame F1 against the majority of the others"),
+            Heading("Krippendorff's α without", SCORE, "As if they had never looked"),
         ],
         [
             (
@@ -112,6 +169,7 @@ def profile_table(findings: Findings) -> Table:
             )
             for name in sorted(profiles, key=natural_key)
         ],
+        opens=_their_clips,
     )
 
 
@@ -142,7 +200,7 @@ def bias_sentence(findings: Findings) -> str:
     )
 
 
-def bias_figure(findings: Findings) -> "Figure":
+def bias_chart(findings: Findings) -> Chart:
     biases = findings.biases
 
     def size(name: str) -> float:
@@ -158,6 +216,7 @@ def bias_figure(findings: Findings) -> "Figure":
         title="Seconds before (−) or after (+) the median of the others",
         number="+.2f",
         reference=0,
+        cut=rows_left_out(len(biases), "most biased"),
     )
 
 
@@ -166,13 +225,13 @@ def bias_table(findings: Findings) -> Table:
     return Table(
         "Boundary biases",
         [
-            Field("Annotator"),
-            Field("Events", COUNT, "Events marked in common with others; under 20 is too few"),
-            Field("Onset (s)", "%+.2f", late),
-            Field("Onset 95% CI", meaning="Resampling whole clips"),
-            Field("Offset (s)", "%+.2f", late),
-            Field("Offset 95% CI", meaning="Resampling whole clips"),
-            Field("Clock offset (s)", "%+.2f", "Given where both boundaries are shifted alike"),
+            Heading("Annotator"),
+            Heading("Events", COUNT, "Events marked in common with others; under 20 is too few"),
+            Heading("Onset (s)", "%+.2f", late),
+            Heading("Onset 95% CI", meaning="Resampling whole clips"),
+            Heading("Offset (s)", "%+.2f", late),
+            Heading("Offset 95% CI", meaning="Resampling whole clips"),
+            Heading("Clock offset (s)", "%+.2f", "Given where both boundaries are shifted alike"),
         ],
         [
             (
@@ -186,7 +245,12 @@ def bias_table(findings: Findings) -> Table:
             )
             for name, bias in sorted(findings.biases.items(), key=lambda row: natural_key(row[0]))
         ],
+        opens=_their_clips,
     )
+
+
+def _their_clips(row: Sequence[Any]) -> Link:
+    return Link("clips", {"seen_by": (row[0],)})
 
 
 def _outliers(findings: Findings) -> str:
@@ -233,11 +297,6 @@ def _silent(findings: Findings) -> list[str]:
 def _largest(names: Iterable[str], size: Callable[[str], float]) -> list[str]:
     """As many as a chart holds, in the order of their names."""
     return sorted(sorted(names, key=size, reverse=True)[:MAX_ROWS], key=natural_key)
-
-
-def _charted(findings: Findings) -> list[str]:
-    without = findings.alpha_without
-    return _largest(without, lambda name: abs(without[name].change.value or 0))
 
 
 def _shares_shown(findings: Findings) -> dict[str, tuple[str, str]]:

@@ -56,7 +56,7 @@ def flatten(file: InputFile, content: Any) -> list[Rows]:
 def _roles(level: Level) -> dict[str, str]:
     """The columns of the clip and the annotator, where the layout or their own names say so."""
     columns, named = level.columns, roles_by_name(level.columns)
-    roles = {role: named[role] for role in ("clip", "annotator") if role in named}
+    roles = {role: name for role, name in named.items() if role in ("clip", "annotator")}
     # A name or id is the file's at the top level, and an id is the mark's where it has times.
     deepest = level.depth - (level.ending == "marks")
     names = [n for n in columns if _NAME.fullmatch(n) and 0 < columns[n].depth <= deepest]

@@ -150,7 +150,9 @@ class Walk:
         self, entries: Entries, *, has_times: bool
     ) -> tuple[list[str], dict[str, None]]:
         """Those that are a fixed part of the layout, and those that are names."""
-        fixed, marked, unmarked, has_fields = [], [], [], False
+        fixed: list[str] = []
+        marked: list[str] = []
+        unmarked, has_fields = [], False
         for key, (_, cells) in entries.items():
             kind = kind_of(key)
             nested = list(filter(is_nested, cells)) if _has_nested(cells) else []

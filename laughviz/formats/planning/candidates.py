@@ -74,7 +74,7 @@ class Family:
         self.meet(set(), "")
 
     def meet(self, others: set[str], only_other: str) -> None:
-        """Learn the clips that other families may have, and their one clip if they name just one."""
+        """Learn the clips that other families may have, and the one that they name, if one."""
         self.others, self._only_other = others, only_other
         self._layouts: dict[tuple[str, str], Layout] = {}
         self._keys: dict[str, Names] = {}
@@ -175,7 +175,7 @@ class Family:
         )
 
     def whole_clips(self, annotator: str) -> list[str]:
-        """Besides the usual clip: the recording, and the file however many folders or keys it has."""
+        """Besides the usual clip: the recording, or the file without its folders or keys."""
         wholes = (self.media, self.usual_clip(annotator, inner=False), _rest(FILE, annotator))
         return list(filter(None, wholes))
 

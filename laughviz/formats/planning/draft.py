@@ -37,7 +37,7 @@ class Draft:
     def fields_option(self, groups: Sequence[Mapped], fields: Fields) -> Fields:
         """The `fields` keyword that gives these roles to these files and no others."""
         others = [group for group in self.groups if group not in groups]
-        option = {}
+        option: Fields = {}
         for role, origin in fields.items():
             is_theirs_too = any(spelt(origin, g.batch.columns) is not None for g in others)
             scopes = [f"{files}:" for files in self.globs(groups)] if is_theirs_too else [""]

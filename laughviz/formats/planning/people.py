@@ -120,8 +120,8 @@ def ask_about_missing(draft: Draft, rows: MarkRows) -> None:
         others = f", and {count:,} annotators have such gaps" if count > 1 else ""
         draft.ask(
             "missing",
-            f"Annotator {rows.annotator.values[gaps.argmax()]!r} has no row for {gaps.max():,} of the "
-            f"{clips:,} clips{others}. No row says “found nothing”. Did they see those clips?",
+            f"Annotator {rows.annotator.values[gaps.argmax()]!r} has no row for {gaps.max():,} "
+            f"of the {clips:,} clips{others}. No row says “found nothing”. Did they see them?",
             [
                 Answer("They never looked at those clips", {"missing": "unseen"}),
                 Answer("They looked, and found nothing", {"missing": "seen"}),

@@ -77,15 +77,13 @@ def _pairs(group: Mapped, numbers: dict[str, Floats]) -> list[Fields]:
             for name, third in numbers.items()
             if name not in (a, b)
         )
-        is_serial = (
-            len(np.unique(start)) * 2 <= len(start)
-            or (np.diff(start) == 1).all()
-            and len(start) > 1
+        is_serial = len(np.unique(start)) * 2 <= len(start) or (
+            (np.diff(start) == 1).all() and len(start) > 1
         )
         if is_ordered:
-            ranked.append(((not has_length, is_serial, gap > 1), {"start": a, "end": b}))
+            ranked.append(((not has_length, is_serial, int(gap > 1)), {"start": a, "end": b}))
         if (other[is_given] >= 0).all() and gap < 4:
-            ranked.append(((True, is_serial, 1 + is_ordered), {"start": a, "length": b}))
+            ranked.append(((True, is_serial, 1 + bool(is_ordered)), {"start": a, "length": b}))
     return [fields for _, fields in sorted(ranked, key=lambda pair: pair[0])]
 
 
@@ -167,7 +165,8 @@ def _ask_for_rate(draft: Draft) -> None:
         rates = (44100, 48000, 16000) if "samp" in start.lower() else _RATES
         draft.ask(
             "fps",
-            f"{draft.subject(lacking)}: its times count frames or samples. At what rate? {hint}".strip(),
+            f"{draft.subject(lacking)}: its times count frames or samples. "
+            + f"At what rate? {hint}".strip(),
             [Answer(f"{rate:,} a second", {"fps": rate}) for rate in rates],
             otherwise="Or give another with --fps.",
         )
@@ -223,7 +222,7 @@ def _ask_for_unit(draft: Draft) -> None:
             answers.append(Answer(words.get(unit, "Frames"), options))
         else:
             answers += [Answer(f"Frames, {n} a second", options | {"fps": n}) for n in _RATES[:2]]
-    start, length = raw[group] or ()
+    start, length = raw[group] or (np.zeros(1), np.ones(1))
     row = int(np.flatnonzero(length > 0)[-1])
     draft.ask(
         "unit",
