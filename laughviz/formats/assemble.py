@@ -115,7 +115,8 @@ def _other_columns(rows: MarkRows) -> tuple[dict[str, Objects], dict[str, Object
 
 def _columns_of(group: Mapped, rows: MarkRows) -> tuple[dict[str, Objects], dict[str, Objects]]:
     batch, first, fields = group.batch, group.first, group.fields
-    of_marks, of_clips = {}, {}
+    of_marks: dict[str, Objects] = {}
+    of_clips: dict[str, Objects] = {}
     clip_depth = first.depths.get(fields.get("clip", ""), -1)
     is_labelled_by_tier = fields.get("label") == fields.get("tier", "")
     value = roles_by_name(batch.columns).get("label")

@@ -79,7 +79,7 @@ def indexed(file: InputFile, index: Any, parts: Sequence[Rows]) -> list[Rows]:
     # A clip whose files were removed stays out; one that never had any stays in.
     present = {str(listed[p.file.path]["clip"]) for p in parts if p.file.path in listed}
     removed = {str(entry["clip"]) for entry in listed.values()} - present
-    records = [
+    records: list[dict[str, Any]] = [
         about | {"name": name, "annotations": {}}
         for name, about in clips.items()
         if name not in removed and isinstance(about, dict)
@@ -95,7 +95,7 @@ def _named(rows: Rows, entry: Mapping[str, Any]) -> Rows:
     count = len(rows)
     tiers = rows.columns.get(rows.roles.get("tier", ""), [""] * count)
     people = [str(entry.get("annotator", OVERLAP_TIER.sub("", tier or ""))) for tier in tiers]
-    roles = {role: rows.roles[role] for role in ("start", "end", "label") if role in rows.roles}
+    roles = {role: name for role, name in rows.roles.items() if role in ("start", "end", "label")}
     spent = {*rows.roles.values(), *rows.maybe_annotator} - {
         *roles.values(),
         rows.roles.get("subject"),
@@ -107,7 +107,7 @@ def _named(rows: Rows, entry: Mapping[str, Any]) -> Rows:
     }
     columns = kept | {"index:clip": [str(entry["clip"])] * count, "index:annotator": people}
     roles |= {"clip": "index:clip", "annotator": "index:annotator"}
-    units = dict.fromkeys((roles["start"], roles["end"]), "s") | rows.units
+    units = dict.fromkeys(roles.values(), "s") | rows.units
     return replace(rows, columns=columns, roles=roles, units=units, is_ours=True, is_complete=True)
 
 

@@ -1,18 +1,32 @@
 """Whether one group's boundaries are fuzzier than the other's (the end of section 4.3)."""
 
-from typing import TYPE_CHECKING
-
 from laughviz.base import wording
 from laughviz.findings import Findings
-from laughviz.sections import style, verdicts
+from laughviz.sections import verdicts
+from laughviz.sections.charts import style
+from laughviz.sections.charts.forest import Dot, Series, forest
 from laughviz.sections.contested import no_contrast
-from laughviz.sections.forest import Dot, Series, forest
-from laughviz.sections.table import Field, Table
+from laughviz.sections.parts import (
+    Chart,
+)
+from laughviz.sections.section import Json, Parts, Section
+from laughviz.sections.table import Heading, Table
 from laughviz.stats.boundaries import BoundaryGap, SpreadGap
 from laughviz.stats.contrast import Contrast
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
+
+class SpreadByGroup(Section):
+    title = "Spread by group"
+
+    def parts(self) -> Parts:
+        findings = self.findings
+        yield spread_gap_sentence(findings)
+        if (contrast := findings.contrast) and self.study.spread.n:
+            yield spread_gap_chart(findings, contrast)
+            yield spread_gap_table(findings, contrast)
+
+    def data(self) -> Json:
+        return {"spread_gaps": self.findings.spread_gaps}
 
 
 def spread_gap_sentence(findings: Findings) -> str:
@@ -44,7 +58,7 @@ def spread_gap_sentence(findings: Findings) -> str:
     )
 
 
-def spread_gap_figure(findings: Findings, contrast: Contrast) -> "Figure":
+def spread_gap_chart(findings: Findings, contrast: Contrast) -> Chart:
     def dot(gap: SpreadGap, boundary: BoundaryGap) -> Dot:
         return Dot(boundary.ratio, f"{gap.n_first:,} and {gap.n_second:,} events", gap.too_few)
 
@@ -63,14 +77,14 @@ def spread_gap_table(findings: Findings, contrast: Contrast) -> Table:
     return Table(
         f"Spread by {contrast.attribute}",
         [
-            Field("Events"),
-            Field("Boundary"),
-            Field("n", meaning="Each group's events that two or more people marked"),
-            *(Field(f"{name} (s)", "%.3f", "Mean spread") for name in contrast.names),
-            Field("Ratio", "%.2f×", "The first spread over the second"),
-            Field("95% CI", meaning="Of the ratio, resampling whole clips"),
-            Field("p", meaning="Two-sided Mann–Whitney test; it needs 8 events in each group"),
-            Field("Verdict", meaning="Whether the interval excludes 1"),
+            Heading("Events"),
+            Heading("Boundary"),
+            Heading("n", meaning="Each group's events that two or more people marked"),
+            *(Heading(f"{name} (s)", "%.3f", "Mean spread") for name in contrast.names),
+            Heading("Ratio", "%.2f×", "The first spread over the second"),
+            Heading("95% CI", meaning="Of the ratio, resampling whole clips"),
+            Heading("p", meaning="Two-sided Mann–Whitney test; it needs 8 events in each group"),
+            Heading("Verdict", meaning="Whether the interval excludes 1"),
         ],
         [
             (

@@ -193,7 +193,9 @@ def test_chosen_tiers(tmp_path):
 
 def test_numbered_annotators_are_not_taken_for_the_scenes_around_them():
     path = shared("corpora/upstream/lead.zip")
-    with pytest.raises(OpenQuestions, match="20 annotators, 64 clips.*\n.*--annotator-from suffix"):
+    with pytest.raises(
+        OpenQuestions, match=r"20 annotators, 64 clips.*\n.*--annotator-from suffix"
+    ):
         load_corpus(path)
     corpus = load_corpus(path, annotator_from="suffix", time_unit="s")
     assert (len(corpus.clips), len(corpus.annotators)) == (64, 20)

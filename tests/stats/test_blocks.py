@@ -5,10 +5,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from laughviz.scoring.as_json import breakdown_json, ranking_json
 
 import laughviz
 from laughviz.base import limits
-from laughviz.scoring.as_json import breakdown_json, ranking_json
 from laughviz.stats.disputes import dispute_kinds
 from laughviz.stats.matching import MATCHERS
 
@@ -50,7 +50,7 @@ def figures(corpus, predictions, matcher):
 @pytest.mark.parametrize("matcher", MATCHERS)
 def test_the_size_of_a_block_changes_no_figure(matcher, monkeypatch):
     at_once = figures(*quarrelsome(9, 6, 8), matcher)
-    monkeypatch.setattr(limits, "BLOCK_COMPARISONS", 40)
+    monkeypatch.setattr(limits, "BLOCK_COMPARISONS", 10)
     assert figures(*quarrelsome(9, 6, 8), matcher) == at_once
 
 

@@ -17,13 +17,16 @@ _PERSON = "(?:annotator|rater|coder|labell?er|worker)"
 _NOTHING = "(?:no|without|with no) (?:laugh(?:ter|s)?|events?)"
 _KINDS = {
     "head count": rf"(?:n|num|number of)(?: distinct)? {_PERSON}s|{_PERSON}s? count",
-    "people": rf"(?:(?:all|assigned|{_NOTHING}) )?{_PERSON}(?:s| ids| names|s? list)(?: {_NOTHING})?"
-    rf"|(?:seen|annotated|labell?ed) by|(?:(?:n|num|\w+s) )?(?:\w+s )?(?:per|by) {_PERSON}",
+    "people": rf"(?:(?:all|assigned|{_NOTHING}) )?{_PERSON}(?:s| ids| names|s? list)"
+    rf"(?: {_NOTHING})?|(?:seen|annotated|labell?ed) by"
+    rf"|(?:(?:n|num) )?(?:\w+s )?(?:per|by) {_PERSON}",
     "clips": rf"(?:{_NOTHING} |all )?(?:clips|videos|files|recordings|database)",
     "wrapper": r"(?:(?:laugh(?:ter)?|raw|all|individual|annotator|rater|sound|temporal|time) )*"
     r"(?:events?|segments|intervals|marks|regions|spans|annotations?|labels|timestamps|laughs"
-    r"|times|samples|data(?:set)?|items|records|results?|entries|ratings|passes)(?: (?:by|per) \w+)?",
-    "about": r"meta(?: ?data)?|info|header|config|settings|stat(?:istic)?s|summary|format|attributes",
+    r"|times|samples|data(?:set)?|items|records|results?|entries|ratings|passes)"
+    r"(?: (?:by|per) \w+)?",
+    "about": r"meta(?: ?data)?|info|header|config|settings"
+    r"|stat(?:istic)?s|summary|format|attributes",
     "example": "schema|example",
     "aside": r"(?:(?:model|system) )?(?:predictions?|models|systems|baselines)"
     r"|(?:repeat(?:s|ed)?|duplicates?|superseded|excluded|discarded|removed)(?: [a-z]+)?",
@@ -107,7 +110,7 @@ def leads_to(value: Any, is_mark: IsMark) -> bool:
     if isinstance(value, dict):
         inner = (cell for key, cell in value.items() if kind_of(key) not in ("about", "example"))
     else:
-        inner = iter(value if isinstance(value, list) else ())
+        inner = (cell for cell in (value if isinstance(value, list) else ()))
     return is_mark(value) or any(leads_to(cell, is_mark) for cell in inner if is_nested(cell))
 
 
@@ -137,7 +140,7 @@ def is_unmarked(value: Any) -> bool:
 def as_mark(value: Any, *, predicting: bool) -> Record:
     """An array as an object. Anything else becomes a start, to be refused in its place."""
     if not is_array_mark(value):
-        return value if isinstance(value, dict) else {"start": str(value)[:80], "end": 0}
+        return value if isinstance(value, dict) else {"start": f"[{value}]"[:80], "end": 0}
     first = int(len(value) > 2 and not is_time(value[0]))
     mark = {"start": value[first], "end": value[first + 1]}
     for number, cell in enumerate(value[:first] + value[first + 2 :]):
@@ -159,7 +162,7 @@ def reshaped(record: Any) -> Any:
         names = list(map(str, record["columns"]))
         return [dict(zip(names, row, strict=False)) for row in record["data"] if is_nested(row)]
     start, second = time_keys(tuple(islice(record, 100))) or ("", "")
-    if is_nested(starts := record.get(start)) and not holds_nested(starts):
+    if isinstance(starts := record.get(start), list | dict) and not holds_nested(starts):
         alike = {
             k: v for k, v in record.items() if type(v) is type(starts) and len(v) == len(starts)
         }
@@ -187,7 +190,7 @@ def _is_flat_mark(value: Any) -> bool:
 
 
 def _row(columns: Record, at: int | str) -> Record:
-    row = {"annotator": at} if isinstance(at, str) and not at.isdecimal() else {}
+    row: Record = {"annotator": at} if isinstance(at, str) and not at.isdecimal() else {}
     for key, cells in columns.items():
         cell = cells.get(at) if isinstance(cells, dict) else cells[at]
         row["annotator" if kind_of(key) == "people" else key] = cell

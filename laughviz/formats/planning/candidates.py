@@ -59,23 +59,29 @@ class Family:
         paths, parts = groups[0].batch.paths, [rows for g in groups for rows in g.batch.parts]
         self.batch = groups[0].batch if len(groups) == 1 else Batch(parts, paths)
         self.annotator, self.clip, self.tier = map(self.common, ("annotator", "clip", "tier"))
-        media = [g.fields["media"] for g in groups if g.names("media").present()]
+        media = [
+            g.fields["media"]
+            for g in groups
+            if g.fields.get("media") and g.names("media").present()
+        ]
         self.media = f"{media[0]}:name" if media else ""
         self.depth = max(len(paths.below(rows.file)) for rows in parts) - 1
         self.folders = [f"path:folder{n if n > 1 else ''}" for n in range(1, self.depth + 1)]
         hinted = dict.fromkeys(name for group in groups for name in group.first.maybe_annotator)
-        self.hinted = [name for name in hinted if self._is_filled(name)]
+        self.hinted = [
+            name for name in hinted if self._is_filled(name) and self.batch.names(name).present()
+        ]
         self.meet(set(), "")
 
     def meet(self, others: set[str], only_other: str) -> None:
-        """Learn the clips that other families may have, and their one clip if they name just one."""
+        """Learn the clips that other families may have, and the one that they name, if one."""
         self.others, self._only_other = others, only_other
         self._layouts: dict[tuple[str, str], Layout] = {}
         self._keys: dict[str, Names] = {}
 
     def _is_filled(self, column: str) -> bool:
         is_mark = Names.end_to_end([group.names("start") for group in self.groups]).where(bool)
-        return bool(self.batch.names(column).where(bool)[is_mark].all() and is_mark.any())
+        return bool(self.batch.names(column).where(bool)[is_mark].all())
 
     def common(self, role: str) -> str | None:
         origins = {group.fields.get(role) for group in self.groups}
@@ -169,7 +175,7 @@ class Family:
         )
 
     def whole_clips(self, annotator: str) -> list[str]:
-        """Besides the usual clip: the recording, and the file however many folders or keys it has."""
+        """Besides the usual clip: the recording, or the file without its folders or keys."""
         wholes = (self.media, self.usual_clip(annotator, inner=False), _rest(FILE, annotator))
         return list(filter(None, wholes))
 

@@ -23,7 +23,7 @@ def name_roles(draft: Draft) -> None:
         if "length" in fields and "end" not in fields:
             named["end"] = ""
         for role, column in (named | first.roles).items():
-            if column not in fields.values() or column in first.roles.values() and role != "clip":
+            if column not in fields.values() or (column in first.roles.values() and role != "clip"):
                 fields.setdefault(role, column)
         if not first.is_ours:
             _add_minutes(group, draft.given[group])

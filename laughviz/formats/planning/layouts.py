@@ -1,6 +1,7 @@
 """Who the annotators are and what a clip is: settled where the layout is plain, and else asked."""
 
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
@@ -73,7 +74,7 @@ def _tiers_may_be_people(draft: Draft, family: Family, rule: str) -> bool:
 
 
 def _by_rule(family: Family, rule: str) -> list[str]:
-    """The origins that a rule of --annotator-from stands for here. A mapped annotator overrules it."""
+    """The origins that a rule of --annotator-from stands for here, unless one is mapped."""
     if "annotator" in family.given:
         return [family.annotator or ""]
     if rule in ("suffix", "prefix"):
@@ -81,7 +82,7 @@ def _by_rule(family: Family, rule: str) -> list[str]:
         wholes = filter(None, (FILE, family.clip, *family.inner[-1:]))
         return [f"{w}:{which}" for w in wholes if family.batch.names(f"{w}:but-{which}").present()]
     hinted = [name for name in family.hinted if family.batch.names(name).present()[1:]]
-    origins = {
+    origins: dict[str, Sequence[str | None]] = {
         "column": [family.annotator],
         "tier": [*hinted, family.tier]
         if family.tier

@@ -77,15 +77,13 @@ def _pairs(group: Mapped, numbers: dict[str, Floats]) -> list[Fields]:
             for name, third in numbers.items()
             if name not in (a, b)
         )
-        is_serial = (
-            len(np.unique(start)) * 2 <= len(start)
-            or (np.diff(start) == 1).all()
-            and len(start) > 1
+        is_serial = len(np.unique(start)) * 2 <= len(start) or (
+            (np.diff(start) == 1).all() and len(start) > 1
         )
         if is_ordered:
-            ranked.append(((not has_length, is_serial, gap > 1), {"start": a, "end": b}))
+            ranked.append(((not has_length, is_serial, int(gap > 1)), {"start": a, "end": b}))
         if (other[is_given] >= 0).all() and gap < 4:
-            ranked.append(((True, is_serial, 1 + is_ordered), {"start": a, "length": b}))
+            ranked.append(((True, is_serial, 1 + bool(is_ordered)), {"start": a, "length": b}))
     return [fields for _, fields in sorted(ranked, key=lambda pair: pair[0])]
 
 
@@ -114,7 +112,13 @@ def _find_times(draft: Draft, group: Mapped) -> None:
         draft.groups.remove(group)
         return
     is_scored = draft.is_predictions and len(numbers) == 3
-    if has_header or not adjacent or (len(numbers) > 2 and not is_scored):
+    first_two = dict(zip(("start", "end"), numbers, strict=False))
+    is_apart = first_two in adjacent and (
+        is_scored or str(columns.index(first_two["end"]) + 2) not in numbers
+    )
+    if not has_header and is_apart:
+        pairs = [first_two]
+    else:
         shown = ", ".join(repr(name[:40]) for name in columns[:20] if not name.startswith(LIST))
         answers = [
             Answer(
@@ -161,7 +165,8 @@ def _ask_for_rate(draft: Draft) -> None:
         rates = (44100, 48000, 16000) if "samp" in start.lower() else _RATES
         draft.ask(
             "fps",
-            f"{draft.subject(lacking)}: its times count frames or samples. At what rate? {hint}".strip(),
+            f"{draft.subject(lacking)}: its times count frames or samples. "
+            + f"At what rate? {hint}".strip(),
             [Answer(f"{rate:,} a second", {"fps": rate}) for rate in rates],
             otherwise="Or give another with --fps.",
         )
@@ -217,7 +222,7 @@ def _ask_for_unit(draft: Draft) -> None:
             answers.append(Answer(words.get(unit, "Frames"), options))
         else:
             answers += [Answer(f"Frames, {n} a second", options | {"fps": n}) for n in _RATES[:2]]
-    start, length = raw[group] or ()
+    start, length = raw[group] or (np.zeros(1), np.ones(1))
     row = int(np.flatnonzero(length > 0)[-1])
     draft.ask(
         "unit",

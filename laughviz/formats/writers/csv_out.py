@@ -29,8 +29,9 @@ def looks_of(corpus: Corpus, row: int) -> Iterator[tuple[str | None, str | None,
     counted = {who: n for who, own in rounds.items() for n, marks in own.items() if marks is None}
     for who, marks in annotations.items():
         yield who, counted.get(who), MARKED if marks else FOUND_NOTHING, marks
-    for who in [who for who in counted if who not in annotations] or [None] * (not annotations):
-        yield who, counted.get(who or ""), NOT_ANNOTATED, []
+    yield from ((who, n, NOT_ANNOTATED, []) for who, n in counted.items() if who not in annotations)
+    if not annotations:
+        yield None, None, NOT_ANNOTATED, []
     for who, own in rounds.items():
         yield from ((who, n, OTHER_ROUND, marks) for n, marks in own.items() if marks is not None)
     for name, marks in corpus.references.get(clip["name"], {}).items():
