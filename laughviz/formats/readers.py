@@ -116,7 +116,7 @@ def _parsed(file: InputFile, encoding: str | None) -> Content:
 
 
 def _claimed(hook: str, file: InputFile, content: Any) -> list[Rows] | None:
-    offers = (getattr(tool, hook)(file, content) for tool in all_tools())
+    offers = (tool.offer(hook, file, content) for tool in all_tools())
     return next((parts for parts in offers if parts is not None), None)
 
 

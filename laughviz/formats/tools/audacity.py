@@ -3,20 +3,17 @@
 import re
 
 from laughviz.formats.grid import Grid, has_times
-from laughviz.formats.rows import Rows
 from laughviz.formats.sources import InputFile
 from laughviz.formats.tables import read_table
 from laughviz.formats.times import is_time
-from laughviz.formats.tools import Tool
+from laughviz.formats.tools._tool import Found, Tool
 
 _FREQUENCIES = "\\"  # starts the line on which a label's frequency range stands
 _SIX_DECIMALS = re.compile(r"-?\d+[.,]\d{6}")
 
 
-def _read(file: InputFile, grid: Grid) -> list[Rows] | None:
-    first = next(
-        (cells for cells in grid.rows if cells[0] != _FREQUENCIES and has_times(cells)), []
-    )
+def _read(file: InputFile, grid: Grid) -> Found:
+    first = next((row for row in grid.rows if row[0] != _FREQUENCIES and has_times(row)), [])
     is_certain = bool(first and _SIX_DECIMALS.fullmatch(first[0]))
     has_header = grid.header is not None and not is_time(grid.rows[grid.header][0])
     has_number = has_times(first[1:3])
@@ -27,16 +24,14 @@ def _read(file: InputFile, grid: Grid) -> list[Rows] | None:
         return None
     kept = [row for row, cells in enumerate(grid.rows) if cells[0] != _FREQUENCIES]
     file.note("Frequency ranges left out", count=len(grid.rows) - len(kept))
-    labels = Grid(
-        [grid.rows[row] for row in kept], [grid.lines[row] for row in kept], grid.separator
-    )
-    rows = read_table(file, labels)
+    labels, lines = [grid.rows[row] for row in kept], [grid.lines[row] for row in kept]
+    rows = read_table(file, Grid(labels, lines, grid.separator))
     rows.format, rows.roles = TOOL.name, {"start": "1", "end": "2"}
     if "3" in rows.columns:
         rows.roles["score" if file.predicting and has_number else "label"] = "3"
     if is_certain:  # other programs' files may count otherwise
         rows.units = {"1": "s", "2": "s"}
-    return [rows]
+    return rows
 
 
 TOOL = Tool("Audacity", ("lab",), may_be_empty=("txt", "lab"), from_grid=_read, is_last_resort=True)

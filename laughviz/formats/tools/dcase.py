@@ -1,15 +1,14 @@
 """DCASE's lists with no header: a file, perhaps its scene, an onset, an offset and a label."""
 
 from laughviz.formats.grid import Grid, has_times
-from laughviz.formats.rows import Rows
 from laughviz.formats.sources import InputFile
 from laughviz.formats.tables import read_table
 from laughviz.formats.times import is_time
-from laughviz.formats.tools import Tool
+from laughviz.formats.tools._tool import Found, Tool
 from laughviz.formats.vocabulary import is_media
 
 
-def _read(file: InputFile, grid: Grid) -> list[Rows] | None:
+def _read(file: InputFile, grid: Grid) -> Found:
     first = next(filter(has_times, grid.rows), [""])
     if grid.header is not None or not (is_media(first[0]) or "/" in first[0]):
         return None
@@ -29,7 +28,7 @@ def _read(file: InputFile, grid: Grid) -> list[Rows] | None:
             rows.columns["clip.scene"] = rows.columns.pop("2")
         else:
             rows.maybe_annotator = ("2",)
-    return [rows]
+    return rows
 
 
 TOOL = Tool("DCASE", ("ann",), may_be_empty=("ann",), from_grid=_read, is_last_resort=True)

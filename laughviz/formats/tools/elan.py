@@ -4,89 +4,56 @@ import re
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
-from laughviz.formats.rows import Rows, numbered_apart
+from laughviz.formats.rows import numbered_apart
 from laughviz.formats.sources import InputFile
-from laughviz.formats.tools import Tool
-from laughviz.formats.tools._shared import (
-    PLACE,
-    Record,
-    attribute,
-    laid_out_by,
-    parse_xml,
-    rows_of,
-)
+from laughviz.formats.tools._tool import OFFSET, PLACE, Found, Record, Tool, attribute, parse_xml
 from laughviz.formats.vocabulary import file_name
 from laughviz.formats.writers.eaf import DURATION, SEAL, SIMULATED
 
-_OWNER = "tier annotator"
+_TIER_FIELDS = {"ANNOTATOR": "tier annotator", "PARTICIPANT": "participant"}
 
 
-def _read(file: InputFile, text: str) -> list[Rows] | None:
+def _read(file: InputFile, text: str) -> Found:
     if file.extension != "eaf" and "<ANNOTATION_DOCUMENT" not in text[:1000]:
         return None
-    root = parse_xml(text, "ANNOTATION_DOCUMENT", TOOL.name)
+    root = parse_xml(text, "ANNOTATION_DOCUMENT")
     properties = {item.get("NAME"): item.text for item in root.iterfind("HEADER/PROPERTY")}
     media = next((item.attrib for item in root.iterfind("HEADER/MEDIA_DESCRIPTOR")), {})
     url = media.get("MEDIA_URL") or media.get("RELATIVE_MEDIA_URL", "")
-    clip = {
+    clip: Record = {
+        PLACE: "the header",
+        OFFSET: -float(media.get("TIME_ORIGIN") or 0) / 1000,
         "media": file_name(url if SEAL in properties else unquote(url)),  # ours are never encoded
         "duration": properties.get(DURATION),
     }
-    with laid_out_by(TOOL.name):
-        origin = float(media.get("TIME_ORIGIN") or 0)
-        slots = {
-            slot.get("TIME_SLOT_ID"): float(time) + origin
-            for slot in root.iterfind("TIME_ORDER/TIME_SLOT")
-            if (time := slot.get("TIME_VALUE"))
-        }
-    if origin:
-        file.note("Files whose times were moved by their media's offset", f"{origin / 1000:g} s")
+    slots = {slot.get("TIME_SLOT_ID"): slot.get("TIME_VALUE") for slot in root.iter("TIME_SLOT")}
     tops = [t for t in root.iterfind("TIER") if not t.get("PARENT_REF") and not _is_elans_own(t)]
-    names = numbered_apart([tier.get("TIER_ID") or "tier" for tier in tops])
     records: list[Record] = []
     by_id: dict[str | None, Record] = {}
-    for name, tier in zip(names, tops, strict=True):
-        about = clip | {
-            PLACE: f"tier {name!r}",
-            "tier": name,
-            _OWNER: tier.get("ANNOTATOR", "").strip(),
-            "participant": tier.get("PARTICIPANT", "").strip(),
-        }
-        records += _marks(file, tier, about, slots, by_id) or [about]
+    for name, tier in zip(numbered_apart([t.attrib["TIER_ID"] for t in tops]), tops, strict=True):
+        about = clip | {PLACE: f"tier {name!r}", "tier": name}
+        about |= {key: tier.get(field, "").strip() for field, key in _TIER_FIELDS.items()}
+        count = len(records)
+        for item in tier.iter("ALIGNABLE_ANNOTATION"):
+            start, end = (
+                slots.get(item.get(edge)) for edge in ("TIME_SLOT_REF1", "TIME_SLOT_REF2")
+            )
+            if not (start and end):
+                file.note("ELAN annotations with no time, left out", about[PLACE])
+                continue
+            mark = {"start": start, "end": end, "label": item.findtext("ANNOTATION_VALUE")}
+            key = item.get("ANNOTATION_ID")
+            by_id[key] = about | mark | {PLACE: f"{about[PLACE]}, annotation {key}"}
+            records.append(by_id[key])
+        records += [about] * (len(records) == count)
     _read_children(file, root, by_id)
-    rows = rows_of(file, TOOL.name, records or [clip | {PLACE: "the header"}], "ms")
-    rows.maybe_annotator = (_OWNER,) if _OWNER in rows.columns else ()
+    rows = TOOL.rows(file, records or [clip], "ms")
     rows.metadata = {"simulated": True} if properties.get(SIMULATED) == "true" else {}
-    return [rows]
+    return rows
 
 
 def _is_elans_own(tier: Element) -> bool:
     return tier.get("TIER_ID") == "default" and not len(tier) and tier.get("ANNOTATOR") != "default"
-
-
-def _marks(
-    file: InputFile,
-    tier: Element,
-    about: Record,
-    slots: dict[str | None, float],
-    by_id: dict[str | None, Record],
-) -> list[Record]:
-    marks = []
-    for annotation in tier.iter("ALIGNABLE_ANNOTATION"):
-        start = slots.get(annotation.get("TIME_SLOT_REF1"))
-        end = slots.get(annotation.get("TIME_SLOT_REF2"))
-        if start is None or end is None:
-            file.note("ELAN annotations with no time, left out", about[PLACE])
-            continue
-        key = annotation.get("ANNOTATION_ID")
-        by_id[key] = mark = about | {
-            PLACE: f"{about[PLACE]}, annotation {key}",
-            "start": start,
-            "end": end,
-            "label": annotation.findtext("ANNOTATION_VALUE"),
-        }
-        marks.append(mark)
-    return marks
 
 
 def _read_children(file: InputFile, root: Element, marks: dict[str | None, Record]) -> None:
@@ -124,10 +91,8 @@ def _without_parent(tier: str, parent: str) -> str:
     >>> _without_parent("intensity@A1", "A1"), _without_parent("A2-intensity", "A2")
     ('intensity', 'intensity')
     """
-    if tier.endswith(f"@{parent}"):
-        return tier.removesuffix(f"@{parent}")
-    escaped = re.escape(parent)
-    return re.sub(rf"^{escaped}[\W_]+|[\W_]+{escaped}$|@[^@]*$", "", tier) or tier
+    escaped, ours = re.escape(parent), tier.removesuffix(f"@{parent}")
+    return ours if ours != tier else re.sub(rf"^{escaped}[\W_]+|[\W_]+{escaped}$|@[^@]*$", "", tier)
 
 
-TOOL = Tool("ELAN", extensions=("eaf",), from_text=_read)
+TOOL = Tool("ELAN", extensions=("eaf",), from_text=_read, maybe_annotator="tier annotator")

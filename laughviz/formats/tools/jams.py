@@ -3,40 +3,30 @@
 from collections import Counter
 from typing import Any
 
-from laughviz.formats.rows import Rows
 from laughviz.formats.sources import InputFile
-from laughviz.formats.tools import Tool
-from laughviz.formats.tools._shared import PLACE, Record, attribute, laid_out_by, objects, rows_of
+from laughviz.formats.tools._tool import PLACE, Found, Record, Tool, attribute, has_keys, objects
 from laughviz.formats.vocabulary import as_name
 
 
-def _read(file: InputFile, content: Any) -> list[Rows] | None:
-    if not isinstance(content, dict) or not {"annotations", "file_metadata"} <= content.keys():
-        return None
-    annotations = objects(content, "annotations")
-    if not all("namespace" in annotation for annotation in annotations):
+def _read(file: InputFile, content: Any) -> Found:
+    annotations = objects(content, "annotations") if has_keys(content, "file_metadata") else []
+    if not annotations or not all("namespace" in annotation for annotation in annotations):
         return None
     records: list[Record] = []
     seen: Counter[tuple[str | None, str]] = Counter()
-    with laid_out_by(TOOL.name):
-        clip = {PLACE: "the file", "duration": content["file_metadata"].get("duration")}
-        people = list(map(_annotator, annotations))
-        # Where some annotations name nobody, the names cannot be the whole answer.
-        who = "annotator" if all(people) else "stated name"
-        for number, (annotation, person) in enumerate(zip(annotations, people, strict=True), 1):
-            tier = str(annotation["namespace"])
-            seen[person, tier] += 1
-            tier += f" ({seen[person, tier]})" if seen[person, tier] > 1 else ""
-            about = clip | {PLACE: f"annotation {number}", who: person, "tier": tier}
-            data = annotation["data"]
-            if isinstance(data, dict):  # a dense namespace has a list for each key
-                data = [
-                    dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)
-                ]
-            records += [about | _mark(item, file.predicting) for item in data] or [about]
-    rows = rows_of(file, TOOL.name, records or [clip])
-    rows.maybe_annotator = ("stated name",) if "stated name" in rows.columns else ()
-    return [rows]
+    people = list(map(_annotator, annotations))
+    # Where some annotations name nobody, the names cannot be the whole answer.
+    who = "annotator" if all(people) else TOOL.maybe_annotator
+    for number, (annotation, person) in enumerate(zip(annotations, people, strict=True), 1):
+        tier, data = str(annotation["namespace"]), annotation["data"]
+        seen[person, tier] += 1
+        tier += f" ({seen[person, tier]})" if seen[person, tier] > 1 else ""
+        about = {PLACE: f"annotation {number}", who: person, "tier": tier}
+        about["duration"] = content["file_metadata"].get("duration")
+        if isinstance(data, dict):  # a dense namespace has a list for each key
+            data = [dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True)]
+        records += [about | _mark(item, file.predicting) for item in data] or [about]
+    return records
 
 
 def _annotator(annotation: Record) -> str | None:
@@ -56,4 +46,4 @@ def _mark(observation: Record, is_prediction: bool) -> Record:
     return mark | {"label": as_name(value)}
 
 
-TOOL = Tool("JAMS", extensions=("jams",), from_json=_read)
+TOOL = Tool("JAMS", extensions=("jams",), from_json=_read, maybe_annotator="stated name")

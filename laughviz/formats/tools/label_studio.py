@@ -9,13 +9,10 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
-from laughviz.base.errors import LaughvizError
 from laughviz.formats.jsontext import parse_json
-from laughviz.formats.rows import Rows
 from laughviz.formats.sources import InputFile
 from laughviz.formats.times import FRAMES
-from laughviz.formats.tools import Tool
-from laughviz.formats.tools._shared import PLACE, Record, attribute, laid_out_by, objects, rows_of
+from laughviz.formats.tools._tool import PLACE, UNIT, Found, Record, Tool, attribute, objects
 from laughviz.formats.vocabulary import as_name, file_name, is_media
 
 _UPLOAD = re.compile(r"(?:(?<=/upload/)|(?<=^upload/))(?:\d+/)?[0-9a-f]{8}-")
@@ -33,7 +30,7 @@ _FPS_HINT = (
 )
 
 
-def _from_json(file: InputFile, content: Any) -> list[Rows] | None:
+def _from_json(file: InputFile, content: Any) -> Found:
     # An export is a list, a storage holds one task a file, and the API wraps its tasks.
     items = objects(content, "tasks") or [content] if isinstance(content, dict) else content
     if not isinstance(items, list):
@@ -44,7 +41,7 @@ def _from_json(file: InputFile, content: Any) -> list[Rows] | None:
     return None
 
 
-def _from_text(file: InputFile, text: str) -> list[Rows] | None:
+def _from_text(file: InputFile, text: str) -> Found:
     """CSV and TSV are JSON-MIN, with the regions as JSON in a cell."""
     header = _HEADER.search(text, 0, 5000) if "lead_time" in text[:5000] else None
     if not header or "[{" not in text or text.lstrip().startswith(("[", "{")):
@@ -52,8 +49,7 @@ def _from_text(file: InputFile, text: str) -> list[Rows] | None:
     import pandas as pd  # unlike `csv`, it takes cells of any length
 
     table = io.StringIO(text[header.start() :])
-    with laid_out_by(TOOL.name):
-        cells = pd.read_csv(table, sep=header[1], dtype=str, na_filter=False, index_col=False)
+    cells = pd.read_csv(table, sep=header[1], dtype=str, na_filter=False, index_col=False)
     if not set(cells) >= _MINIMAL:
         return None
     items = [
@@ -89,38 +85,22 @@ def _is_reshaped(items: list[Any]) -> bool:
     return not is_labelled and any(region.keys() - _REGION_KEYS for region in regions)
 
 
-def _read(file: InputFile, items: list[Any]) -> list[Rows]:
-    tasks = [_as_task(item, number) for number, item in enumerate(items, 1)]
+def _read(file: InputFile, items: list[Record]) -> Iterator[Record]:
+    tasks = list(map(_as_task, items))
     use_predictions = file.predicting and any(objects(task, "predictions") for task in tasks)
-    records: list[Record] = []
-    with laid_out_by(TOOL.name):
-        for task, clip in zip(tasks, _clips(tasks), strict=True):
-            made = objects(task, "annotations", "completions")
-            if use_predictions:
-                made = objects(task, "predictions")
-            elif isinstance(guesses := task.get("predictions"), list):
-                file.note("Label Studio's predictions left out", clip["clip"], len(guesses))
-            file.note("Tasks that nobody annotated, left out", clip["clip"], count=not made)
-            for annotation in made:
-                records += _annotation(file, annotation, clip)
-    in_frames = [record for record in records if record.pop(FRAMES, False)]
-    timed = set(map(id, in_frames))
-    parts = {FRAMES: in_frames, "s": [record for record in records if id(record) not in timed]}
-    found = [
-        rows_of(file, TOOL.name, own, unit, is_complete=True, fps_hint=_FPS_HINT)
-        for unit, own in parts.items()
-        if own or (unit == "s" and not records)
-    ]
-    for rows in found:
-        if not any(rows.columns.get("channel", ())):
-            rows.columns.pop("channel", None)
-    return found
+    for task, clip in zip(tasks, _clips(tasks), strict=True):
+        made = objects(task, "annotations", "completions")
+        if use_predictions:
+            made = objects(task, "predictions")
+        elif isinstance(guesses := task.get("predictions"), list):
+            file.note("Label Studio's predictions left out", clip["clip"], len(guesses))
+        file.note("Tasks that nobody annotated, left out", clip["clip"], count=not made)
+        for annotation in made:
+            yield from _annotation(file, annotation, clip)
 
 
-def _as_task(item: Any, number: int) -> Record:
+def _as_task(item: Record) -> Record:
     """The full export's form of a task, also from JSON-MIN or a storage's single annotation."""
-    if not isinstance(item, dict):
-        raise LaughvizError(f"task {number} is not an object. Export the project again.")
     if isinstance(item.get("task"), dict):
         return item["task"] | {"annotations": [item]}
     if "annotation_id" not in item:
@@ -189,9 +169,8 @@ def _clips(tasks: list[Record]) -> Iterator[Record]:
 
 def _annotation(file: InputFile, annotation: Record, clip: Record) -> list[Record]:
     account = annotation.get("completed_by")
-    person = as_name(
-        account.get("id", account.get("email")) if isinstance(account, dict) else account
-    )
+    account = account.get("id", account.get("email")) if isinstance(account, dict) else account
+    person = as_name(account)
     person = f"user {person}" if person and person.isdecimal() else person
     place = f"task {clip['clip']!r}" + (f", {person}" if person else "")
     if annotation.get("was_cancelled") or annotation.get("skipped"):
@@ -199,32 +178,30 @@ def _annotation(file: InputFile, annotation: Record, clip: Record) -> list[Recor
         return []
     results = [r for r in objects(annotation, "result") if isinstance(r.get("value"), dict)]
     about = clip | {PLACE: place, "annotator": person, "round": annotation.get("created_at")}
-    about["duration"] = next(
-        (r["original_length"] for r in results if "original_length" in r), None
-    )
+    about["duration"] = next(filter(None, (r.get("original_length") for r in results)), None)
     marks = []
     for when, parts in _regions(results):
         if not when:
             what = "Label Studio answers that belong to no time range, left out"
             file.note(what, f"{place}, {parts[0].get('from_name')}")
             continue
-        channel, in_frames, *spans = when
-        mark = about | _answers(parts, file.predicting) | {"channel": channel, FRAMES: in_frames}
+        channel, unit, *spans = when
+        mark = about | _answers(parts, file.predicting) | {UNIT: unit, "channel": channel}
         marks += [mark | {"start": start, "end": end} for start, end in spans]
     return marks or [about]
 
 
 def _when(value: Record) -> tuple[Any, ...]:
-    """A region's channel, whether it counts frames, and its spans. Nothing if it has no times."""
+    """A region's channel unless it is the first, its unit and its spans; or nothing."""
     if "ranges" in value:  # frames, counted from 1, with both ends included
-        return None, True, *((span["start"] - 1, span["end"]) for span in value["ranges"])
+        return None, FRAMES, *((span["start"] - 1, span["end"]) for span in value["ranges"])
     start, end = value.get("start"), value.get("end")
     counts_characters = "startOffset" in value or (
         isinstance(value.get("text"), str) and isinstance(start, int) and isinstance(end, int)
     )
     if counts_characters or (start is None and end is None):
         return ()
-    return value.get("channel"), False, (start, end)
+    return value.get("channel") or None, "s", (start, end)
 
 
 def _regions(results: list[Record]) -> Iterator[tuple[tuple[Any, ...], list[Record]]]:
@@ -256,4 +233,6 @@ def _answers(parts: list[Record], is_prediction: bool) -> Record:
     return answers
 
 
-TOOL = Tool("Label Studio", from_json=_from_json, from_text=_from_text)
+TOOL = Tool(
+    "Label Studio", from_json=_from_json, from_text=_from_text, is_complete=True, fps_hint=_FPS_HINT
+)

@@ -1,50 +1,30 @@
 """RTTM: a line for each turn, with the recording, the start, the length and the speaker."""
 
-from laughviz.base.errors import LaughvizError
-from laughviz.formats.rows import Rows, as_columns, named_as_roles
+from dataclasses import replace
+
 from laughviz.formats.sources import InputFile
-from laughviz.formats.tools import Tool
+from laughviz.formats.tools._tool import PLACE, Found, Record, Tool
 
 _TIMED_KINDS = ("SPEAKER", "NON-SPEECH", "NON-LEX", "LEXEME", "SEGMENT")
-_ROLES = named_as_roles("clip", "start", "length", "tier", "label")
 
 
-def _read(file: InputFile, text: str) -> list[Rows] | None:
+def _read(file: InputFile, text: str) -> Found:
     first = text[:500].partition("\n")[0].split()
-    if file.extension != "rttm" and (
-        len(first) < 8 or first[0] not in (*_TIMED_KINDS, "SPKR-INFO")
-    ):
+    is_like_it = len(first) > 7 and first[0] in (*_TIMED_KINDS, "SPKR-INFO")
+    if file.extension != "rttm" and not is_like_it:
         return None
-    lines, records, kinds = [], [], set()
+    records, has_turns = [], False
     for line, fields in enumerate(map(str.split, text.splitlines()), 1):
-        if not fields or fields[0].startswith((";", "#")):
-            continue
-        if len(fields) < 5:
-            raise LaughvizError(
-                f"line {line}: it has {len(fields)} fields. An RTTM line starts with the type, "
-                "the recording, the channel, the start and the length."
-            )
-        if fields[0].upper() in _TIMED_KINDS:
-            kinds.add(fields[0].upper())
-            lines.append(line)
-            records.append(_record(fields))
-        else:
+        if fields and fields[0].upper() in _TIMED_KINDS:
+            has_turns |= fields[0].upper() == "SPEAKER"
+            records.append(_record(fields) | {PLACE: line})
+        elif fields and not fields[0].startswith((";", "#")):
             file.note("RTTM lines of other types left out", fields[0])
-    return [
-        Rows(
-            file,
-            TOOL.name,
-            as_columns(records, *_ROLES),
-            lambda row: f"line {lines[row]}",
-            dict(_ROLES),
-            units={"start": "s", "length": "s"},
-            # NIST's files lay words and scoring regions over the turns: time would count twice.
-            spare_tiers=_TIMED_KINDS[1:] if "SPEAKER" in kinds else (),
-        )
-    ]
+    # NIST's files lay words and scoring regions over the turns: time would count twice.
+    return replace(TOOL.rows(file, records), spare_tiers=_TIMED_KINDS[1:] * has_turns)
 
 
-def _record(fields: list[str]) -> dict[str, str]:
+def _record(fields: list[str]) -> Record:
     given = [field if field != "<NA>" else "" for field in fields] + [""] * 4
     kind, clip, _, start, length, _, subtype, speaker, score = given[:9]
     record = {"clip": clip, "start": start, "length": length, "score": score}

@@ -4,17 +4,15 @@ import html
 import re
 
 from laughviz.base.errors import LaughvizError
-from laughviz.formats.rows import Rows
 from laughviz.formats.sources import InputFile
-from laughviz.formats.tools import Tool
-from laughviz.formats.tools._shared import PLACE, rows_of
+from laughviz.formats.tools._tool import PLACE, Found, Tool
 
 _FIRST_CUE = re.compile(r"\s*(?:WEBVTT|(?:\d+\s+)?\d+:[\d:.,]+ *-->)")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^<>]*)>")
 _MARKUP = re.compile(r"</?(?:[biucv]|font|lang|ruby|rt|\d[\d:.]+)(?:[.\s][^<>]*)?>|\{\\[^{}]*\}")
 
 
-def _read(file: InputFile, text: str) -> list[Rows] | None:
+def _read(file: InputFile, text: str) -> Found:
     if file.extension not in TOOL.extensions and not _FIRST_CUE.match(text, 0, 200):
         return None
     lines = [line.strip() for line in text.splitlines()]
@@ -33,16 +31,11 @@ def _read(file: InputFile, text: str) -> list[Rows] | None:
             own.pop()  # the next cue's number, with no blank line before it
         words = " ".join(own)
         voice = _VOICE.search(words)
-        records.append(
-            {
-                PLACE: number + 1,
-                "start": start.strip(),
-                "end": rest.strip().partition(" ")[0].partition("\t")[0],  # then come its settings
-                "label": html.unescape(_MARKUP.sub("", words)).strip(),
-                "speaker": voice and voice[1],
-            }
-        )
-    return [rows_of(file, TOOL.name, records)]
+        end = "".join(rest.split()[:1])  # then come the cue's settings
+        label = html.unescape(_MARKUP.sub("", words)).strip()
+        cue = {"start": start.strip(), "end": end, "label": label, "speaker": voice and voice[1]}
+        records.append(cue | {PLACE: number + 1})
+    return records
 
 
 TOOL = Tool("Subtitles", extensions=("srt", "vtt"), may_be_empty=("srt",), from_text=_read)

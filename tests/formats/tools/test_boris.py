@@ -98,5 +98,9 @@ def test_a_variable_may_name_the_coder(tmp_path):
 
 
 def test_a_damaged_project_is_refused(tmp_path):
-    with pytest.raises(LaughvizError, match="not as BORIS writes it"):
+    with pytest.raises(LaughvizError, match="not as BORIS has it"):
         load(tmp_path, project(x={"events": [[1]]}))
+
+
+def test_a_behaviour_may_be_called_none(tmp_path):
+    assert load(tmp_path, {"a.tsv": tabs(AGGREGATED, "NA|None|1|2")}).labels == ("None",)

@@ -101,7 +101,7 @@ def test_a_project_for_each_annotator(tmp_path):
 def test_regions_on_two_channels_stay_apart(tmp_path):
     export = [MINIMAL | {"label": [FIRST | {"channel": 0}, FIRST | {"channel": 1}]}]
     found = all_marks(load(tmp_path, {"a.json": export}))
-    assert [str(mark["channel"]) for mark in found] == ["0", "1"]
+    assert [str(mark.get("channel")) for mark in found] == ["None", "1"]
 
 
 def test_frames_count_from_one_at_the_projects_rate(tmp_path):

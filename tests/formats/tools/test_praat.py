@@ -22,17 +22,17 @@ def test_quotes_line_breaks_and_gaps(tmp_path):
 
 def test_a_file_that_is_cut_short_is_refused(tmp_path):
     text = textgrid({"t": [(0, 1, "a"), (1, 2, "b")]})
-    with pytest.raises(LaughvizError, match=r"a\.TextGrid: line 15: a number is missing"):
+    with pytest.raises(LaughvizError, match=r"a\.TextGrid: tier 1 is damaged, or cut short"):
         load(tmp_path, {"a.TextGrid": text.removesuffix('\n1\n2\n"b"')})
 
 
-def test_a_bad_time_is_named_by_its_line(tmp_path):
-    with pytest.raises(LaughvizError, match="line 16"):
+def test_a_bad_time_is_named_by_its_interval(tmp_path):
+    with pytest.raises(LaughvizError, match="tier 't', interval 2"):
         load(tmp_path, {"a.TextGrid": textgrid({"t": [(0, 1, "a"), (3, 2, "b")]})})
 
 
 def test_the_chronological_form_with_a_point(tmp_path):
     corpus = alone(tmp_path, "a.TextGrid", CHRONOLOGICAL)
     assert (spans(corpus), points(corpus)) == (TWO, 1)
-    with pytest.raises(LaughvizError, match="line 16: there is no tier 3"):
+    with pytest.raises(LaughvizError, match="not as Praat has it"):
         load(tmp_path, {"a.TextGrid": CHRONOLOGICAL + '3 5 6\n"he"\n'})

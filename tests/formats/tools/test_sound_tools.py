@@ -94,3 +94,8 @@ def test_subtitles_with_markup_and_no_blank_lines(tmp_path):
         {"start": 1, "end": 2, "label": "two lines"},
         {"start": 3, "end": 4, "label": "Q&A <laugh>", "speaker": "S1"},
     ]
+
+
+def test_raven_tables_pasted_together_keep_each_persons_selections(tmp_path):
+    text = tabs(f"{RAVEN}|Annotator", "1|W|1|2|Ana", "1|S|1|2|Ana", "1|W|1|2|Ben", "1|S|1|2|Ben")
+    assert marks(load(tmp_path, {"a.txt": text})) == {"a": {"Ana": [(1, 2)], "Ben": [(1, 2)]}}

@@ -25,7 +25,7 @@ def test_a_datavyu_project(tmp_path):
 
 
 def test_another_programs_opf_is_refused(tmp_path):
-    with pytest.raises(LaughvizError, match="not Datavyu's"):
+    with pytest.raises(LaughvizError, match="not as Datavyu has it"):
         load(tmp_path, {"a.opf": zipped({"mimetype": "x"})})
 
 
