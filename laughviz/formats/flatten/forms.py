@@ -140,7 +140,8 @@ def is_unmarked(value: Any) -> bool:
 def as_mark(value: Any, *, predicting: bool) -> Record:
     """An array as an object. Anything else becomes a start, to be refused in its place."""
     if not is_array_mark(value):
-        return value if isinstance(value, dict) else {"start": f"[{value}]"[:80], "end": 0}
+        text = f"[{value}]" if is_time(value) else str(value)[:80]
+        return value if isinstance(value, dict) else {"start": text, "end": 0}
     first = int(len(value) > 2 and not is_time(value[0]))
     mark = {"start": value[first], "end": value[first + 1]}
     for number, cell in enumerate(value[:first] + value[first + 2 :]):

@@ -17,6 +17,7 @@ from laughviz.formats.planning.draft import Draft
 from laughviz.formats.planning.overlap import self_overlap
 from laughviz.formats.planning.plainness import Option
 from laughviz.formats.questions import Answer, Urgency
+from laughviz.formats.rows import JSON, TABLE
 from laughviz.formats.vocabulary import as_words
 
 _ANSWERS = 8
@@ -191,7 +192,8 @@ def _answer(draft: Draft, family: Family, layout: Layout, rule: str) -> Answer:
 
 def _clip_columns(family: Family) -> list[str]:
     """Those named like a clip's, and with no header those before the times."""
-    if "clip" in family.given or family.groups[0].first.is_ours:
+    first = family.groups[0].first
+    if "clip" in family.given or first.is_ours or first.format not in (TABLE, JSON):
         return []
     leading = takewhile(lambda name: name != family.common("start"), family.batch.columns)
     numbered = set(filter(str.isdecimal, leading))
