@@ -176,7 +176,7 @@ def _preview(staged: _Staged, answers: Answers) -> None:
         answers.control(
             row.text_input,
             "The corpus's name",
-            lambda name: Answer(f"Named “{name.strip()}”", {"name": name.strip() or None}),
+            lambda name: Answer(f"Name: {name.strip()}", {"name": name.strip() or None}),
             value=answers.plan.name,
             max_chars=100,
             placeholder=f"Name: {corpus.name}",
