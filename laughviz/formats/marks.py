@@ -46,6 +46,7 @@ class Mapped:
         origins = [origin for role, origin in self.fields.items() if role not in ("score", "tier")]
         used = {term for origin in origins for term in self.batch.terms(origin)}
         used |= {term.rpartition(":")[0] for term in used}
+        used.add(self.first.roles.get("clip", "") if "clip" in self.batch.columns else "")
         if self.fields.get("tier") == "":  # it says no more than the annotator or the label
             used.add(self.first.roles.get("tier", ""))
         names = [n for n in self.batch.columns if n not in used and n.partition(":")[0] != LIST]
@@ -73,8 +74,9 @@ class Mapped:
         start = self.seconds("start", plan)
         if self.fields.get("end"):
             return start, self.seconds("end", plan)
+        length = self.seconds("length", plan)
         with np.errstate(invalid="ignore", over="ignore"):
-            return start, (start + self.seconds("length", plan)).round(9)
+            return start, np.where(length == 0, start, (start + length).round(9))
 
     def seconds(self, role: str, plan: Plan) -> Floats:
         """Joined columns add up, as "Start min" and "Start sec" do."""

@@ -30,6 +30,7 @@ _OTHERWISE = "Or say where they stand, as with --pattern '{annotator}/{clip}.eaf
 
 def settle_layouts(draft: Draft) -> None:
     rule = "single" if draft.is_predictions else draft.plan.annotator_from
+    corrections = _corrections(draft)
     families = _families(draft, by_tiers=False)
     if rule != "auto" and not any(_by_rule(family, rule) for family in families):
         lacks = {"column": "no column or key names the annotator", "tier": "it has no tiers"}
@@ -46,6 +47,23 @@ def settle_layouts(draft: Draft) -> None:
     for family, (found, layout) in decided.items():
         layout = layout or _ask(draft, family, found, rule, has_people=has_people)
         _apply(draft, family, _with_clip_column(draft, family, layout))
+    for group, role, origin in corrections:
+        group.fields[role] = origin
+
+
+def _corrections(draft: Draft) -> list[tuple[Mapped, str, str]]:
+    """Take out the names typed for single files, which are laid out as their fellows are."""
+    found = []
+    for role, other in (("annotator", "clip"), ("clip", "annotator")):
+        free = {other in group.fields for group in draft.groups if role not in group.fields}
+        for group in draft.groups:
+            is_typed = (
+                group.fields.get(role, "").startswith("=") and other not in draft.given[group]
+            )
+            if is_typed and (other in group.fields) in free:
+                found.append((group, role, group.fields.pop(role)))
+                draft.given[group].remove(role)
+    return found
 
 
 def _families(draft: Draft, *, by_tiers: bool) -> list[Family]:
