@@ -1,5 +1,7 @@
 """The Clips page's list: how it is sorted and filtered, the way through it, and its table."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -15,7 +17,9 @@ from laughviz.ui.controls import bind, choose
 from laughviz.ui.session import Session
 from laughviz.ui.text import escape, html
 
-_FROM_THE_TOP = defaults("clip", "at")
+# Another order or filter starts again from the top of the list.
+_bind = partial(bind, also=defaults("clip", "at"))
+_choose = partial(choose, also=defaults("clip", "at"))
 
 
 def listed_rows(shown: Session) -> Ints:
@@ -52,49 +56,45 @@ def _attribute_values(study: Study) -> dict[str, tuple[str, str]]:
 def menus(study: Study) -> None:
     """Two buttons that open the order's and the filters' controls."""
     with st.popover("Sort", icon=":material/swap_vert:", key="sort-menu"):
-        choose(
+        _choose(
             st.radio,
             "Sort the clips by",
             "sort",
             list(ORDERS),
-            also=_FROM_THE_TOP,
             help="A clip's **dispute** is the time on which two annotators differ, averaged over "
             "pairs, in seconds or as a share of its duration.",
         )
-        bind(st.toggle, "Reverse", "reverse", also=_FROM_THE_TOP)
+        _bind(st.toggle, "Reverse", "reverse")
     with st.popover("Filter", icon=":material/filter_list:", key="list-menu"):
-        bind(st.text_input, "Name contains", "search", also=_FROM_THE_TOP, type="search", width=340)
-        choose(
+        _bind(st.text_input, "Name contains", "search", type="search", width=340)
+        _choose(
             st.pills,
             "An event disputed on",
             "dispute",
             list(KINDS),
-            also=_FROM_THE_TOP,
             selection_mode="multi",
             help="\n".join(f"- **{kind}**: {meaning}" for kind, meaning in KINDS.items()),
         )
         if offered := _attribute_values(study.browsable):
-            choose(
+            _choose(
                 st.multiselect,
                 "An event with",
                 "having",
                 list(offered),
-                also=_FROM_THE_TOP,
                 placeholder="Any attribute",
                 help="With a kind of dispute chosen too, the same event must have both.",
             )
-        choose(
+        _choose(
             st.multiselect,
             "Seen by",
             "seen_by",
             sorted(study.browsable.selection.annotators, key=natural_key),
-            also=_FROM_THE_TOP,
             placeholder="Anyone",
             help="Keeps the clips that all of these people looked at. Everyone's marks stay.",
         )
         if len(study.selection.clips) < len(study.browsable.selection.clips):
             label = f"Hide clips with fewer than {study.min_annotators} annotators"
-            bind(st.toggle, label, "counted_only", also=_FROM_THE_TOP)
+            _bind(st.toggle, label, "counted_only")
 
 
 def stepper(study: Study, rows: Ints, name: str) -> str | None:

@@ -25,40 +25,22 @@ def control(
     """Draw a widget that shows `value`, and hands a new one to `on_change`."""
     # Setting it in every run would undo a drag or half-typed text. But a widget that is drawn with
     # other options or limits may count as a new one, which starts from its own default.
-    drawn_with = label, rest
-    if (st.session_state.get(key, ...), st.session_state.get(f"{key}.drawn")) != (
-        value,
-        drawn_with,
-    ):
-        st.session_state.update({key: value, f"{key}.drawn": drawn_with})
-    return widget(label, key=key, on_change=lambda: on_change(st.session_state[key]), **rest)
+    drawn_with, state = (label, rest), st.session_state
+    if key not in state or (state[key], state.get(f"{key}.drawn")) != (value, drawn_with):
+        state.update({key: value, f"{key}.drawn": drawn_with})
+    return widget(label, key=key, on_change=lambda: on_change(state[key]), **rest)
 
 
-def bind(
-    widget: Widget, label: str, field: str, *, also: Mapping[str, Any] | None = None, **rest: Any
-) -> Any:
-    """A slider, switch or input for a field of the view. `also` changes along with it."""
+def bind(widget: Widget, label: str, field: str, **rest: Any) -> Any:
+    """A slider, switch or input for a field of the view."""
     value = getattr(session.current().view, field)
     if "min_value" in rest:
         value = min(max(value, rest["min_value"]), rest.get("max_value", math.inf))
-    return control(
-        widget,
-        label,
-        value,
-        lambda new: address.change(**{field: new}, **also or {}),
-        **{"key": field} | rest,
-    )
+    return _for_field(widget, label, field, value, lambda new: new, **rest)
 
 
 def choose(
-    widget: Widget,
-    label: str,
-    field: str,
-    options: Options,
-    *,
-    default: Any = None,
-    also: Mapping[str, Any] | None = None,
-    **rest: Any,
+    widget: Widget, label: str, field: str, options: Options, *, default: Any = None, **rest: Any
 ) -> Any:
     """A choice among options for a field of the view: of several, if the field is a tuple.
 
@@ -75,15 +57,20 @@ def choose(
         shown: Any = [titles[value] for value in held if value in titles]
     else:
         shown = next(titles[value] for value in (held, default, *titles) if value in titles)
-    control(
-        widget,
-        label,
-        shown,
-        lambda new: address.change(**{field: meant(new)}, **also or {}),
-        options=list(values),
-        **{"key": field} | rest,
-    )
+    _for_field(widget, label, field, shown, meant, options=list(values), **rest)
     return meant(shown)
+
+
+def _for_field(
+    widget: Widget, label: str, field: str, shown: Any, meant: Callable[[Any], Any], **rest: Any
+) -> Any:
+    """`key` is the field's name unless given. `also` has other fields to set with each change."""
+    also, key = rest.pop("also", {}), rest.pop("key", field)
+
+    def changed(new: Any) -> None:
+        address.change(**{field: meant(new)}, **also)
+
+    return control(widget, label, shown, changed, key=key, **rest)
 
 
 def tabs(options: Options) -> tuple[Any, DeltaGenerator]:
