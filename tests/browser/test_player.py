@@ -109,7 +109,7 @@ def test_keys_loop_speed_and_spectrogram(page, app):
     assert view(page) == pytest.approx((8.5, 13.5))
     wait_for_media(page, "media.currentTime > 9")
     press(page, "n")
-    assert "at=30.000-31.000" in page.url
+    assert page.url.endswith("at=30-31")
 
     page.get_by_role("button", name="Spectrogram").click()
     expect(page.locator(".sound canvas")).to_have_attribute("data-shows", "spectrogram")
