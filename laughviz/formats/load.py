@@ -11,13 +11,14 @@ from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.assemble import prediction_rows
 from laughviz.formats.durations import with_duration_table, with_one_duration
+from laughviz.formats.gathering import gather
 from laughviz.formats.own_output import Given, is_run, peoples_files
 from laughviz.formats.plan import Plan, read_plan
 from laughviz.formats.questions import OpenQuestions, Urgency
 from laughviz.formats.readers import Library
 from laughviz.formats.reading import Reading
 from laughviz.formats.rows import NoAnnotations
-from laughviz.formats.sources import InputFile, gather
+from laughviz.formats.sources import InputFile
 from laughviz.formats.vocabulary import roles_by_name
 
 

@@ -16,6 +16,7 @@ from laughviz.formats import planning
 from laughviz.formats.assemble import to_corpus
 from laughviz.formats.choosing import chosen_files, chosen_rows
 from laughviz.formats.durations import stated_durations, with_durations
+from laughviz.formats.gathering import extensions
 from laughviz.formats.marks import MarkRows
 from laughviz.formats.origins import Paths
 from laughviz.formats.plan import Group, Plan
@@ -24,7 +25,7 @@ from laughviz.formats.planning.people import is_doubtful
 from laughviz.formats.questions import Answer, OpenQuestions, Question, Urgency
 from laughviz.formats.readers import Content, Library
 from laughviz.formats.rows import NoAnnotations
-from laughviz.formats.sources import InputFile, extensions
+from laughviz.formats.sources import InputFile
 
 _COUNTED_TOPICS = ("times", "unit", "fps")  # their answers differ in the times, not in the counts
 

@@ -15,9 +15,9 @@ import pytest
 
 from laughviz import LaughvizError
 from laughviz.corpus.report import ReportWriter
+from laughviz.formats.gathering import gather_uploads
 from laughviz.formats.load import read_corpus, read_predictions
 from laughviz.formats.plan import ANNOTATOR_RULES, Plan
-from laughviz.formats.sources import gather_uploads
 from laughviz.formats.writers.write import FORMATS, corpus_to_bytes
 from tests.formats.support import random_clips, zipped
 from tests.formats.test_json_layouts import LAYOUTS

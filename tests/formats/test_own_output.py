@@ -8,9 +8,9 @@ import pytest
 import laughviz
 from laughviz import LaughvizError, OpenQuestions, Predictions, Study, load_corpus, load_predictions
 from laughviz.corpus.report import ReportWriter
+from laughviz.formats.gathering import gather_uploads
 from laughviz.formats.load import read_corpus
 from laughviz.formats.plan import Plan
-from laughviz.formats.sources import gather_uploads
 from laughviz.formats.writers.csv_out import predictions_to_csv
 from laughviz.formats.writers.spreadsheet import table_to_csv
 from laughviz.formats.writers.write import corpus_to_bytes

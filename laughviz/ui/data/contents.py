@@ -11,8 +11,8 @@ from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import LoadReport, ReportWriter
 from laughviz.formats.durations import with_duration_table, with_one_duration
+from laughviz.formats.gathering import gather_uploads
 from laughviz.formats.plan import Plan
-from laughviz.formats.sources import gather_uploads
 from laughviz.sections import notes
 from laughviz.ui import blocks, session
 from laughviz.ui.text import escape

@@ -14,13 +14,14 @@ from laughviz.base import limits, wording
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.report import ReportWriter
+from laughviz.formats.gathering import gather, gather_uploads
 from laughviz.formats.load import read_predictions
 from laughviz.formats.names import clip_key
 from laughviz.formats.plan import Plan
 from laughviz.formats.questions import Answer, OpenQuestions, Question
 from laughviz.formats.readers import Library
 from laughviz.formats.reading import Reading
-from laughviz.formats.sources import InputFile, gather, gather_uploads
+from laughviz.formats.sources import InputFile
 from laughviz.formats.writers.csv_out import predictions_to_csv
 from laughviz.project.workspace import Workspace
 from laughviz.scoring.systems import matched_clips

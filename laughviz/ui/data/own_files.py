@@ -15,12 +15,13 @@ from laughviz.base import seal, wording
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import ReportWriter
+from laughviz.formats.gathering import gather, gather_uploads
 from laughviz.formats.load import finished, read_corpus
 from laughviz.formats.plan import FORMAT, Plan
 from laughviz.formats.questions import Answer, Question, Urgency
 from laughviz.formats.readers import Library
 from laughviz.formats.reading import Reading
-from laughviz.formats.sources import InputFile, gather, gather_uploads
+from laughviz.formats.sources import InputFile
 from laughviz.formats.vocabulary import is_media
 from laughviz.project.opening import Opened
 from laughviz.sections.notes import size_of
