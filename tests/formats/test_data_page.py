@@ -112,9 +112,10 @@ def test_a_plan_names_no_file_that_the_visitor_may_not_read(tmp_path, monkeypatc
 
 def test_predictions_are_asked_about_with_the_same_controls():
     app = open_page("data", OPEN)
-    app = upload(app, "Upload predictions", m_csv="clip,start,end\nx,1000,2500\n")
-    assert not workspace(app).systems
+    app = upload(app, "Upload predictions", m_csv="clip,start,end\nx,1000,2500\nx,5,\n")
     app = click(app, "the typical one lasts 1.50 s")
+    assert not workspace(app).systems
+    app = click(app, "Leave")
     assert workspace(app).systems["m"].end.tolist() == [2.5]
     app = upload(app, "Upload predictions", n_csv="clip,start,end\nx,1000,2500\n")
     assert list(workspace(click(app, "Discard")).systems) == ["m"]

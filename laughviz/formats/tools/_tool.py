@@ -112,6 +112,14 @@ def records_in(rows: Rows, columns: Mapping[str, Cells]) -> Iterator[Record]:
         yield filled | {PLACE: rows.place(row), FAULT: rows.faults.get(row)}
 
 
+def under_headings(rows: Rows, headings: Mapping[str, str]) -> Rows:
+    """Give the roles' columns the headings by which the tool's user knows them."""
+    own = {role: headings.get(role, role) for role in rows.roles}
+    rows.columns = {own.get(key, key): cells for key, cells in rows.columns.items()}
+    rows.roles, rows.units = own, {own.get(key, key): unit for key, unit in rows.units.items()}
+    return rows
+
+
 def code_keys(names: Iterable[str]) -> dict[str, str]:
     """The key for each of a tier's codes. A code that stands alone is the label."""
     keys = {name: "label" if name == "label" else attribute(name) for name in names}

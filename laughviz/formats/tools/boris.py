@@ -26,6 +26,7 @@ from laughviz.formats.tools._tool import (
     column_key,
     has_keys,
     records_in,
+    under_headings,
 )
 from laughviz.formats.vocabulary import as_words, file_name, is_media
 
@@ -69,7 +70,8 @@ def _from_json(file: InputFile, project: Any) -> Found:
             event = {"start": time, "subject": subject, "label": code, "modifiers": modifiers}
             events.append(about | event | {PLACE: place, "kind": kind, "comment": comment})
         records += _marks(events) if events else [about]
-    return replace(TOOL.rows(file, records), is_complete=True)
+    rows = replace(TOOL.rows(file, records), is_complete=True)
+    return under_headings(rows, {"clip": "Observation id", "label": "Behavior"})
 
 
 def _from_grid(file: InputFile, grid: Grid) -> Found:
@@ -79,9 +81,10 @@ def _from_grid(file: InputFile, grid: Grid) -> Found:
     rows = table_rows(file, Grid(grid.rows[header:], grid.lines[header:], grid.separator), 0)
     # Before version 8, what describes the observation stands above the events.
     above = {cells[0]: cells[1:2] * len(rows) for cells in grid.rows[:header] if any(cells[1:2])}
-    columns = {_key(name): cells for name, cells in reversed((rows.columns | above).items())}
+    named = rows.columns | above
+    headings = {_key(name): name for name in reversed(named)}
     observations = defaultdict(list)
-    for event in records_in(rows, columns):
+    for event in records_in(rows, {key: named[name] for key, name in headings.items()}):
         given = {k: v for k, v in event.items() if v not in _NOT_GIVEN or k in ("clip", "label")}
         observations[event.get("clip")].append(given)
     records: list[Record] = []
@@ -91,7 +94,7 @@ def _from_grid(file: InputFile, grid: Grid) -> Found:
         played = re.sub(r"player #\d+: ?", "", ";".join(sources)).split(";")
         about = _recording(played, events[0].get("duration", "").partition("|")[0].split(";"))
         records += (mark | about for mark in _marks(events))
-    return records
+    return under_headings(TOOL.rows(file, records), headings)
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -6,7 +6,15 @@ from laughviz.formats.grid import Grid
 from laughviz.formats.sources import InputFile
 from laughviz.formats.tables import table_rows
 from laughviz.formats.times import to_seconds
-from laughviz.formats.tools._tool import OFFSET, Found, Record, Tool, column_key, records_in
+from laughviz.formats.tools._tool import (
+    OFFSET,
+    Found,
+    Record,
+    Tool,
+    column_key,
+    records_in,
+    under_headings,
+)
 from laughviz.formats.vocabulary import as_words
 
 _KEYS = {"begin time s": "start", "end time s": "end", "begin file": "clip", "begin path": "clip"}
@@ -18,7 +26,8 @@ def _read(file: InputFile, grid: Grid) -> Found:
     if not {"selection", "begin time s", "end time s"} <= set(map(as_words, header)):
         return None
     rows = table_rows(file, grid, grid.header)
-    columns = {_KEYS.get(as_words(n), column_key(n)): cells for n, cells in rows.columns.items()}
+    headings = {_KEYS.get(as_words(name), column_key(name)): name for name in rows.columns}
+    columns = {key: rows.columns[name] for key, name in headings.items()}
     # Over a sequence of files the times run on, and the offset counts from each file's start.
     if (own := columns.pop(OFFSET, None)) and "clip" in columns:
         columns[OFFSET] = (to_seconds(columns["start"]) - to_seconds(own)).tolist()
@@ -31,7 +40,7 @@ def _read(file: InputFile, grid: Grid) -> Found:
         selections[key, seen[shown]] = record | selections.get((key, seen[shown]), {})
     repeats = len(rows) - len(selections)
     file.note("Selections repeated for another view, counted once", count=repeats)
-    return selections.values()
+    return under_headings(TOOL.rows(file, list(selections.values())), headings)
 
 
 TOOL = Tool("Raven", from_grid=_read)

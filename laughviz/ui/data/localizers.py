@@ -1,6 +1,6 @@
 """Localizers' predictions for the open corpus: add, rename, download and remove them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -53,19 +53,19 @@ class _Pending:
         (report := ReportWriter()).add(self.report.report())
         return read_predictions(self.files, plan, report)
 
-    def with_outcomes(self, question: Question) -> Question:
-        def tried(answer: Answer) -> Answer:
+    def with_outcomes(self, questions: Sequence[Question]) -> list[Question]:
+        """Each answer is tried beside the first answers to the other questions."""
+
+        def tried(question: Question, answer: Answer) -> Answer:
+            others = (a for other in questions if other is not question for a in other.answers[:1])
             with suppress(LaughvizError):
-                found = self.read(self.answers.plan.with_options(**answer.options))
-                outcome = wording.count(len(found), "interval")
-                if len(found):
-                    outcome += (
-                        f"; the typical one lasts {np.median(found.end - found.start):,.2f} s"
-                    )
-                return replace(answer, outcome=outcome)
+                found = self.read(Answers(self.answers.plan, [*others, answer]).plan)
+                typical = np.median(found.end - found.start) if len(found) else 0
+                count = wording.count(len(found), "interval")
+                return replace(answer, outcome=f"{count}; the typical one lasts {typical:,.2f} s")
             return answer
 
-        return replace(question, answers=tuple(map(tried, question.answers)))
+        return [replace(q, answers=tuple(tried(q, a) for a in q.answers)) for q in questions]
 
 
 def localizers_section() -> None:
@@ -237,7 +237,7 @@ def _try_adding(pending: _Pending) -> None:
     try:
         predictions = pending.read(pending.answers.plan)
     except OpenQuestions as error:
-        pending.questions, pending.error = list(map(pending.with_outcomes, error.questions)), ""
+        pending.questions, pending.error = pending.with_outcomes(error.questions), ""
     except LaughvizError as error:
         pending.questions, pending.error = [], str(error)
     else:

@@ -104,3 +104,11 @@ def test_a_damaged_project_is_refused(tmp_path):
 
 def test_a_behaviour_may_be_called_none(tmp_path):
     assert load(tmp_path, {"a.tsv": tabs(AGGREGATED, "NA|None|1|2")}).labels == ("None",)
+
+
+def test_columns_keep_the_headings_that_boris_gave_them(tmp_path):
+    text = tabs(f"{AGGREGATED}|Media file", "1 Ana|ha|1|2|v.mp4", "2 Ben|ha|3|4|v.mp4")
+    fields = {"annotator": "Observation id:last", "clip": "Media file"}
+    assert marks(load(tmp_path, {"a.tsv": text}, fields=fields)) == {
+        "v.mp4": {"Ana": [(1, 2)], "Ben": [(3, 4)]}
+    }
