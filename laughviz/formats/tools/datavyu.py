@@ -65,7 +65,7 @@ def _saved_cells(file: InputFile, text: str) -> Iterator[Record]:
             tier, is_matrix = _plain(column[1]), column[2] == "MATRIX"
             names = [code.rpartition("|")[0] or code for code in _values(column[3] or "value|")]
             codes, empty = list(code_keys(names).values()), {PLACE: place, "tier": tier}
-        elif tier and line.strip():
+        elif line.strip() and (tier or _CELL.match(line)):
             raise LaughvizError(
                 f"line {place}: this is neither a column nor a cell. Save it again from Datavyu."
             )

@@ -16,7 +16,7 @@ from laughviz.formats.tools._tool import PLACE, UNIT, Found, Record, Tool, attri
 from laughviz.formats.vocabulary import as_name, file_name, is_media
 
 _UPLOAD = re.compile(r"(?:(?<=/upload/)|(?<=^upload/))(?:\d+/)?[0-9a-f]{8}-")
-_HEADER = re.compile(r'^.*?\bannotation_id"?([,;\t])', re.MULTILINE)
+_HEADER = re.compile(r"^(?=.*annotation_id).*?([,;\t])", re.MULTILINE)
 _LABEL_KEYS = {"labels", "timelinelabels", "timeserieslabels"}
 _ANSWER_KEYS = {*_LABEL_KEYS, "choices", "text", "rating", "number", "taxonomy"}
 _TIME_KEYS = {"start", "end", "ranges"}
@@ -50,6 +50,7 @@ def _from_text(file: InputFile, text: str) -> Found:
 
     table = io.StringIO(text[header.start() :])
     cells = pd.read_csv(table, sep=header[1], dtype=str, na_filter=False, index_col=False)
+    cells = cells.rename(columns=str.strip).map(str.strip)
     if not set(cells) >= _MINIMAL:
         return None
     items = [

@@ -116,6 +116,6 @@ def test_frames_count_from_one_at_the_projects_rate(tmp_path):
 def test_a_table_with_more_regions_than_fit_an_ordinary_cell(separator, tmp_path):
     cell = json.dumps([region(n, n + 0.5) for n in range(3000)]).replace('"', '""')
     rows = [["audio", "annotation_id", "annotator", "label", "lead_time"]]
-    rows += [["a.wav", "1", "1", f'"{cell}"', "2"], ["a.wav", "2", "2", "", "2"]]
+    rows += [["a.wav", "1", "1", f'" {cell}"', "2"], ["a.wav", "2", "2", "", "2"]]
     (found,) = marks(load(tmp_path, {"a.csv": "\n".join(map(separator.join, rows))})).values()
     assert (len(found["user 1"]), found["user 2"]) == (3000, [])

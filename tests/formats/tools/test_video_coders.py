@@ -98,3 +98,9 @@ def test_datavyus_text_after_a_spreadsheet_has_padded_it(tmp_path):
 def test_a_via_export_that_was_tidied(tmp_path):
     text = "file_list,temporal_segment_start,temporal_segment_end,metadata\nv.mp4,1,2,laugh\n"
     assert all_marks(load(tmp_path, {"a.csv": text})) == [{"start": 1, "end": 2, "label": "laugh"}]
+
+
+def test_datavyu_cells_under_no_column_are_refused(tmp_path):
+    text = "#4\nlook (MATRIX,true\n00:00:01:000,00:00:02:000,(left)\n"
+    with pytest.raises(LaughvizError, match="line 3"):
+        load(tmp_path, {"a.csv": text})
