@@ -18,7 +18,7 @@ import numpy as np
 from laughviz.base import limits
 from laughviz.base.arrays import Floats, Ints
 from laughviz.base.errors import LaughvizError
-from laughviz.corpus.column import MISSING, Column, encode
+from laughviz.corpus.column import MISSING, Coded, Column, encode
 from laughviz.corpus.model import Annotations, Clips, Corpus, Labels, Marks
 from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
 
@@ -37,7 +37,7 @@ class MarkColumns:
     annotation: Ints
     start: Floats
     end: Floats
-    cells: Mapping[str, Sequence[Any]]
+    cells: Mapping[str, Coded]
     place: Place
 
 
@@ -66,14 +66,20 @@ def build_corpus(
 
 
 def corpus_of_columns(
-    clips: Sequence[Record],
+    names: Sequence[str],
+    duration: Floats,
+    details: Mapping[str, Coded],
     annotators: tuple[str, ...],
     annotations: Annotations,
     marks: MarkColumns,
     report: ReportWriter,
 ) -> Corpus:
-    """Make a Corpus of clip records that hold no annotations, and of those as columns."""
-    table = _clip_table(clips, report, _CLIP_KEYS)
+    """Make a Corpus of clips, annotations and marks that are held as columns."""
+    others = {key: column for key, column in details.items() if key != "media"}
+    media = details["media"].cells() if "media" in details else [None] * len(names)
+    paths = tuple(None if path is None else str(path) for path in media)
+    duration = np.where(duration <= limits.MAX_SECONDS, duration, np.nan)
+    table = Clips(tuple(names), duration, paths, *_fields_and_extras(others, report))
     _refuse_many_pairs(np.bincount(annotations.clip))
     checked = _mark_table(marks, annotations, report)
     return Corpus("corpus", table, annotators, annotations, checked, {}, report.report())
@@ -153,14 +159,20 @@ def _clip_table(clips: Sequence[Record], report: ReportWriter, known: set[str]) 
         )
     media = tuple(clip.get("media") for clip in clips)
     _require(media, {str, type(None)}, named, '"media"', "Give a path under the media folder.")
+    others = {key: Coded.of([clip.get(key) for clip in clips]) for key in _other_keys(clips, known)}
+    return Clips(names, duration, media, *_fields_and_extras(others, report))
+
+
+def _fields_and_extras(
+    given: Mapping[str, Coded], report: ReportWriter
+) -> tuple[dict[str, Column], dict[str, tuple[Any, ...]]]:
     fields, extras = {}, {}
-    for key in _other_keys(clips, known):
-        cells = [clip.get(key) for clip in clips]
-        if set(map(type, cells)) & {list, dict}:
-            extras[key] = tuple(cells)
-        elif (column := _column(key, cells, report)).values:
+    for key in sorted(given):
+        if set(map(type, given[key].values)) & {list, dict}:
+            extras[key] = tuple(given[key].cells())
+        elif (column := _column(key, given[key], report)).values:
             fields[key] = column
-    return Clips(names, duration, media, fields, extras)
+    return fields, extras
 
 
 def _annotation_table(
@@ -215,7 +227,7 @@ def _mark_columns(
     start = _seconds([record.get("start") for record in records], place, '"start"')
     end = _seconds([record.get("end") for record in records], place, '"end"')
     keys = _other_keys(records, {"start", "end"})
-    cells = {key: [record.get(key) for record in records] for key in keys}
+    cells = {key: Coded.of([record.get(key) for record in records]) for key in keys}
     return MarkColumns(annotation, start, end, cells, place)
 
 
@@ -237,10 +249,10 @@ def _mark_table(given: MarkColumns, annotations: Annotations, report: ReportWrit
     if len(points):  # before the columns are made, so that no label exists only for a point
         kept = np.flatnonzero(end > start)
         annotation, start, end = annotation[kept], start[kept], end[kept]
-        cells = {key: [own[row] for row in kept.tolist()] for key, own in cells.items()}
+        cells = {key: own.take(kept) for key, own in cells.items()}
     columns = {key: _column(key, cells[key], report) for key in sorted(cells.keys() - {"label"})}
     attributes = {key: column for key, column in columns.items() if column.values}
-    labels = _labels(cells.get("label") or [None] * len(start), report)
+    labels = _labels(cells.get("label") or Coded([None], np.zeros(len(start), np.int64)), report)
     order = _mark_order(annotation, start, end)
     return Marks(annotation, start, end, labels, attributes).take(order)
 
@@ -265,7 +277,7 @@ def refuse_many_fields(count: int) -> None:
         )
 
 
-def _column(key: str, cells: Sequence[Any], report: ReportWriter) -> Column:
+def _column(key: str, cells: Coded, report: ReportWriter) -> Column:
     column, respelt = encode(cells)
     report.note(
         f"Values of {key!r} given the commonest spelling (case, spaces or invisible characters)",
@@ -275,12 +287,12 @@ def _column(key: str, cells: Sequence[Any], report: ReportWriter) -> Column:
     return column
 
 
-def _labels(cells: Sequence[Any], report: ReportWriter) -> Labels:
-    if not any(issubclass(kind, list | tuple) for kind in set(map(type, cells))):
+def _labels(cells: Coded, report: ReportWriter) -> Labels:
+    if not any(issubclass(kind, list | tuple) for kind in set(map(type, cells.values))):
         column = _column("label", cells, report)
         return Labels(column.codes, tuple((i,) for i in range(len(column.values))), column.values)
-    lists = [cell if isinstance(cell, list | tuple) else [cell] for cell in cells]
-    column = _column("label", list(chain.from_iterable(lists)), report)
+    lists = [cell if isinstance(cell, list | tuple) else [cell] for cell in cells.cells()]
+    column = _column("label", Coded.of(list(chain.from_iterable(lists))), report)
     flat = iter(column.codes.tolist())
     members = [tuple(sorted({next(flat) for _ in given} - {MISSING})) for given in lists]
     sets = tuple(sorted(set(members) - {()}))

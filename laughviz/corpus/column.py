@@ -10,11 +10,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Ints
+from laughviz.base.arrays import Bools, Ints, objects, starts_of
 
 MISSING = -1
 
@@ -80,17 +81,47 @@ class Column:
         return self.values[code] if (code := self.codes[row]) != MISSING else None
 
 
-def encode(cells: Sequence[Any]) -> tuple[Column, dict[str, int]]:
-    """Turn JSON values (None for missing) into a Column, and count the cells respelt, by value.
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """JSON values (None for missing) as a code for each row. Two codes may have equal values."""
 
-    >>> column, respelt = encode(["Both", None, " both", "Both"])
+    values: list[Any]
+    codes: Ints
+
+    @classmethod
+    def of(cls, cells: list[Any]) -> "Coded":
+        return cls(cells, np.arange(len(cells)))
+
+    @classmethod
+    def end_to_end(cls, several: Sequence["Coded"]) -> "Coded":
+        firsts = starts_of(np.array([len(each.values) for each in several]))
+        codes = [each.codes + first for each, first in zip(several, firsts, strict=True)]
+        return cls([value for each in several for value in each.values], np.concatenate(codes))
+
+    def take(self, rows: Ints | Bools) -> "Coded":
+        return Coded(self.values, self.codes[rows])
+
+    def without(self, rows: Bools) -> "Coded":
+        return Coded([*self.values, None], np.where(rows, len(self.values), self.codes))
+
+    def cells(self) -> list[Any]:
+        return list(objects(self.values)[self.codes])
+
+
+def encode(given: Coded) -> tuple[Column, dict[str, int]]:
+    """Turn JSON values into a Column, and count the cells respelt, by value.
+
+    >>> column, respelt = encode(Coded.of(["Both", None, " both", "Both"]))
     >>> column.values, column.codes.tolist(), respelt
     (('Both',), [0, -1, 0, 0], {'Both': 1})
     """
-    keys: Sequence[Hashable] = cells
-    if not set(map(type, cells)) <= {str, type(None)}:
-        keys = [_key(cell) for cell in cells]
-    tally = Counter(keys)
+    keys: Sequence[Hashable] = given.values
+    if not set(map(type, keys)) <= {str, type(None)}:
+        keys = [_key(cell) for cell in keys]
+    uses = np.bincount(given.codes, minlength=len(keys))
+    tally = Counter(compress(keys, uses.tolist()))
+    for row in np.flatnonzero(uses > 1).tolist():
+        tally[keys[row]] += int(uses[row]) - 1
     tally.pop(None, None)
     identity = {key: comparable(_text(key)) for key in tally}
     spellings: dict[str, Counter[Hashable]] = {}
@@ -105,8 +136,7 @@ def encode(cells: Sequence[Any]) -> tuple[Column, dict[str, int]]:
     for key, i in code_of.items():
         if i != MISSING and key != shown[i]:
             respelt[_text(shown[i])] += tally[key]
-    code_of[None] = MISSING
-    codes = np.fromiter(map(code_of.__getitem__, keys), np.int64, len(keys))
+    codes = np.fromiter(map(code_of.get, keys, repeat(MISSING)), np.int64, len(keys))[given.codes]
     stored = tuple(json.loads(key[0]) if isinstance(key, tuple) else key for key in shown)
     return Column(codes, tuple(map(_text, shown)), stored), dict(respelt)
 
@@ -121,6 +151,8 @@ def _key(cell: Any) -> Hashable:
     # Wrapped, so that 1, 1.0 and true stay apart and lists can be counted.
     if cell is None or isinstance(cell, str):
         return cell
+    if type(cell) is int:
+        return (str(cell),)
     return (json.dumps(cell, ensure_ascii=False, sort_keys=True),)
 
 

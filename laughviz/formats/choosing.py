@@ -1,12 +1,11 @@
 """The files and rows that a plan keeps."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
-from laughviz.base.arrays import Bools
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import comparable
 from laughviz.corpus.report import ReportWriter
@@ -17,13 +16,10 @@ from laughviz.formats.plan import Plan, glob
 from laughviz.formats.readers import Content, naming_errors
 from laughviz.formats.rows import TABLE, Rows
 from laughviz.formats.sources import InputFile
-from laughviz.formats.tables import take_rows
-from laughviz.formats.vocabulary import roles_by_name
 from laughviz.formats.writers.bundle import INDEX
 from laughviz.formats.writers.tiers import REVIEW_PREFIX
 
-_REVIEW = "Review tiers of an earlier export left out"
-_REVIEW_FOLDERS = (f"{REVIEW_PREFIX}consensus", f"{REVIEW_PREFIX}disputes")
+_REVIEW = (f"{REVIEW_PREFIX}consensus", f"{REVIEW_PREFIX}disputes")
 
 
 def chosen_files(
@@ -31,117 +27,64 @@ def chosen_files(
 ) -> list[InputFile]:
     names = {file: "/".join(paths.below(file)) for file in files}
     exact = set(names.values()).intersection(plan.exclude)
-    # A glob may give a whole path, the end of one, or a folder.
-    loose = [
-        glob(text.removeprefix("./").rstrip("/")) for text in plan.exclude if text not in exact
-    ]
+    loose = [text.removeprefix("./").rstrip("/") for text in plan.exclude if text not in exact]
     kept = []
     for file in files:
-        depth = len(paths.below(file))
-        if names[file] in exact or (loose and _is_excluded(file, depth, loose)):
+        if names[file] in exact or any(_takes_in(text, file, paths) for text in loose):
             report.note("Files excluded", file.brief)
         elif paths.roles(file) is None and file.path.name != INDEX:
             report.note("Files that match no pattern, left out", file.brief)
-        elif not file.chosen and file.path.parent.name in _REVIEW_FOLDERS:
-            report.note(_REVIEW, file.brief)
+        elif not file.chosen and file.path.parent.name in _REVIEW:
+            report.note("Review tiers of an earlier export left out", file.brief)
         else:
             kept.append(file)
     if files and not kept and (plan.patterns or plan.exclude):
+        example = names[files[0]]
         raise LaughvizError(
-            f"--pattern and --exclude leave no file. The files' paths are like {names[files[0]]!r}."
+            f"--pattern and --exclude leave no file. The paths are like {example!r}."
         )
     return kept
 
 
-def _is_excluded(file: InputFile, depth: int, globs: list[re.Pattern[str]]) -> bool:
-    """A glob without "*" may start above the files' common folder, as a typed path does."""
-    parts = file.path.parts
-    home = len(parts) - depth
-    for each in globs:
-        firsts = range(home if each.pattern.startswith(".*") else 0, len(parts))
-        spans = ((a, b) for a in firsts for b in range(max(a, home) + 1, len(parts) + 1))
-        if any(each.fullmatch("/".join(parts[a:b])) for a, b in spans):
-            return True
-    return False
+def _takes_in(text: str, file: InputFile, paths: Paths) -> bool:
+    """A glob may give any folders of a path or its end, and start further up, as a typed path does."""
+    parts = paths.below(file) if text.startswith("*") else file.path.parts
+    home = len(parts) - len(paths.below(file))
+    spans = (parts[a:b] for a, b in combinations(range(len(parts) + 1), 2) if b > home)
+    return any(glob(text).fullmatch("/".join(span)) for span in spans)
 
 
 def chosen_rows(
     contents: Sequence[Content], plan: Plan, paths: Paths, report: ReportWriter
 ) -> list[Rows]:
-    parts = [rows for content in contents for rows in content.parts]
-    for content in (content for content in contents if content.index is not None):
-        with naming_errors(content.file):
-            parts = native.indexed(content.file, content.index, _without_review(parts, report))
-    parts = _with_empty_lists(_without_review(parts, report))
+    parts = _with_empty_lists([rows for content in contents for rows in content.parts])
     _refuse_unknown(parts, plan)
     has_corpus = any(content.corpus and not content.file.chosen for content in contents)
-    kept = []
+    sheets, kept = [glob(text) for text in plan.exclude if "#" in text], []
     for rows in parts:
-        if rows.part and any(
-            glob(text).fullmatch(paths.names(rows)[-1]) for text in plan.exclude if "#" in text
-        ):
+        is_bare = rows.format == TABLE and set(rows.columns) <= {"clip", "start", "end", "score"}
+        if rows.part and any(sheet.fullmatch(paths.names(rows)[-1]) for sheet in sheets):
             report.note("Sheets excluded", f"{rows.file.brief}, {rows.part}")
-        elif has_corpus and not rows.file.chosen and _is_localizers(rows):
-            report.note(
-                "Tables with no annotator beside a corpus file, left out as predictions",
-                rows.file.brief,
-            )
-        elif (own := _filtered(rows, plan, paths, report)) is not None:
+        elif has_corpus and is_bare and not rows.file.chosen and not rows.file.path.stem.isalpha():
+            what = "Tables with no annotator beside a corpus file, left out as predictions"
+            report.note(what, rows.file.brief)
+        elif len(own := _filtered(rows, plan, paths, report)):
             kept.append(own)
+    for content in (content for content in contents if content.index is not None):
+        with naming_errors(content.file):
+            kept = native.indexed(content.file, content.index, kept)
     return kept
-
-
-def _is_localizers(rows: Rows) -> bool:
-    return (
-        rows.format == TABLE
-        and set(rows.columns) <= {"clip", "start", "end", "score"}
-        and not rows.file.path.stem.isalpha()
-    )
-
-
-def _tier_of(rows: Rows) -> str | None:
-    return rows.roles.get("tier", roles_by_name(rows.columns).get("tier")) or None
-
-
-def _kept(rows: Rows, keep: Bools) -> Rows | None:
-    if not keep.any():
-        return None
-    if not keep.all():
-        take_rows(rows := replace(rows), np.flatnonzero(keep).tolist())
-    return rows
-
-
-def _without_review(parts: Iterable[Rows], report: ReportWriter) -> list[Rows]:
-    kept = []
-    for rows in parts:
-        tiers = rows.columns.get(rows.roles.get("tier", ""), ())
-        review = {tier for tier in set(tiers) if str(tier).startswith(REVIEW_PREFIX)}
-        for tier in sorted(review):
-            report.note(_REVIEW, f"{rows.file.brief}, tier {tier!r}")
-        kept.append(
-            _kept(rows, np.array([tier not in review for tier in tiers])) if review else rows
-        )
-    return [rows for rows in kept if rows is not None]
 
 
 def _with_empty_lists(parts: list[Rows]) -> list[Rows]:
     """An empty file beside files that list clips is somebody's list too, and no clip."""
-    if not any(rows.is_empty for rows in parts):
-        return parts
-    lists = {
-        rows.file.extension: rows
-        for rows in parts
-        if (clip := rows.roles.get("clip") or roles_by_name(rows.columns).get("clip"))
-        and len(set(map(str, rows.columns[clip]))) > 1
-    }
+    listing = (rows for rows in parts if len(set(map(str, rows.cells_of("clip")))) > 1)
+    lists = (
+        {rows.file.extension: rows for rows in listing} if any(p.is_empty for p in parts) else {}
+    )
     return [
         replace(
-            like,
-            file=rows.file,
-            columns=dict.fromkeys(like.columns, (None,)),
-            is_empty=True,
-            place=rows.place,
-            faults={},
+            rows, format=like.format, roles=like.roles, columns=dict.fromkeys(like.columns, (None,))
         )
         if rows.is_empty and (like := lists.get(rows.file.extension))
         else rows
@@ -149,64 +92,55 @@ def _with_empty_lists(parts: list[Rows]) -> list[Rows]:
     ]
 
 
-def _condition(text: str) -> tuple[str, bool, str]:
-    origin, _, value = text.partition("=")
-    return origin.removesuffix("!"), not origin.endswith("!"), comparable(value)
-
-
-def _filtered(rows: Rows, plan: Plan, paths: Paths, report: ReportWriter) -> Rows | None:
-    if not (plan.tiers or plan.rows_where or rows.spare_tiers):
+def _filtered(rows: Rows, plan: Plan, paths: Paths, report: ReportWriter) -> Rows:
+    has_review = not set(_REVIEW).isdisjoint(rows.columns.get(rows.roles.get("tier", ""), ()))
+    if not (plan.tiers or plan.rows_where or rows.spare_tiers or has_review):
         return rows
-    batch, keep = Batch([rows], paths), np.ones(len(rows), dtype=bool)
-    if tier := planned_fields(rows, plan, paths).get("tier") or _tier_of(rows):
-        tiers = batch.names(tier)
-        keep = tiers.where(
-            lambda name: (
-                not name or (name in plan.tiers if plan.tiers else name not in rows.spare_tiers)
+    batch = Batch([rows], paths)
+    tiers = batch.names(planned_fields(rows, plan, paths).get("tier") or rows.column_of("tier"))
+    wanted = set(plan.tiers or tiers.values) - set(() if plan.tiers else rows.spare_tiers)
+    keep = tiers.where(
+        lambda name: not name or (name in wanted and not name.startswith(REVIEW_PREFIX))
+    )
+    for name in tiers.take(~keep).present():
+        place, count = f"{rows.file.brief}, tier {name!r}", int(tiers.where(name.__eq__).sum())
+        if name.startswith(REVIEW_PREFIX):
+            report.note("Review tiers of an earlier export left out", place)
+        else:
+            report.note("Rows on other tiers left out", place, count=count)
+    conditions: dict[tuple[str | None, bool], set[str]] = {}
+    for origin, _, value in (text.partition("=") for text in plan.rows_where):
+        key = spelt(origin.removesuffix("!"), rows.columns), origin.endswith("!")
+        conditions.setdefault(key, set()).add(comparable(value))
+    for (column, is_negated), values in conditions.items():
+        if column:
+            names = batch.names(column).map(comparable)
+            # A row that says "found nothing" has no value in a mark's column.
+            is_blank = ~names.where(bool) & ~batch.names(rows.column_of("start") or "=1").where(
+                bool
             )
-        )
-        for name in tiers.take(~keep).present():
-            count = int(tiers.where(name.__eq__).sum())
+            fits = (names.where(values.__contains__) != is_negated) | (
+                is_blank & (column in rows.columns)
+            )
             report.note(
-                "Rows on other tiers left out", f"{rows.file.brief}, tier {name!r}", count=count
+                f"Rows left out by their {column!r}",
+                rows.file.brief,
+                count=int((keep & ~fits).sum()),
             )
-    conditions: dict[tuple[str, bool], set[str]] = {}
-    for origin, is_wanted, value in map(_condition, plan.rows_where):
-        if own := spelt(origin, rows.columns):
-            conditions.setdefault((own, is_wanted), set()).add(value)
-    for (origin, is_wanted), values in conditions.items():
-        names = batch.names(origin).map(comparable)
-        fits = names.where(values.__contains__) == is_wanted
-        # A row that says "found nothing" has no value for a mark's column.
-        start = rows.columns.get(
-            rows.roles.get("start") or roles_by_name(rows.columns).get("start", ""), [1] * len(rows)
-        )
-        fits |= (
-            names.where(lambda name: not name)
-            & np.array([cell in (None, "") for cell in start])
-            & (origin in rows.columns)
-        )
-        report.note(
-            f"Rows left out by their {origin!r}", rows.file.brief, count=int((keep & ~fits).sum())
-        )
-        keep &= fits
-    return _kept(rows, keep)
+            keep &= fits
+    return rows if keep.all() else rows.take(np.flatnonzero(keep).tolist())
 
 
 def _refuse_unknown(parts: Sequence[Rows], plan: Plan) -> None:
     """A misspelt option must not pass for one that is meant for other files."""
-    layouts = {tuple(rows.columns) for rows in parts}
+    columns = dict.fromkeys(name for rows in parts for name in rows.columns)
     origins = [o for group in plan.groups if group.files == "*" for o in group.fields.values()]
-    for origin in (*origins, *(_condition(text)[0] for text in plan.rows_where)):
-        if parts and all(spelt(origin, columns) is None for columns in layouts):
-            known = ", ".join(
-                list(dict.fromkeys(name for rows in parts for name in rows.columns))[:30]
-            )
-            raise LaughvizError(f"No file has a column or key {origin!r}. They have: {known}.")
-    if plan.tiers and not any("tier" in group.fields for group in plan.groups):
-        tiers = dict.fromkeys(
-            str(t) for rows in parts for t in rows.columns.get(_tier_of(rows) or "", ())
-        )
-        for tier in (tier for tier in plan.tiers if tier not in tiers):
-            known = ", ".join(list(tiers)[:30]) or "none"
-            raise LaughvizError(f"No file has a tier {tier!r}. The tiers are: {known}.")
+    origins += [text.partition("=")[0].removesuffix("!") for text in plan.rows_where]
+    for origin in (origin for origin in origins if spelt(origin, columns) is None):
+        known = ", ".join(list(columns)[:30])
+        raise LaughvizError(f"No file has a column or key {origin!r}. They have: {known}.")
+    tiers = dict.fromkeys(str(t) for rows in parts if plan.tiers for t in rows.cells_of("tier"))
+    is_mapped = any("tier" in group.fields for group in plan.groups)
+    for tier in (tier for tier in plan.tiers if tier not in tiers and not is_mapped):
+        known = ", ".join(list(tiers)[:30]) or "none"
+        raise LaughvizError(f"No file has a tier {tier!r}. The tiers are: {known}.")

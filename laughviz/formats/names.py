@@ -1,83 +1,68 @@
 """What the names of files, folders, tiers and people sound like, and the pieces they have."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from enum import IntEnum
 from functools import lru_cache
 
 from laughviz.corpus.column import comparable
-from laughviz.formats.vocabulary import (
-    PERSON,
-    RECORDING,
-    as_words,
-    file_name,
-    is_media,
-    without_media_extension,
-)
+from laughviz.formats.vocabulary import MEDIA_EXTENSIONS, PERSON, RECORDING, as_words, is_media
 
 SOLE_ANNOTATOR = "annotator"
 SPLITS = {"train", "test", "dev", "val", "valid", "validation", "eval"}
 
 _TITLED = re.compile(
-    rf"(?<![a-z])(?:{PERSON})(?![a-z])|^(?:ann|anno|annot)\W?_?r?\d+$|\w@[a-z\d-]+\.[a-z]{{2}}",
-    re.IGNORECASE,
+    rf"(?i)(?<![a-z])(?:{PERSON})(?![a-z])|^ann(?:ot?)?\W?_?r?\d+$|\w@[a-z\d-]+\.[a-z]{{2}}"
 )
 _CODED = re.compile(r"(?:[AaRr]_?|unnamed )\d\d?")
 _CLIP = re.compile(
-    rf"(?<![a-z])(?:(?:{RECORDING}|rec|ep|vid|take|part|seg|segment|session|scene|track|batch|day"
-    r"|trial|show|meeting|interview)\W?_?\d|(?:train|test|dev|val|valid|validation|eval)(?![a-z]))",
-    re.IGNORECASE,
+    rf"(?i)(?<![a-z])(?:(?:{RECORDING}|rec|ep|vid|take|part|seg|segment|session|scene|track|batch"
+    rf"|day|trial|show|meeting|interview)\W?_?\d|(?:{'|'.join(sorted(SPLITS))})(?![a-z]))"
 )
 _LAYER = re.compile(
-    r"laugh|chuckl|giggl|applau|smil(?!ja)|speech|spch|speak|spk|music|noise|silen|syll|utter"
+    r"(?i)laugh|chuckl|giggl|applau|smil|speech|spch|speak|spk|music|noise|silen|syll|utter"
     r"|transcri|translat|gloss|gesture|gaze|comment|sentence|chunk|marker|ortho|event|default"
-    r"|(?<![a-z])(?:[lr]h|left|right|hands?|head|face|eyes?|mouth|words?|phone(?:me)?s?)(?![a-z])",
-    re.IGNORECASE,
+    r"|(?<![a-z])(?:[lr]h|hands?|head|face|eyes?|mouth|words?|phone(?:me)?s?)(?![a-z])"
 )
 # Words that studies name their conditions, participants and folders with.
 _NOBODY = re.compile(
     r"\b(?:control|baseline|novel|familiar|treat(?:ment|ed)|exp|experiment\w*|condition|group|pilot"
-    r"|pre|post|before|after|early|late|first|second|main|practice|training|front|back|side|top|cam"
-    r"|morning|evening|day|night|high|low|positive|negative|neutral|yes|no|on|off|fe?male|male"
-    r"|mother|father|mum|mom|dad|parent|child|infant|baby|adult|teacher|student|doctor|patient"
-    r"|audio|video|visual|sound|text|all|data(?:set)?|raw|clean(?:ed)?|processed|old|new|copy|backup"
+    r"|pre|post|before|after|first|second|main|practice|training|front|back|left|right|side|top"
+    r"|day|night|high|low|yes|no|on|off|(?:fe)?male|mother|father|parent|child|infant|adult"
+    r"|audio|video|visual|sound|text|data(?:set)?|raw|clean(?:ed)?|processed|old|new|copy|backup"
     r"|results?|out(?:put)?|exports?|annotations?|labels?|marks|files|clips|notes?|summary|sheet"
-    r"|table|template|combined|full|eaf|elan|praat|textgrids?|boris|audacity|csv|txt|json)\b"
+    r"|table|template|full|eaf|elan|praat|textgrids?|boris|audacity|csv|txt|json)\b"
 )
-_PARTICIPANT = re.compile("(?i)participant|speaker|subject|listener|user|animal|actor|channel")
-_SECOND_CODING = re.compile(r"\b(?:rel|reli|reliability|irr|recoded?|double|second|check)\b")
-_POOLED = re.compile(
+# Beside annotators, the first are surely nobody; the second are among names such as A1 and A2.
+POOLED = re.compile(
     r"(?:consensus|majority|merged|matched|clustered|aggregated?|adjudicated|reconciled)\b.*"
     r"|median|mean|average|union|intersection|clusters|ground truth|gold standard"
 )
-_REFERENCE = re.compile(r"(?:\w+ )?gt|(?:gold|reference|ref|original|final)(?: \w+)?")
-_DERIVED = re.compile(
-    r"\b(?:gold\w*|gt|ref|reference|final|truth|groundtruth|master|key|vote[ds]?|voting|avg|agreed"
-    r"|agreement|combined|resolved|consensus|majority|merged?|pooled|overlap|all|both|curated)\b"
-)
-_MACHINE = re.compile(
-    r"\b(?:pred(?:s|icted|ictions?)?|models?|auto(?:mat\w+)?|detect(?:or|ions?)|system|machine"
-    r"|algo(?:rithm)?|classifier|baseline|asr|vad|cnn|birdnet|whisper|hyp(?:othesis)?)\d*\b"
+STANDARD = re.compile(r"(?:\w+ )?gt|(?:gold|reference|ref|original|final)(?: \w+)?")
+_DOUBTFUL = re.compile(
+    rf"^(?:{POOLED.pattern}|{STANDARD.pattern})$|\b(?:gold\w*|reference|\w*truth|master|vot(?:e|ing)"
+    r"|avg|agree(?:d|ment)|combined|resolved|consensus|majority|merged?|pooled|all|both|curated"
+    r"|pred(?:s|icted|ictions?)?|models?|auto(?:mat\w+)?|detect(?:or|ions?)|system|machine"
+    r"|algo(?:rithm)?|classifier|asr|vad|cnn|birdnet|whisper|hyp(?:othesis)?)\d*\b"
 )
 # What people and tools add to a recording's name when they save its annotations.
 _FILE_TAIL = re.compile(
-    r"(?:[._ -]+(?:table\.\d+|selections?|labels?|annotations?|laughter|laughs|events|segments"
-    r"|predictions?|preds?|eaf|textgrid|audacity|birdnet|selection\.table|results))+$",
-    re.IGNORECASE,
+    r"(?i)(?:[._ -]+(?:table\.\d+|selections?|labels?|annotations?|laughter|laughs|events|segments"
+    r"|predictions?|preds?|eaf|textgrid|audacity|birdnet|selection\.table|results))+$"
 )
+_EXTENSION = re.compile(rf"(?im)\.(?:{'|'.join(MEDIA_EXTENSIONS)}) *$")
 # Uploading rewrites these in a file's name. Only between digits do they tell clips apart.
-_IGNORED = re.compile(r"((?<=\d)[ _()\[\]&',]+(?=\d))|[ _()\[\]&',]+")
-_SEPARATORS = "_. ()|#@/:-"
-_WORD = rf"(?:(?i:{PERSON})[_ -]?)?[^_. ()|#@/:-]++"
+_IGNORED = re.compile(r"[ _()\[\]&',]+")
 _GAP = r"[_. ()|#@/:-]"
+_WORD = rf"(?:(?i:{PERSON})[_ -]?)?[^_. ()|#@/:-]++"
 # The pieces of a name that can stand for a role. Each is its pattern's group.
 PIECES = {
     "last": re.compile(rf"(?:^|{_GAP})({_WORD})\)?$"),
     "first": re.compile(rf"^({_WORD})"),
-    **{f"word{n}": re.compile(rf"^(?:{_WORD}{_GAP}+){{{n - 1}}}({_WORD})") for n in range(2, 7)},
+    **{f"word{n}": re.compile(rf"^(?:{_WORD}{_GAP}+){{{n - 1}}}({_WORD})") for n in range(2, 6)},
     "first2": re.compile(rf"^({_WORD}{_GAP}+{_WORD})"),
     "ending": re.compile(r"(?<=\d)([^\W\d_]+)$"),
-    "number": re.compile(r"(\d+)"),
+    "name": re.compile(r"([^/\\]+)$"),
     "repeat": re.compile(
         r"((?<=[ _.(-])(?i:repeat|rep|redo|retest|pass|round)[ _-]?\d?|(?<=\d[ _#-])[2-9]"
         r"|(?<=\d \()[2-9])\)?$"
@@ -86,56 +71,36 @@ PIECES = {
 
 
 class Sound(IntEnum):
-    """How much a set of names sounds like annotators'."""
+    """How much a name sounds like an annotator's."""
 
-    OTHER = 0
+    THING = -1  # take2, speech
+    OTHER = 0  # 408, control
     PERSONAL = 1  # Ana, ben, JM
     CODED = 2  # A1, R2
     TITLED = 3  # rater_2, an e-mail address
 
 
-def sound_of(names: Collection[str]) -> Sound:
-    """That of the least convincing, leaving aside a consensus and the like.
-
-    >>> [sound_of(n).name for n in (["Ana", "gold"], ["A1"], ["coder 2"], ["Ana", "take2"])]
-    ['PERSONAL', 'CODED', 'TITLED', 'OTHER']
-    """
-    sounds = []
-    for name in names:
-        if sound := _sound(name):
-            sounds.append(sound)
-        elif not (is_derived(name) or is_machine(name)):
-            return Sound.OTHER
-    return min(sounds, default=Sound.OTHER)
-
-
 @lru_cache(4096)
-def _sound(name: str) -> Sound:
+def sound_of(name: str) -> Sound:
+    """
+    >>> [sound_of(name).name for name in ("take2", "408", "Ana", "A1", "coder 2")]
+    ['THING', 'OTHER', 'PERSONAL', 'CODED', 'TITLED']
+    """
     # In take1_rater_2 only a piece is the annotator's.
     if _TITLED.search(name) and ("@" in name or len(re.findall(r"\d+", name)) < 2):
         return Sound.TITLED
     if _CODED.fullmatch(name):
         return Sound.CODED
+    if sounds_like_clip(name) or _LAYER.search(name):
+        return Sound.THING
     words = as_words(name)
     is_name = words.replace(" ", "").isalpha() and 1 < len(words) < 30 and words.count(" ") < 3
-    is_other = is_thing(name) or is_derived(name) or is_machine(name)
-    return Sound.PERSONAL if is_name and not is_other else Sound.OTHER
+    return Sound.PERSONAL if is_name and not _NOBODY.search(words) else Sound.OTHER
 
 
 def sounds_like_annotator(name: str) -> bool:
     """Whether the name itself says so, as rater_2 and A1 do and Ana does not."""
-    return _sound(name) >= Sound.CODED
-
-
-def is_thing(name: str) -> bool:
-    """Whether it sounds like a clip, a kind of event, a condition or a folder."""
-    is_other = _NOBODY.search(as_words(name)) or _LAYER.search(name) or sounds_like_clip(name)
-    return bool(is_other) and not _TITLED.search(name)
-
-
-def is_participant(name: str) -> bool:
-    """Whether a tier or column is named for someone in the recording."""
-    return bool(_PARTICIPANT.search(name))
+    return sound_of(name) >= Sound.CODED
 
 
 def sounds_like_clip(name: str) -> bool:
@@ -148,31 +113,12 @@ def layer_kind(name: str) -> str | None:
     >>> layer_kind("Speaker 2"), layer_kind("laughs"), layer_kind("Phong")
     ('speak', 'laugh', None)
     """
-    found = _LAYER.search(name)
-    return found[0].lower() if found else None
+    return found[0].lower() if (found := _LAYER.search(name)) else None
 
 
-def is_second_coding(name: str) -> bool:
-    return bool(_SECOND_CODING.search(as_words(name)))
-
-
-def is_pooled(name: str) -> bool:
-    """Whether the name says that its marks were made from several annotators'."""
-    return bool(_POOLED.fullmatch(as_words(name)))
-
-
-def is_reference(name: str) -> bool:
-    """Among names such as A1 and A2 these are nobody; among Ana and Ben, perhaps a surname."""
-    return bool(_REFERENCE.fullmatch(as_words(name)))
-
-
-def is_derived(name: str) -> bool:
-    """Whether the name could be that of a consensus or a gold standard."""
-    return is_pooled(name) or bool(_DERIVED.search(as_words(name)))
-
-
-def is_machine(name: str) -> bool:
-    return bool(_MACHINE.search(as_words(name)))
+def is_doubtful(name: str) -> bool:
+    """Whether the name could be that of a consensus, a gold standard or a localizer."""
+    return "@" not in name and bool(_DOUBTFUL.search(as_words(name)))
 
 
 def piece(name: str, which: str) -> str:
@@ -181,17 +127,12 @@ def piece(name: str, which: str) -> str:
     >>> [piece("ep_01_rater_2", which) for which in ("last", "but-last", "word2", "but-word2")]
     ['rater_2', 'ep_01', '01', 'ep_rater_2']
     """
-    name = without_media_extension(name)
-    if which == "name":
-        return file_name(name)
-    found = PIECES[which.removeprefix("but-")].search(name)
-    if not which.startswith("but-"):
-        return found[1] if found else ""
-    if not found:
-        return name
-    before, after = name[: found.start(1)].rstrip(_SEPARATORS), name[found.end(1) :]
+    name, is_rest = _EXTENSION.sub("", name), which.startswith("but-")
+    if not (found := PIECES[which.removeprefix("but-")].search(name)):
+        return name if is_rest else ""
+    before, after = name[: found.start(1)].rstrip("_. ()|#@/:-"), name[found.end(1) :]
     rest = before + after.rstrip(")") if before else re.sub(rf"^(?: - |{_GAP})", "", after)
-    return trimmed_stem(rest)
+    return trimmed_stem(rest) if is_rest else found[1]
 
 
 def shared_start(name: str, others: Collection[str]) -> str:
@@ -212,17 +153,22 @@ def trimmed_stem(stem: str) -> str:
     return _FILE_TAIL.sub("", stem) or stem
 
 
-def clip_key(name: str) -> str:
-    """What is the same in all spellings of a clip's name.
+def clip_keys(names: Sequence[str]) -> list[str]:
+    """What is the same in all spellings of each clip's name. They are worked on as one text.
 
-    >>> clip_key("audio/Take 1.wav")
-    'take1'
-    >>> clip_key("take 1 (2).eaf"), clip_key("take_1_2.eaf")
-    ('take1_2.eaf', 'take1_2.eaf')
+    >>> clip_keys(["audio/Take 1.wav", "take 1 (2)", "take_1_2"])
+    ['take1', 'take1_2', 'take1_2']
     """
-    bare = without_media_extension(file_name(name).strip())
-    bare = bare.lower() if bare.isascii() else comparable(bare)
-    return _IGNORED.sub(lambda gap: "_" * bool(gap[1]), bare) or bare
+    text = "\n".join(names)
+    if not text.isascii() or text.count("\n") >= len(names):
+        text = "\n".join(comparable(name).replace("\n", " ") for name in names)
+    text = re.sub(r"(?m)^.*[/\\]", "", text) if "/" in text or "\\" in text else text
+    text = _IGNORED.sub("_", _EXTENSION.sub("", text.lower()))
+    return re.sub(r"_(?:(?!\d)|(?<!\d_))", "", text).split("\n")[: len(names)]
+
+
+def clip_key(name: str) -> str:
+    return clip_keys([name])[0]
 
 
 def person_key(name: str) -> str:

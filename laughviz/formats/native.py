@@ -8,20 +8,15 @@ from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import build_corpus
 from laughviz.corpus.model import Corpus
 from laughviz.formats.jsontext import not_finite
-from laughviz.formats.rows import Rows, as_columns, named_as_roles
+from laughviz.formats.rows import Rows, as_columns
 from laughviz.formats.sources import InputFile
 from laughviz.formats.vocabulary import as_words, meaning
 from laughviz.formats.writers import bundle
-from laughviz.formats.writers.csv_out import looks_of
+from laughviz.formats.writers.csv_out import OWN_ROLES, looks_of
 from laughviz.formats.writers.native import FORMAT, OWN_KEYS, VERSIONS
 from laughviz.formats.writers.tiers import OVERLAP_TIER
 
 CORPUS_FILE = "laughviz"
-
-_ROLES = named_as_roles("clip", "annotator", "start", "end", "label", "round", "outcome") | {
-    "duration": "clip.duration",
-    "media": "clip.media",
-}
 
 
 def is_corpus_file(content: Any) -> bool:
@@ -112,13 +107,13 @@ def _named(rows: Rows, entry: Mapping[str, Any]) -> Rows:
 
 
 def _clip_rows(file: InputFile, corpus: Corpus, metadata: dict[str, Any]) -> Rows:
-    columns = as_columns(list(_records(corpus)), *_ROLES.values())
+    columns = as_columns(list(_records(corpus)), *OWN_ROLES.values())
     return Rows(
         file,
         CORPUS_FILE,
         columns,
         lambda row: f"clip {columns['clip'][row]!r}",
-        dict(_ROLES),
+        dict(OWN_ROLES),
         units=dict.fromkeys(("start", "end", "clip.duration"), "s"),
         is_complete=True,
         is_ours=True,
@@ -133,7 +128,7 @@ def _records(corpus: Corpus) -> Iterator[dict[str, Any]]:
     for row in range(len(corpus.clips)):
         about = prefixed("clip.", corpus.clip_details(row), ()) | {"clip": corpus.clips.names[row]}
         for annotator, round, outcome, marks in looks_of(corpus, row):
-            look = about | {"annotator": annotator, "round": round, "outcome": outcome}
+            look = about | {"annotator": annotator, OWN_ROLES["round"]: round, "outcome": outcome}
             for mark in marks or [{}]:
                 yield look | prefixed("mark.", mark, ("start", "end", "label"))
 

@@ -8,7 +8,6 @@ by `+`.
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -16,11 +15,12 @@ from typing import Any
 import numpy as np
 
 from laughviz.base.arrays import Bools, Ints, starts_of
+from laughviz.formats.coded import Names
 from laughviz.formats.names import PIECES, piece, shared_start, trimmed_stem
 from laughviz.formats.plan import NAME_ROLES, roles_in_path
 from laughviz.formats.rows import Rows
 from laughviz.formats.sources import InputFile
-from laughviz.formats.vocabulary import as_name, as_words
+from laughviz.formats.vocabulary import as_words
 
 POSITION = "path:position"  # of a mark among its clip's
 FILE, SHEET = "path:file", "path:sheet"
@@ -29,80 +29,17 @@ LIST = "list"  # the column that numbers the lists of marks in JSON; "list:2" is
 _PATH = re.compile(
     rf"path:(?:file|sheet|extension|position|folder\d*|[1-9]\d*|{'|'.join(NAME_ROLES)})"
 )
-_PIECES = {"name"} | {but + name for name in (*PIECES, "extra") for but in ("", "but-")}
+_PIECES = {but + name for name in (*PIECES, "extra") for but in ("", "but-")}
 _WORDS = {
-    "": "the same for all",
+    "": "the one that the files are of",
     FILE: "the file's name",
     SHEET: "the sheet",
     POSITION: "the mark's position in its clip",
     "path:folder": "the file's folder",
     **{f":{end}": f"the {end} word" for end in ("first", "last")},
     **{":first2": "the first two words", ":extra": "the added end", ":ending": "the last letters"},
-    **{f":{what}": f"the {what}" for what in ("name", "number", "repeat")},
+    **{f":{what}": f"the {what}" for what in ("name", "repeat")},
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Names:
-    """A name for each row, as a code into `values`. "" is blank."""
-
-    codes: Ints
-    values: list[str]
-
-    @classmethod
-    def of(cls, cells: Sequence[Any]) -> "Names":
-        try:
-            index = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-        except TypeError:  # lists or objects, in JSON
-            return cls.of([str(cell) if isinstance(cell, list | dict) else cell for cell in cells])
-        codes = np.fromiter(map(index.__getitem__, cells), np.int64, len(cells))
-        if all(isinstance(cell, str) for cell in index):
-            return cls(codes, list(index))
-        return cls.of([as_name(cell) or "" for cell in index]).take(codes)
-
-    @classmethod
-    def end_to_end(cls, several: Sequence["Names"]) -> "Names":
-        if len(several) == 1:
-            return several[0]
-        firsts = starts_of(np.array([len(names.values) for names in several]))
-        codes = [names.codes + first for names, first in zip(several, firsts, strict=False)]
-        return cls.of([v for names in several for v in names.values]).take(np.concatenate(codes))
-
-    def take(self, rows: Ints | Bools) -> "Names":
-        return Names(self.codes[rows], self.values)
-
-    def map(self, change: Callable[[str], str]) -> "Names":
-        return Names.of([change(value) for value in self.values]).take(self.codes)
-
-    def where(self, test: Callable[[str], Any]) -> Bools:
-        return np.array([bool(test(value)) for value in self.values], dtype=bool)[self.codes]
-
-    def present(self) -> list[str]:
-        """The names that some row has."""
-        used = np.flatnonzero(np.bincount(self.codes, minlength=len(self.values)))
-        return [name for code in used.tolist() if (name := self.values[code])]
-
-    def joined(self, other: "Names") -> "Names":
-        pairs, codes = np.unique(self.codes * len(other.values) + other.codes, return_inverse=True)
-        halves = (divmod(pair, len(other.values)) for pair in pairs.tolist())
-        texts = ["/".join(filter(None, (self.values[a], other.values[b]))) for a, b in halves]
-        return Names.of(texts).take(codes)
-
-    def __getitem__(self, row: int) -> str:
-        return self.values[self.codes[row]]
-
-
-def group_codes(*columns: Ints) -> Ints:
-    """A code for each combination of codes, below the number of rows if the first's are."""
-    codes = columns[0]
-    for column in (column for column in columns[1:] if column.any()):
-        codes = np.unique(codes * (column.max(initial=0) + 1) + column, return_inverse=True)[1]
-    return codes
-
-
-def first_rows(*columns: Ints) -> Ints:
-    """The first row of each combination of codes."""
-    return np.unique(group_codes(*columns), return_index=True)[1]
 
 
 class Paths:
@@ -213,15 +150,23 @@ class Batch:
     def by_part(self, test: Callable[[Rows], object]) -> Bools:
         return np.array([bool(test(rows)) for rows in self.parts])[self.part_of]
 
+    @property
+    def name(self) -> str:
+        """That of the one file, or of the folder that holds them all."""
+        files = {rows.file for rows in self.parts}
+        return files.pop().path.stem if len(files) == 1 else self.paths.home
+
+    def locate(self, row: int) -> tuple[Rows, int]:
+        return self.parts[part := self.part_of[row]], int(row - self.first_row[part])
+
     def place(self, row: int, *, brief: bool = False) -> str:
-        rows = self.parts[part := self.part_of[row]]
-        within = rows.place(int(row - self.first_row[part]))
+        rows, own = self.locate(row)
+        within = rows.place(own)
         return f"{rows.file.brief}, {within}" if brief else f"{rows.file.name}: {within}"
 
     def cells(self, origin: str) -> Sequence[Any]:
         if origin not in self.columns:
-            names = self.names(origin)
-            return list(map(names.values.__getitem__, names.codes.tolist()))
+            return self.names(origin)
         each = [rows.columns.get(origin) or [None] * len(rows) for rows in self.parts]
         return each[0] if len(each) == 1 else list(chain.from_iterable(each))
 

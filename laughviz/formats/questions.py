@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import Any
 
 from laughviz.base.errors import LaughvizError
+from laughviz.formats.rows import Rows
 
 _FLAGS = {
     "fields": "field",
@@ -63,6 +64,7 @@ class Question:
     otherwise: str = ""  # what to do on the command line if no answer fits
     details: tuple[str, ...] = ()  # the bad rows
     urgency: Urgency = Urgency.ALWAYS
+    about: tuple[Rows, ...] = ()  # those whose times it is about
 
 
 class OpenQuestions(LaughvizError):

@@ -17,10 +17,11 @@ from laughviz.formats.grid import Grid, text_grid, workbook_grids
 from laughviz.formats.jsontext import parse_json
 from laughviz.formats.rows import Cells, NoAnnotations, Rows, named_as_roles
 from laughviz.formats.sources import InputFile
-from laughviz.formats.tables import read_table
+from laughviz.formats.tables import read_regular_table, read_table
 from laughviz.formats.tools import all_tools
 from laughviz.formats.writers.bundle import INDEX
 
+_LONG_TEXT, _HEAD = 2**18, 2**13  # characters
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{\]])')
 # Signs that a file began as our export, whose tiers are annotators.
 _EXPORTED = re.compile(r'"laughviz-consensus"|AUTHOR="laughviz|laughviz:[\w-]+')
@@ -112,6 +113,17 @@ def _parsed(file: InputFile, encoding: str | None) -> Content:
         return _from_json(file, text)
     if text[:2000].count("\0") > 10:
         raise NoAnnotations("it is not text, nor an XLSX workbook. Save it as CSV or XLSX.")
+    if len(text) > _LONG_TEXT and "\n" in text[:_HEAD]:
+        head = text_grid(text[: text.rfind("\n", 0, _HEAD)])
+        trial = replace(file, report=ReportWriter())
+        is_free = (
+            head.header == 0
+            and head.lines[0] == 1
+            and head.separator != " "
+            and _claimed("from_grid", trial, head) is None
+        )
+        if is_free and (rows := read_regular_table(file, text, head)):
+            return Content(file, [rows])
     return Content(file, _from_grid(file, text_grid(text)))
 
 

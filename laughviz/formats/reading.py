@@ -18,16 +18,14 @@ from laughviz.formats.choosing import chosen_files, chosen_rows
 from laughviz.formats.durations import stated_durations, with_durations
 from laughviz.formats.gathering import extensions
 from laughviz.formats.marks import MarkRows
+from laughviz.formats.names import is_doubtful
 from laughviz.formats.origins import Paths
 from laughviz.formats.plan import Group, Plan
 from laughviz.formats.planning.draft import Draft
-from laughviz.formats.planning.people import is_doubtful
 from laughviz.formats.questions import Answer, OpenQuestions, Question, Urgency
 from laughviz.formats.readers import Content, Library
 from laughviz.formats.rows import NoAnnotations
 from laughviz.formats.sources import InputFile
-
-_COUNTED_TOPICS = ("times", "unit", "fps")  # their answers differ in the times, not in the counts
 
 
 @dataclass(frozen=True)
@@ -126,13 +124,11 @@ class Reading:
                 f"{draft.subject(draft.groups)}: it has no annotations. Give the files of marks."
             )
         metadata = _metadata([part.metadata for part in draft.parts])
-        files = {part.file for part in rows.batch.parts}
-        own = files.pop().path.stem if len(files) == 1 else self.paths.home
-        name = str(self.given.name or metadata.pop("name", None) or own or "corpus")
-        metadata.pop("name", None)
+        name = metadata.pop("name", None)
+        name = str(self.given.name or name or rows.batch.name or "corpus")
         report = ReportWriter()
         report.add(draft.report.report())
-        corpus = to_corpus(rows, name, metadata, report)
+        corpus = replace(to_corpus(rows, report), name=name, metadata=metadata)
         return (
             with_durations(corpus, stated_durations(draft.listings, draft.plan))
             if draft.listings
@@ -178,7 +174,7 @@ class Reading:
     def questions(self, urgency: Urgency = Urgency.TO_MEASURE) -> list[Question]:
         """The same with their outcomes, each of which takes a reading of its own."""
         return [
-            replace(q, answers=tuple(filter(None, (self._tried(a, q.topic) for a in q.answers))))
+            replace(q, answers=tuple(filter(None, (self._tried(a, q) for a in q.answers))))
             for q in self.open(urgency)
         ]
 
@@ -189,32 +185,40 @@ class Reading:
         if self.open(urgency):
             raise OpenQuestions(self.questions(urgency))
 
-    def _tried(self, answer: Answer, topic: str) -> Answer | None:
+    def _tried(self, answer: Answer, question: Question) -> Answer | None:
+        """The answer with its outcome, or None if it leads to no corpus."""
+        reading, files = self.answered(**answer.options), {rows.file for rows in question.about}
         try:
-            corpus = self.answered(**answer.options).corpus
+            corpus, rows = reading.corpus, reading.settled[1]
         except LaughvizError:
             return None
-        return replace(answer, outcome=outcome(corpus, with_times=topic in _COUNTED_TOPICS))
-
-
-def outcome(corpus: Corpus, *, with_times: bool = False) -> str:
-    """Such as "2 annotators, 3 clips, 18 marks: Ana, Ben"."""
-    people, marks = sorted(corpus.annotators, key=natural_key), corpus.marks
-    sizes = {"annotator": len(people), "clip": len(corpus.clips), "mark": len(marks)}
-    text = ", ".join(wording.count(size, thing) for thing, size in sizes.items())
-    if with_times and len(marks):
-        typical, last = np.median(marks.end - marks.start), marks.end.max()
-        return (
-            f"{text}; the typical mark lasts {typical:,.2f} s, and the last ends at {last:,.1f} s"
+        is_own = (
+            rows.batch.by_part(lambda part: part.file in files)
+            & rows.is_look
+            & (rows.end > rows.start)
         )
-    text += f": {', '.join(people[:4])}{', …' * (len(people) > 4)}"
-    shared, silent = (
-        (corpus.annotators_per_clip > 1).sum(),
-        (corpus.marks_per_annotation == 0).sum(),
-    )
-    text += f"; on {', '.join(corpus.clips.names[:2])}{', …' * (len(corpus.clips) > 2)}"
-    text += f"; {shared:,} coded twice or more" if len(people) > 1 else ""
-    return text + (f"; {silent:,} × found nothing" if silent else "")
+        if not is_own.any():
+            return replace(answer, outcome=outcome(corpus))
+        typical, last = np.median((rows.end - rows.start)[is_own]), rows.end[is_own].max()
+        marks = wording.count(is_own.sum(), "mark")
+        return replace(
+            answer, outcome=f"{marks}, typically {typical:,.3g} s long, up to {last:,.1f} s"
+        )
+
+
+def outcome(corpus: Corpus) -> str:
+    """Such as "2 annotators, 3 clips, 18 marks: Ana, Ben"."""
+    people, clips = sorted(corpus.annotators, key=natural_key), corpus.clips.names
+    sizes = {"annotator": len(people), "clip": len(clips), "mark": len(corpus.marks)}
+    text = ", ".join(wording.count(size, thing) for thing, size in sizes.items())
+    text += f": {', '.join(people[:4])}{', …' * bool(people[4:])}"
+    text += f"; on {', '.join(clips[:2])}{', …' * bool(clips[2:])}"
+    counts = {
+        "coded twice or more": (corpus.annotators_per_clip > 1).sum(),
+        "× found nothing": (corpus.marks_per_annotation == 0).sum(),
+        "points left out": sum(note.count for note in corpus.report if "no length" in note.what),
+    }
+    return text + "".join(f"; {count:,} {what}" for what, count in counts.items() if count)
 
 
 def _metadata(each: Sequence[dict[str, Any]]) -> dict[str, Any]:

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import refuse_many_fields
 from laughviz.formats.sources import InputFile
+from laughviz.formats.vocabulary import roles_by_name
 
 JSON, TABLE = "JSON", "Table"  # the formats that are nobody's but their author's
 
@@ -45,6 +46,21 @@ class Rows:
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
+
+    def column_of(self, role: str) -> str:
+        """The one that the format or its heading gives this role, or ""."""
+        return self.roles.get(role, roles_by_name(self.columns).get(role, ""))
+
+    def cells_of(self, role: str) -> Cells:
+        return self.columns.get(self.column_of(role), ())
+
+    def take(self, kept: Sequence[int]) -> "Rows":
+        """These rows, in this order. One may be taken twice."""
+        columns = {name: list(map(list(c).__getitem__, kept)) for name, c in self.columns.items()}
+        faults = {new: self.faults[old] for new, old in enumerate(kept) if old in self.faults}
+        return replace(
+            self, columns=columns, place=lambda row: self.place(kept[row]), faults=faults
+        )
 
 
 class NoAnnotations(LaughvizError):

@@ -4,24 +4,22 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
+import numpy as np
+
+from laughviz.formats.coded import Names
 from laughviz.formats.grid import UNSAVED, Grid, has_times, names_times
-from laughviz.formats.rows import TABLE, Cells, NoAnnotations, Rows, named_as_roles, numbered_apart
+from laughviz.formats.rows import TABLE, Cells, NoAnnotations, Rows, numbered_apart
 from laughviz.formats.sources import InputFile
 from laughviz.formats.times import is_blank, is_time
-from laughviz.formats.vocabulary import is_media, meaning, roles_by_name
-from laughviz.formats.writers.csv_out import OWN_COLUMNS, ROUND_COLUMN
-from laughviz.formats.writers.spreadsheet import KIND_COLUMN
+from laughviz.formats.vocabulary import is_media, meaning
+from laughviz.formats.writers.csv_out import OWN_COLUMNS, OWN_ROLES
+from laughviz.formats.writers.spreadsheet import KIND_COLUMN, unguard
 
 HEADING = "heading"  # the column that says which of a wide table's pairs of times a row was
 
 _TOTAL = re.compile(r"(?:(?:grand |sub)?totals?|sum|mean|average) ?:?", re.IGNORECASE)
 _REMARK = re.compile(r"#[#\s]|#$|```|//")
 _NUMBERED = re.compile(r"(?:(?:laugh(?:ter)?|event|segment|mark)? ?\d+)?")
-_OWN_ROLES = named_as_roles("clip", "annotator", "start", "end", "label", "outcome") | {
-    "duration": "clip.duration",
-    "media": "clip.media",
-    "round": ROUND_COLUMN,
-}
 
 
 def table_rows(file: InputFile, grid: Grid, header: int | None, format: str = TABLE) -> Rows:
@@ -53,29 +51,62 @@ def table_rows(file: InputFile, grid: Grid, header: int | None, format: str = TA
     return rows
 
 
-def take_rows(rows: Rows, kept: Sequence[int]) -> None:
-    """Keep these rows, in this order. One may be taken twice."""
-    place, faults = rows.place, rows.faults
-    rows.columns = {name: [cells[row] for row in kept] for name, cells in rows.columns.items()}
-    rows.place = lambda row: place(kept[row])
-    rows.faults = {new: faults[old] for new, old in enumerate(kept) if old in faults}
-
-
 def read_table(file: InputFile, grid: Grid) -> Rows:
     """A table in nobody's layout but its author's."""
     if grid.header is None:
         return _without_header(file, grid)
-    rows = table_rows(file, grid, grid.header)
+    above = grid.rows[grid.header - 1] if grid.header else []
+    return _tidied(table_rows(file, grid, grid.header), above)
+
+
+def read_regular_table(file: InputFile, text: str, head: Grid) -> Rows | None:
+    """The same, far quicker, for a long table that has nothing but full rows under its header."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    names = numbered_apart([name.lstrip("# ") or str(n) for n, name in enumerate(head.rows[0], 1)])
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(text.encode(errors="replace")),
+            csv.ReadOptions(skip_rows=1, column_names=names, use_threads=False, block_size=2**29),
+            csv.ParseOptions(delimiter=head.separator, ignore_empty_lines=False),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = {}
+    for name, column in zip(names, (column.chunk(0) for column in table.columns), strict=True):
+        own = Names(np.from_dlpack(column.indices).astype(np.int64), column.dictionary.to_pylist())
+        joined = "\0".join(["", *own.values, ""])
+        if "\n" in joined or '\0 "' in joined:
+            return None
+        columns[name] = own.map(unguard) if re.search(r"\0(?:['\s]|(?<=\s\0))", joined) else own
+    firsts = "\n".join(columns[names[0]].values)
+    if re.search(
+        rf"(?im)^(?:{_REMARK.pattern}|(?:{_TOTAL.pattern}|{re.escape(names[0])}|)$)", firsts
+    ):
+        return None
+    return _tidied(Rows(file, TABLE, dict(columns), lambda row: f"line {row + 2}"), [])
+
+
+def _tidied(rows: Rows, above: list[str]) -> Rows:
+    over = dict(zip(rows.columns, above, strict=False))
     rows.columns.pop(KIND_COLUMN, None)
-    roles = roles_by_name(rows.columns)
     if "1" in rows.columns and all(map(str.isdecimal, rows.columns["1"])):
         del rows.columns["1"]  # row numbers, as pandas and R write them
-    if "start" in roles and len(rows):
-        _take_units(rows, roles["start"])
-        _take_own_columns(rows)
-        _fill_down(rows, roles)
-        _lengthen(rows, grid.rows[grid.header - 1] if grid.header else [], grid.rows[grid.header])
-    return rows
+    if not rows.column_of("start") or not len(rows):
+        return rows
+    first = {name: cells[0] for name, cells in rows.columns.items()}
+    if meaning(first[rows.column_of("start")]).unit and not any(map(is_time, first.values())):
+        rows.units = {name: unit for name, cell in first.items() if (unit := meaning(cell).unit)}
+        rows = rows.take(range(1, len(rows)))  # it was a second row of headings
+    _take_own_columns(rows)
+    if rows.is_ours:
+        return rows
+    _fill_down(rows)
+    return _lengthened(rows, {} if names_times(above) else over)
 
 
 def _added_rows(file: InputFile, grid: Grid, header: int | None) -> set[int]:
@@ -127,90 +158,65 @@ def _has_adjacent_times(cells: list[str]) -> bool:
     return any(map(has_times, pairwise(cells)))
 
 
-def _take_units(rows: Rows, start: str) -> None:
-    """A second row of headings may give the units."""
-    first = {name: cells[0] for name, cells in rows.columns.items()}
-    if meaning(first[start]).unit and not any(map(is_time, first.values())):
-        rows.units = {name: unit for name, cell in first.items() if (unit := meaning(cell).unit)}
-        take_rows(rows, range(1, len(rows)))
-
-
 def _take_own_columns(rows: Rows) -> None:
     """The columns that `csv_out` adds. With them, times are known to be in seconds."""
-    names = set(rows.columns)
     for name, allowed in OWN_COLUMNS.items():
-        if name not in names or not {""} < {"", *map(str.lower, set(rows.columns[name]))} <= {
-            "",
-            *allowed,
-        }:
+        values = {value.lower() for value in Names.of(rows.columns.get(name, ())).present()}
+        if not values or not values <= allowed:
             continue
         rows.units = dict.fromkeys(("start", "end", "clip.duration"), "s") | rows.units
         if name == "outcome":
             rows.is_ours = rows.is_complete = True
-            rows.roles = {role: column for role, column in _OWN_ROLES.items() if column in names}
+            rows.roles = {role: own for role, own in OWN_ROLES.items() if own in rows.columns}
         else:
-            rows.metadata[name] = True
-            del rows.columns[name]
+            rows.metadata[name] = bool(rows.columns.pop(name))
 
 
-def _fill_down(rows: Rows, roles: dict[str, str]) -> None:
+def _fill_down(rows: Rows) -> None:
     """Names that are written only where they change, as in merged cells, go on every row."""
     changes: set[int] = set()
-    for role in ("clip", "annotator") if not rows.is_ours else ():
-        cells = list(rows.columns.get(roles.get(role, ""), ()))
-        if not cells or (
-            all(cells)
-            and (role == "annotator" or all(rows.columns.get(roles.get("annotator", ""), ())))
-        ):
-            continue
+    has_blanks = any("" in Names.of(rows.cells_of(role)).values for role in ("clip", "annotator"))
+    for role in ("clip", "annotator") if has_blanks else ():
+        cells = list(rows.cells_of(role))
         named = list(pairwise((row, cell) for row, cell in enumerate(cells) if cell))
-        starts = rows.columns[roles["start"]]
-        gaps = sum(not cell and is_time(start) for cell, start in zip(cells, starts, strict=True))
+        starts = zip(cells, rows.cells_of("start"), strict=False)
+        gaps = sum(not cell and is_time(start) for cell, start in starts)
         if gaps > 1 and all(a != b or row in changes for (_, a), (row, b) in named):
             for row in range(1, len(cells)):
                 if not cells[row] and cells[row - 1] and row not in changes:
                     cells[row] = cells[row - 1]
                     rows.file.note(f"Rows with no {role}, given the one above", rows.place(row))
-            rows.columns[roles[role]] = cells
+            rows.columns[rows.column_of(role)] = cells
         changes = {row for (_, a), (row, b) in named if a != b}
 
 
-def _lengthen(rows: Rows, above: list[str], header: list[str]) -> None:
+def _lengthened(rows: Rows, over: dict[str, str]) -> Rows:
     """Give each pair of times in a wide table a row of its own, with the pair's heading."""
-    names = list(rows.columns)
-    over = dict(
-        zip(names, above[header.index(names[0]) if names[0] in header else 0 :], strict=False)
+    unit = meaning(rows.column_of("start")).unit
+    edges = {(m.role, m.rest): n for n in rows.columns if (m := meaning(n)).unit == unit}
+    rests = [rest for role, rest in edges if role == "start" and ("end", rest) in edges]
+    numbered = list(filter(_NUMBERED.fullmatch, rests))
+    rests = numbered or [rest for rest in rests if rest not in ("clip", "window", "video")]
+    if len(rests) < 2:
+        return rows
+    starts = [edges["start", rest] for rest in rests]
+    headings = (
+        [over.get(n, "") for n in starts] if numbered else list(map(_spelt_as_in, starts, rests))
     )
-    unit = meaning(roles_by_name(names)["start"]).unit
-    starts, ends = (
-        {meaning(n).rest: n for n in names if (meaning(n).role, meaning(n).unit) == (edge, unit)}
-        for edge in ("start", "end")
-    )
-    pairs = {r: (starts[r], ends[r]) for r in starts if r in ends}
-    numbered = [rest for rest in pairs if _NUMBERED.fullmatch(rest)]
-    named = [rest for rest in pairs if rest not in ("clip", "window", "video")]
-    pairs = {rest: pairs[rest] for rest in numbered or named}
-    if len(pairs) < 2 or rows.is_ours:
-        return
-    headings = [
-        over.get(start, "") if numbered else _spelt_as_in(start, rest)
-        for rest, (start, _) in pairs.items()
-    ]
-    has_headings = all(headings) and len(set(headings)) == len(headings) and not names_times(above)
-    times = [[rows.columns.pop(name) for name in pair] for pair in pairs.values()]
+    has_headings = all(headings) and len(set(headings)) == len(headings)
+    times = [[list(rows.columns.pop(edges[edge, r])) for edge in ("start", "end")] for r in rests]
     taken = [
         (row, pair)
         for row in range(len(times[0][0]))
         for pair, (start, end) in enumerate(times)
         if has_headings or not pair or not (is_blank(start[row]) and is_blank(end[row]))
     ]
-    take_rows(rows, [row for row, _ in taken])
+    rows = rows.take([row for row, _ in taken])
     for side, edge in enumerate(("start", "end")):
-        rows.columns[edge] = [times[pair][side][row] for row, pair in taken]
-        rows.roles[edge] = edge
+        rows.columns[edge], rows.roles[edge] = [times[pair][side][row] for row, pair in taken], edge
         rows.units |= {edge: unit} if unit else {}
-    if has_headings:
-        rows.columns[HEADING] = [headings[pair] for _, pair in taken]
+    rows.columns |= {HEADING: [headings[pair] for _, pair in taken]} if has_headings else {}
+    return rows
 
 
 def _spelt_as_in(name: str, words: str) -> str:

@@ -14,10 +14,10 @@ import numpy as np
 
 from laughviz.base.arrays import Floats
 from laughviz.base.errors import LaughvizError
+from laughviz.formats.coded import Names
 
 FRAMES = "frames"
-# "min.sec" is 1.30 for a minute and a half, as people type it where a spreadsheet spoils colons.
-UNITS = ("s", "ms", FRAMES, "min", "min.sec")
+UNITS = ("s", "ms", FRAMES, "min")
 
 _BLANKS = {"", "na", "n/a", "nan", "none", "null", "<na>", "-", "–", "—"}
 _NOTHING = re.compile(r"no[ _]?(?:laugh(?:ter|s)?|events?)|none|nothing", re.IGNORECASE)
@@ -26,13 +26,9 @@ _TIME = re.compile(
     r"(?:[.,](?P<fraction>\d+)|:(?P<millis>\d{3}))?"
     r"|(?P<number>(?:\d[\d.,' ]{0,40}|[.,]\d{1,40})(?:e[+-]?\d{1,3})?)(?P<unit>ms|s|secs?)?)"
 )
+_FULL_CLOCK = re.compile(r"(?ma)^(\d{1,6}):([0-5]\d):([0-5]\d)[.,:](\d{3})$")
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ".,"}
-_PER_SECOND = {"s": 1.0, "ms": 1000.0, "min": 1 / 60, "min.sec": 1 / 60}
-
-
-class NeedsFrameRate(LaughvizError):
-    def __init__(self) -> None:
-        super().__init__("its times count frames or samples, and it does not give their rate.")
+_PER_SECOND = {"s": 1.0, "ms": 1000.0, "min": 1 / 60}
 
 
 def is_blank(cell: Any) -> bool:
@@ -70,6 +66,8 @@ def to_seconds(
     """
     if (numbers := as_numbers(cells, unit)) is not None:
         return numbers / per_second(unit, fps) if len(cells) else numbers
+    if len(clocks := _FULL_CLOCK.findall("\n".join(map(str, cells)))) == len(cells):
+        return np.array(clocks, dtype=np.int64) @ np.array([3_600_000, 60_000, 1000, 1]) / 1000
     decimal = _decimal_mark(
         {c.strip().lstrip("+-") for c in (*cells, *beside) if isinstance(c, str)}, unit
     )
@@ -82,8 +80,10 @@ def to_seconds(
 
 def as_numbers(cells: Sequence[Any], unit: str = "s") -> Floats | None:
     """The cells, if all are blank or numbers that no locale or unit would read otherwise."""
+    if isinstance(cells, Names):
+        return None if (numbers := as_numbers(cells.values, unit)) is None else numbers[cells.codes]
     kinds = set(map(type, cells))
-    if unit == "min.sec" or not kinds <= {str, int, float, type(None)}:
+    if not kinds <= {str, int, float, type(None)}:
         return None
     if str in kinds:
         cells = [None if cell == "" else cell for cell in cells] if "" in cells else cells
@@ -98,7 +98,7 @@ def as_numbers(cells: Sequence[Any], unit: str = "s") -> Floats | None:
 
 def per_second(unit: str, fps: float | None = None) -> float:
     if unit == FRAMES and not fps:
-        raise NeedsFrameRate
+        raise LaughvizError("its times count frames. Give their rate with --fps.")
     return _PER_SECOND.get(unit) or fps or 1.0
 
 
@@ -123,8 +123,6 @@ def _seconds(cell: Any, decimal: str, unit: str, fps: float | None) -> float:
     number = _number(found["number"].strip(), decimal)
     if found["unit"]:
         unit = "ms" if found["unit"] == "ms" else "s"
-    if unit == "min.sec":
-        return sign * round(60 * int(number) + 100 * (number % 1), 6)
     return sign * number / per_second(unit, fps)
 
 

@@ -13,10 +13,11 @@ import numpy as np
 
 from laughviz.base import limits
 from laughviz.base.arrays import objects
+from laughviz.formats.coded import Names
 from laughviz.formats.flatten import forms
 from laughviz.formats.flatten.forms import kind_of
 from laughviz.formats.flatten.walk import Column, Level, Walk
-from laughviz.formats.origins import LIST, Names
+from laughviz.formats.origins import LIST
 from laughviz.formats.rows import JSON, NoAnnotations, Rows
 from laughviz.formats.sources import InputFile
 from laughviz.formats.vocabulary import as_words, is_media, meaning, roles_by_name
@@ -195,7 +196,8 @@ def _rows(file: InputFile, main: Level, blanks: list[Level]) -> Rows:
                 len(set(map(str, zip(cells, clips, strict=True)))) >= len(main.values)
                 or "id" not in name
             )
-            roles |= {} if name in marks_own and is_serial else {"round": name}
+            is_unowned = "id" in name and "annotator" not in roles and not keys
+            roles |= {} if (name in marks_own and is_serial) or is_unowned else {"round": name}
         elif name not in main.columns and any(is_media(str(cell)) for cell in cells[:20]):
             roles.setdefault("media", name)
         elif (

@@ -14,10 +14,11 @@ import numpy as np
 
 from laughviz.base.arrays import Bools, Ints, Objects, expand, objects
 from laughviz.corpus.build import refuse_many_fields
+from laughviz.formats.coded import Names
 from laughviz.formats.flatten import forms
 from laughviz.formats.flatten.forms import IsMark, is_nested, kind_of, leads_to
 from laughviz.formats.names import sounds_like_annotator
-from laughviz.formats.origins import LIST, Names
+from laughviz.formats.origins import LIST
 from laughviz.formats.times import says_nothing
 from laughviz.formats.vocabulary import meaning
 

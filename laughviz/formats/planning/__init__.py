@@ -21,5 +21,4 @@ def complete(draft: Draft) -> MarkRows:
         people.settle_references(draft, rows)
         people.ask_about_missing(draft, rows)
     people.ask_about_bad_rows(draft, rows)
-    rows.plan = draft.plan
     return rows

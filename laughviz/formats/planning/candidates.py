@@ -9,10 +9,10 @@ import numpy as np
 
 from laughviz.base.arrays import count_by
 from laughviz.formats import names as naming
-from laughviz.formats.marks import Mapped
-from laughviz.formats.names import Sound, clip_key, layer_kind, sound_of, sounds_like_annotator
-from laughviz.formats.origins import FILE, LIST, SHEET, Batch, Names, first_rows, group_codes
-from laughviz.formats.planning.overlap import could_name, is_attribute
+from laughviz.formats.coded import Names, first_rows, group_codes
+from laughviz.formats.marks import Mapped, names_of
+from laughviz.formats.names import Sound, clip_keys, sound_of, sounds_like_annotator
+from laughviz.formats.origins import FILE, LIST, SHEET, Batch
 from laughviz.formats.tables import HEADING
 from laughviz.formats.times import to_seconds
 from laughviz.formats.vocabulary import as_words, file_name
@@ -20,17 +20,12 @@ from laughviz.formats.vocabulary import as_words, file_name
 SINGLE = f"={naming.SOLE_ANNOTATOR}"
 
 _PERSON_PIECES = ("last", "first", "extra", "ending", "word2", "word3", "word4", "word5")
-_CLIP_PIECES = (
-    "name",
-    "but-last",
-    "but-first",
-    "but-extra",
-    "but-ending",
-    "first2",
-    "first",
-    "number",
+_CLIP_PIECES = ("name", "but-last", "but-first", "but-extra", "first2", "first")
+# Headings that describe a mark, and so name no annotator or clip.
+_ATTRIBUTE = re.compile(
+    r"\b(?:intensity|source|speaker|channel|comments?|notes?|score|confidence|language"
+    r"|split|modifiers?|category|type|quality|freq|hz|fps|dur|duration|length)\b"
 )
-_ROUND = re.compile(r"(?:round|pass) ?\d+")
 
 
 @dataclass(frozen=True)
@@ -41,7 +36,6 @@ class Layout:
     clip: str
     people: tuple[str, ...]
     nobody: tuple[str, ...]  # tiers that stand beside the annotators'
-    sound: Sound
     clips: int
     looks: int
     shared: float  # of the looks, those at a clip that somebody else looked at too
@@ -49,6 +43,13 @@ class Layout:
     # Above 0, the files of a clip state the same recording or duration; below, different ones.
     evidence: int
     grouping: tuple[bytes, bytes]  # of the rows, by annotator and by clip, whatever their names
+
+
+def could_name(batch: Batch, column: str) -> bool:
+    """Whether a column's values recur, and are no measurements."""
+    names = batch.names(column).present()
+    is_recurring = 1 < len(names) <= len(batch) * 0.75 + (len(batch) == 2)
+    return is_recurring and not any(re.fullmatch(r"-?\d*[.,]\d+(?:e-?\d+)?", n) for n in names[:50])
 
 
 class Family:
@@ -59,70 +60,59 @@ class Family:
         paths, parts = groups[0].batch.paths, [rows for g in groups for rows in g.batch.parts]
         self.batch = groups[0].batch if len(groups) == 1 else Batch(parts, paths)
         self.annotator, self.clip, self.tier = map(self.common, ("annotator", "clip", "tier"))
-        media = [
-            g.fields["media"]
-            for g in groups
-            if g.fields.get("media") and g.names("media").present()
-        ]
+        media = [g.fields["media"] for g in groups if g.names("media").present()]
         self.media = f"{media[0]}:name" if media else ""
-        self.depth = max(len(paths.below(rows.file)) for rows in parts) - 1
-        self.folders = [f"path:folder{n if n > 1 else ''}" for n in range(1, self.depth + 1)]
-        hinted = dict.fromkeys(name for group in groups for name in group.first.maybe_annotator)
-        self.hinted = [
-            name for name in hinted if self._is_filled(name) and self.batch.names(name).present()
+        depth = max(len(paths.below(rows.file)) for rows in parts) - 1
+        self.folders = [f"path:folder{n if n > 1 else ''}" for n in range(1, depth + 1)]
+        self.levels = [*self.folders, *(f"path:{n + 1}" for n in range(depth))]
+        # Sheets, JSON keys and headings stand within a file as folders do outside it.
+        inner = [
+            n for n in self.batch.columns if n.startswith(("key:", f"{LIST}:")) or n == HEADING
         ]
-        self.meet(set(), "")
-
-    def meet(self, others: set[str], only_other: str) -> None:
-        """Learn the clips that other families may have, and the one that they name, if one."""
-        self.others, self._only_other = others, only_other
+        taken = {origin for group in groups for origin in group.fields.values()}
+        self.inner = [name for name in [SHEET] * self.batch.has_sheets + inner if name not in taken]
+        self.round = next(filter(self._names_rounds, (*self.folders, *self.inner)), None)
+        hints = dict.fromkeys(name for group in groups for name in group.first.maybe_annotator)
+        self.hinted = list(filter(self._is_filled, hints))
+        self.others: set[str] = set()  # the clips that other families may have
+        self.only_other = ""  # their one clip, if they name just one
         self._layouts: dict[tuple[str, str], Layout] = {}
         self._keys: dict[str, Names] = {}
-
-    def _is_filled(self, column: str) -> bool:
-        is_mark = Names.end_to_end([group.names("start") for group in self.groups]).where(bool)
-        return bool(self.batch.names(column).where(bool)[is_mark].all())
 
     def common(self, role: str) -> str | None:
         origins = {group.fields.get(role) for group in self.groups}
         return origins.pop() if len(origins) == 1 else None
 
-    @cached_property
-    def inner(self) -> list[str]:
-        """Sheets, JSON keys and headings: names that stand within a file as folders do outside."""
-        names = [
-            n for n in self.batch.columns if n.startswith(("key:", f"{LIST}:")) or n == HEADING
-        ]
-        taken = {origin for group in self.groups for origin in group.fields.values()}
-        return [name for name in [SHEET] * self.batch.has_sheets + names if name not in taken]
+    def _is_filled(self, column: str) -> bool:
+        is_given = self.batch.names(column).where(bool)
+        return bool(is_given.any() and is_given[names_of(self.groups, "start").where(bool)].all())
 
-    @cached_property
-    def round(self) -> str | None:
-        """A folder or key such as round2 tells the pass."""
-        for origin in (*self.folders, *self.inner):
-            names = self.batch.names(origin).present()
-            if len(names) > 1 and all(_ROUND.fullmatch(as_words(name)) for name in names):
-                return origin
-        return None
+    def _names_rounds(self, origin: str) -> bool:
+        names = self.batch.names(origin).present()
+        return bool(names[1:]) and all(
+            re.fullmatch(r"(round|pass) ?\d+", as_words(n)) for n in names
+        )
 
     @cached_property
     def columns(self) -> list[str]:
-        """The unused columns that could hold names."""
-        unused = [name for group in self.groups for name in group.unused()]
-        others = {*self.inner, *self.hinted, self.tier, None}
-        free = [
-            name for name in dict.fromkeys([*unused, self.common("subject")]) if name not in others
+        """The unused columns that could hold names, those that change least often first."""
+        unused = [
+            *(name for group in self.groups for name in group.unused()),
+            self.common("subject"),
         ]
-        return [name for name in free if name and could_name(self.batch, name)][:30]
+        others = {*self.inner, *self.hinted, self.tier}
+        free = [
+            n for n in dict.fromkeys(unused) if n and n not in others and could_name(self.batch, n)
+        ]
+        free = [n for n in free if not _ATTRIBUTE.search(as_words(n))]
+        return sorted(free, key=lambda n: np.count_nonzero(np.diff(self.batch.names(n).codes)))[:10]
 
     def places(self) -> Iterator[tuple[str, str]]:
         """Each origin that could name annotators, and its kind. Of equals, the first is shown."""
-        folders = [*self.folders, *(f"path:{level + 1}" for level in range(self.depth))]
-        wholes = dict.fromkeys(self.hinted, "hint") | {FILE: "path"}
-        wholes = {o: "path" for o in (*self.inner, *folders) if o != self.round} | wholes
+        wholes = {o: "path" for o in (*self.inner, *self.levels, FILE) if o != self.round}
+        wholes |= dict.fromkeys(self.hinted, "hint") | dict.fromkeys(self.columns, "column")
         wholes |= {self.tier: "tier"} if self.tier else {}
-        wholes |= dict.fromkeys(self.columns, "column")
-        yield from ((self._less_repeats(origin), kind) for origin, kind in wholes.items())
+        yield from ((self.less_repeats(origin), kind) for origin, kind in wholes.items())
         divisible = {FILE: "path", self.tier: "tier", self.clip: "clip"}
         for whole, kind in (
             divisible | dict.fromkeys(self.folders[:2] + self.inner, "path")
@@ -134,9 +124,8 @@ class Family:
                 if has_all and pieces.present() not in ([], ["first"], names.present()):
                     yield f"{whole}:{which}", kind
         yield from [(self.clip, "clip")] if self.clip and self.media else []
-        yield from [(label, "label")] if (label := self.common("label")) else []
 
-    def _less_repeats(self, origin: str) -> str:
+    def less_repeats(self, origin: str) -> str:
         """Beside A1, A1_repeat or A1_2 is A1 again. But S1_2 may be any second tier."""
         if not (repeats := self.batch.names(f"{origin}:repeat").present()):
             return origin
@@ -145,34 +134,26 @@ class Family:
         is_repeat = is_said and firsts <= set(self.batch.names(origin).values)
         return f"{origin}:but-repeat" if is_repeat else origin
 
-    def named(self) -> str | None:
-        """The annotator's origin, if the format, a heading or the user gives it."""
-        is_exact = "annotator" in self.given or self.groups[0].first.is_ours
-        return self.annotator and (
-            self.annotator if is_exact else self._less_repeats(self.annotator)
-        )
-
     def usual_clip(self, annotator: str, *, inner: bool = True) -> str:
         """The clip's column, or else as little of the path as keeps one annotator's clips apart."""
         if self.clip is not None:
             return self.clip if "clip" in self.given else _rest(self.clip, annotator) or self.media
-        within = [origin for origin in self.inner[::-1] if inner and self._may_be_clips(origin)]
+        within = filter(self._may_be_clips, self.inner[::-1] if inner else ())
         terms = [_rest(o, annotator) for o in (*within, FILE, *self.folders) if o != self.round]
         terms = [term for term in terms if self.batch.names(term).present()]
-        needed: list[str] = []
-        codes = self.batch.names(annotator).codes
+        needed, codes = list[str](), self.batch.names(annotator).codes
         for term in terms:
-            finer = group_codes(codes, self.batch.names(term).codes)
-            if len(np.unique(finer)) > len(np.unique(codes)):
+            if len(first_rows(finer := group_codes(codes, self.batch.names(term).codes))) > len(
+                first_rows(codes)
+            ):
                 needed, codes = [term, *needed], finer
         return "+".join(needed or terms[:1]) or self.media
 
     def _may_be_clips(self, origin: str) -> bool:
         names = self.batch.names(origin).present()
-        is_varied = len(names) > 1 or any(map(naming.sounds_like_clip, names))
-        return (
-            is_varied and not origin.startswith((HEADING, LIST)) and not all(map(layer_kind, names))
-        )
+        is_varied = bool(names[1:]) or any(map(naming.sounds_like_clip, names))
+        is_kinds = origin.startswith((HEADING, LIST)) or all(map(naming.layer_kind, names))
+        return is_varied and not is_kinds
 
     def whole_clips(self, annotator: str) -> list[str]:
         """Besides the usual clip: the recording, or the file without its folders or keys."""
@@ -181,22 +162,21 @@ class Family:
 
     def other_clips(self, annotator: str) -> list[str]:
         pieces = [f"{self.clip or FILE}:{which}" for which in _CLIP_PIECES]
-        columns = [name for name in self.columns if name != annotator and not is_attribute(name)]
+        others = [*self.whole_clips(annotator), *self.columns, *pieces]
         return [
-            *self.whole_clips(annotator),
-            *pieces * (annotator != (self.clip or FILE)),
-            *columns,
+            clip for clip in others if not clip.startswith(annotator) and "clip" not in self.given
         ]
 
     def clip_keys(self, origin: str) -> Names:
         """Clips as they compare: by their files' names, unless only folders tell them apart."""
         if origin not in self._keys:
             names = self.batch.names(origin)
-            if len(set(map(file_name, names.values))) < len(names.values):
-                names = names.map(lambda name: re.sub(r"[/\\]", "|", name))
-            keys = names.map(clip_key)
-            named = keys.present() or [self._only_other]
-            self._keys[origin] = keys.map(lambda key: key or named[0]) if len(named) == 1 else keys
+            values = names.values
+            if re.search(r"[/\\]", "".join(values)) and len(set(map(file_name, values))) < len(
+                values
+            ):
+                values = [re.sub(r"[/\\]", "|", name) for name in values]
+            self._keys[origin] = Names.of(clip_keys(values)).take(names.codes)
         return self._keys[origin]
 
     def layout(self, annotator: str, clip: str | None = None) -> Layout:
@@ -207,36 +187,36 @@ class Family:
 
     def _measured(self, annotator: str, clip: str) -> Layout:
         given, clips = self.batch.names(annotator), self.clip_keys(clip)
-        nobody = _other_tiers(given.present()) if annotator.startswith(self.tier or "\0") else []
-        names = [name for name in given.present() if name not in nobody]
-        people, is_look = given.map(naming.person_key), given.where(set(names).__contains__)
+        is_unnamed = not clips.where(bool).all() and self.clip is None
+        if is_unnamed and len(named := clips.present() or [self.only_other]) == 1:
+            is_unnamed, clips = not clips.present(), clips.map(lambda key: named[0])
+        names = given.present()
+        # Beside tiers such as "rater 1" or "Ana", a tier of speech is nobody's opinion.
+        kept = [name for name in names if sound_of(name) > Sound.THING]
+        names = kept if kept[1:] and annotator.startswith(self.tier or "\0") else names
+        people = given.map(naming.person_key)
         # Somebody's empty list of clips is a look at any of them.
         is_empty = self.batch.by_part(lambda rows: rows.is_empty and self.clip is not None)
-        rows = np.flatnonzero(is_look & ~is_empty)
-        looked = clips.codes[rows[first_rows(people.codes[rows], clips.codes[rows])]]
-        is_shared = (
-            count_by(looked, len(clips.values))[looked] + (is_empty.any() and len(names) > 1) > 1
-        )
-        is_shared |= Names(looked, clips.values).where(self.others.__contains__)
-        is_named = self.batch.names(clip).take(rows).where(bool)
+        rows = np.flatnonzero(given.where(set(names).__contains__) & ~is_empty)
+        looked = clips.take(rows[first_rows(clips.codes[rows], people.codes[rows])])
+        lookers = np.bincount(looked.codes)[looked.codes] + (is_empty.any() and len(names) > 1)
+        is_shared = (lookers > 1) | looked.where(self.others.__contains__)
         return Layout(
             annotator,
             clip,
             tuple(names),
-            tuple(nobody),
-            _sound(annotator, names),
+            tuple(sorted(set(given.present()) - set(names))),
             len(clips.values),
             len(looked),
             float(is_shared.mean()) if len(looked) else 0.0,
-            not (is_named.all() or (is_named.any() and len(clips.values) == 1)),
-            self._evidence(clips) if len(self.batch.parts) > 1 else 0,
+            is_unnamed,
+            self._evidence(clips) if self.batch.parts[1:] else 0,
             (people.codes.tobytes(), clips.codes.tobytes()),
         )
 
     def _evidence(self, clips: Names) -> int:
         for stated in self._stated:
-            is_given = stated.where(bool)
-            clip, size = clips.codes[is_given], len(clips.values)
+            clip, size = clips.codes[is_given := stated.where(bool)], len(clips.values)
             files = count_by(clip[first_rows(clip, self.batch.part_of[is_given])], size)
             values = count_by(clip[first_rows(clip, stated.codes[is_given])], size)[files > 1]
             if len(values):
@@ -245,34 +225,14 @@ class Family:
 
     @cached_property
     def _stated(self) -> tuple[Names, Names]:
-        media = Names.end_to_end([group.names("media") for group in self.groups])
-        durations = Names.end_to_end([group.names("duration") for group in self.groups])
-        whole_seconds = durations.map(lambda text: text and f"{to_seconds([text], fps=25)[0]:.0f}")
-        return media.map(clip_key), whole_seconds
+        media, durations = (names_of(self.groups, role) for role in ("media", "duration"))
+        seconds = to_seconds(durations.values, fps=25).round().tolist()
+        return media.map(naming.clip_key), Names.of(seconds).take(durations.codes)
 
 
 def _rest(origin: str, annotator: str) -> str:
     """An origin, less the piece of it that names the annotator."""
-    base, _, which = annotator.removesuffix(":but-repeat").rpartition(":")
-    if origin == annotator.removesuffix(":but-repeat"):
-        return ""
-    return f"{origin}:but-{which}" if origin == base and which in _PERSON_PIECES else origin
-
-
-def _sound(origin: str, names: list[str]) -> Sound:
-    if origin.endswith(":extra"):
-        return Sound.PERSONAL if any(map(naming.is_second_coding, names)) else Sound.OTHER
-    # A word that all have in common, as in BORIS_AB and BORIS_CD, is no part of a name.
-    has_stem = any(
-        len({naming.piece(name, end) for name in names}) == 1 for end in ("first", "last")
-    )
-    is_address = all("@" in name for name in names)
-    return Sound.OTHER if names[1:] and has_stem and not is_address else sound_of(names)
-
-
-def _other_tiers(names: list[str]) -> list[str]:
-    """Beside tiers such as "rater 1" or "Ana", a tier of speech is nobody's opinion."""
-    titled = [n for n in names if sound_of([n]) == Sound.TITLED and not naming.is_participant(n)]
-    personal = [name for name in names if not layer_kind(name) or sounds_like_annotator(name)]
-    kept = next((own for own in (titled, personal) if len(own) > 1), names)
-    return [name for name in names if name not in kept and not naming.is_derived(name)]
+    whole = annotator.removesuffix(":but-repeat")
+    base, _, which = whole.rpartition(":")
+    is_piece = origin == base and which in _PERSON_PIECES
+    return "" if origin == whole else f"{origin}:but-{which}" if is_piece else origin

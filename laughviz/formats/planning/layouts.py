@@ -1,52 +1,43 @@
 """Who the annotators are and what a clip is: settled where the layout is plain, and else asked."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
 
 import numpy as np
 
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import natural_key
-from laughviz.formats.marks import Mapped
-from laughviz.formats.names import SOLE_ANNOTATOR, Sound
-from laughviz.formats.origins import FILE, POSITION, SHEET, described, group_codes, spelt
-from laughviz.formats.planning import plainness
+from laughviz.formats.coded import group_codes
+from laughviz.formats.marks import Mapped, names_of
+from laughviz.formats.names import SOLE_ANNOTATOR, sounds_like_annotator
+from laughviz.formats.origins import FILE, POSITION, SHEET, described, spelt
 from laughviz.formats.planning.candidates import SINGLE, Family, Layout
 from laughviz.formats.planning.draft import Draft
-from laughviz.formats.planning.overlap import self_overlap
-from laughviz.formats.planning.plainness import Option
+from laughviz.formats.planning.plainness import Option, options, plain_layout
+from laughviz.formats.planning.repeats import self_overlap
 from laughviz.formats.questions import Answer, Urgency
-from laughviz.formats.rows import JSON, TABLE
 from laughviz.formats.vocabulary import as_words
 
-_ANSWERS = 8
-_CLIP_COLUMN = re.compile(
-    r"\b(?:id|trial|session|observation|stim\w*|name|subject|participant|dyad|item|song|track)\b"
-    r"|id$"
-)
+_ANSWERS, _OF_A_KIND = 12, 5
+_CLIP_COLUMN = re.compile(r"\b(?:trial|session|observation|stim\w*|name|item|1)\b|id$")
 _OTHERWISE = "Or say where they stand, as with --pattern '{annotator}/{clip}.eaf' or --field."
 
 
 def settle_layouts(draft: Draft) -> None:
     rule = "single" if draft.is_predictions else draft.plan.annotator_from
     corrections = _corrections(draft)
-    families = _families(draft, by_tiers=False)
+    families = _families(draft)
     if rule != "auto" and not any(_by_rule(family, rule) for family in families):
         lacks = {"column": "no column or key names the annotator", "tier": "it has no tiers"}
         raise LaughvizError(
             f"{draft.subject(draft.groups)}: {lacks.get(rule, f'no name has a {rule}')}. "
             "Choose another rule with --annotator-from, or give --field annotator=NAME."
         )
-    # Some people may be named by their tiers, and others by their files.
-    mixed = [f for f in families if not f.tier and any(g.fields.get("tier") for g in f.groups)]
-    if any(_tiers_may_be_people(draft, family, rule) for family in mixed):
-        families = _families(draft, by_tiers=True)
-    decided = {family: _decided(draft, family, rule) for family in families}
+    decided = {family: _decided(family, rule) for family in families}
     has_people = any(layout or family.annotator for family, (_, layout) in decided.items())
     for family, (found, layout) in decided.items():
-        layout = layout or _ask(draft, family, found, rule, has_people=has_people)
-        _apply(draft, family, _with_clip_column(draft, family, layout))
+        _apply(draft, family, layout or _ask(draft, family, found, rule, has_people=has_people))
     for group, role, origin in corrections:
         group.fields[role] = origin
 
@@ -56,40 +47,38 @@ def _corrections(draft: Draft) -> list[tuple[Mapped, str, str]]:
     found = []
     for role, other in (("annotator", "clip"), ("clip", "annotator")):
         free = {other in group.fields for group in draft.groups if role not in group.fields}
-        for group in draft.groups:
-            is_typed = (
-                group.fields.get(role, "").startswith("=") and other not in draft.given[group]
-            )
-            if is_typed and (other in group.fields) in free:
+        for group in (g for g in draft.groups if g.fields.get(role, "").startswith("=")):
+            if other not in draft.given[group] and (other in group.fields) in free:
                 found.append((group, role, group.fields.pop(role)))
                 draft.given[group].remove(role)
     return found
 
 
-def _families(draft: Draft, *, by_tiers: bool) -> list[Family]:
+def _families(draft: Draft) -> list[Family]:
     alike: dict[object, list[Mapped]] = {}
     for group in draft.groups:
         roles = [(group.fields.get(r), r in draft.given[group]) for r in ("annotator", "clip")]
         keys = [name for name in group.batch.columns if name.startswith("key:")]
-        shape = group.batch.has_sheets, group.first.is_ours, by_tiers and group.fields.get("tier")
+        shape = group.batch.has_sheets, group.first.is_ours, group.fields.get("tier")
         alike.setdefault((*roles, *keys, shape), []).append(group)
     families = [Family(groups, draft.given[groups[0]]) for groups in alike.values()]
     clips = {}
     for family in families if families[1:] else ():
-        pieces = [FILE, f"{FILE}:but-last", f"{FILE}:but-first", "path:folder", *family.inner]
         origins = [family.usual_clip(family.annotator or SINGLE), family.media]
-        origins += pieces if family.clip is None else []
+        if family.clip is None:
+            origins += [
+                FILE,
+                f"{FILE}:but-last",
+                f"{FILE}:but-first",
+                *family.folders[:1],
+                *family.inner,
+            ]
         clips[family] = {key for origin in origins for key in family.clip_keys(origin).present()}
-    listed = {key for family in clips for key in family.clip_keys(family.clip or "").present()}
+    listed = {key for f in clips for key in f.clip_keys(f.clip or f.media).present()}
     for family in clips:
-        others = {key for other, own in clips.items() if other is not family for key in own}
-        family.meet(others, min(listed) if len(listed) == 1 else "")
+        family.others = {key for other, own in clips.items() if other is not family for key in own}
+        family.only_other = min(listed) if len(listed) == 1 else ""
     return families
-
-
-def _tiers_may_be_people(draft: Draft, family: Family, rule: str) -> bool:
-    found, layout = _decided(draft, family, rule)
-    return rule == "tier" or not (layout or any(o.sound and not o.layout.is_unnamed for o in found))
 
 
 def _by_rule(family: Family, rule: str) -> list[str]:
@@ -103,11 +92,8 @@ def _by_rule(family: Family, rule: str) -> list[str]:
     hinted = [name for name in family.hinted if family.batch.names(name).present()[1:]]
     origins: dict[str, Sequence[str | None]] = {
         "column": [family.annotator],
-        "tier": [*hinted, family.tier]
-        if family.tier
-        else [SHEET] * bool(family.groups[0].first.part),
-        "folder": [*family.folders, *(f"path:{n + 1}" for n in range(family.depth))]
-        or ["path:folder"],
+        "tier": [*hinted, family.tier] if family.tier else [SHEET] * (SHEET in family.inner),
+        "folder": family.levels or ["path:folder"],
         "file": [FILE],
         "position": [POSITION],
         "single": [SINGLE],
@@ -115,66 +101,61 @@ def _by_rule(family: Family, rule: str) -> list[str]:
     return [origin for origin in origins.get(rule, []) if origin]
 
 
-def _decided(draft: Draft, family: Family, rule: str) -> tuple[list[Option], Layout | None]:
-    """The layouts that could be meant, and the one to take if no question is needed."""
-    ruled, named = _by_rule(family, rule), family.named()
-    stated, is_lone = ruled or ([named] if named else []), len(family.batch.parts) == 1
-    names = family.batch.names(stated[0]).present() if stated else []
-    is_ours = (
-        family.groups[0].first.is_ours and not ruled and (is_lone or names != [SOLE_ANNOTATOR])
-    )
-    if is_ours or stated[:1] in ([SINGLE], [POSITION]) or family.given >= {"annotator", "clip"}:
-        return [], family.layout(stated[0])
+def _stated(family: Family, rule: str) -> list[str]:
+    """What the user, the format or a heading says names the annotator."""
+    origin, is_lone = family.annotator, not family.batch.parts[1:]
+    if (ruled := _by_rule(family, rule)) or not origin:
+        return ruled
+    names = family.batch.names(origin).present()
+    if family.groups[0].first.is_ours and (is_lone or names != [SOLE_ANNOTATOR]):
+        return [origin]
     # With a project or a corpus file for each annotator, all of them may have the same name.
-    if ruled or names[1:] or (names and is_lone and family.others):
-        found = plainness.options(family, [(origin, "named") for origin in stated])
-    else:
-        found = plainness.options(family, family.places())
-    layout = plainness.plain_layout(family, found)
-    # One list of clips beside a table of several people's is as likely to be a summary of it.
-    if layout and family.clip and not stated and len(layout.people) == 1:
-        has_named = any(
-            group.fields.get("annotator") in group.batch.columns for group in draft.groups
-        )
-        is_summary = has_named and layout.sound < Sound.CODED and not layout.people[0].istitle()
-        layout = None if is_summary else layout
-    return found, layout
+    return [family.less_repeats(origin)] if names[1:] or (is_lone and family.others) else []
+
+
+def _decided(family: Family, rule: str) -> tuple[list[Option], Layout | None]:
+    """The layouts that could be meant, and the one to take if no question is needed."""
+    stated = _stated(family, rule)
+    is_exact = family.groups[0].first.is_ours or family.given >= {"annotator", "clip"}
+    if stated and ((is_exact and stated == [family.annotator]) or stated[0] in (SINGLE, POSITION)):
+        return [], family.layout(stated[0])
+    found = options(family, [(origin, "named") for origin in stated] or family.places())
+    return found, plain_layout(family, found)
 
 
 def _ask(
     draft: Draft, family: Family, found: list[Option], rule: str, *, has_people: bool
 ) -> Layout:
     """Ask if need be, and return the layout to go on with."""
-    origin = next(iter(_by_rule(family, rule)), None) or family.named()
+    origin = next(iter(_stated(family, rule)), family.annotator)
     if not origin and not found:  # names such as A1 need no clip in common
         own = (family.layout(place) for place, kind in family.places() if kind in ("path", "hint"))
-        origin = next(
-            (o.annotator for o in own if o.sound >= Sound.CODED and not o.is_unnamed), None
-        )
-    unasked = family.layout(origin or SINGLE)
-    if origin == family.named() and rule == "auto" and not unasked.shared and unasked.people[1:]:
-        found = found + plainness.options(family, (p for p in family.places() if p[1] == "column"))
-    likely = list(filter(plainness.could_be_people, found))
+        coded = (o for o in own if o.people and all(map(sounds_like_annotator, o.people)))
+        origin = next((layout.annotator for layout in coded if not layout.is_unnamed), None)
+    unasked, has_company = family.layout(origin or SINGLE), family.groups != draft.groups
+    likely = [option for option in found if option.is_credible]
+    listed = [
+        n for n in family.columns if _CLIP_COLUMN.search(as_words(n)) and "clip" not in family.given
+    ]
+    more = [family.layout(unasked.annotator, clip) for clip in listed[:2] if unasked.clips == 1]
     is_stacked = not origin and _has_stacked_marks(draft, family, unasked)
-    has_company = len(family.groups) < len(draft.groups)
     is_joined = has_company and (
         bool(likely) or (not origin and (has_people or unasked.shared > 0))
     )
-    if not (likely or is_stacked or is_joined):
+    if not (likely or more or is_stacked or is_joined):
         return unasked
-    is_personal = any(o.sound and o.layout.clip not in family.columns for o in likely)
-    is_personal |= any(
-        o.kind == "path" and o.layout.clips > 1 and o.layout.shared > 0.9 for o in likely
+    is_open = is_joined or any(option.is_convincing for option in found)
+    is_near = any(
+        o.sound > 0 or (o.kind == "path" and o.layout.clips > 1 and o.layout.shared > 0.9)
+        for o in likely
+        if o.layout.clip not in family.columns or o.kind != "named"
     )
-    is_open = is_joined or any(plainness.is_convincing(family, option) for option in found)
-    urgency = Urgency.ALWAYS if is_open else Urgency.TO_OPEN if is_personal else Urgency.TO_MEASURE
-    shown = [option.layout for option in likely[:_ANSWERS]]
-    shown += [option.layout for option in found if option not in likely][: 4 - min(len(shown), 3)]
-    shown = shown or [family.layout(FILE)] * is_joined
-    clips = [unasked.clip, *_clip_columns(family)[:2]] if is_stacked else []
-    by_position = [family.layout(POSITION, clip) for clip in clips]
-    shown = [*shown, *by_position] if likely else [*by_position, *shown]
-    answers = [_answer(draft, family, layout, rule) for layout in dict.fromkeys([*shown, unasked])]
+    urgency = Urgency.ALWAYS if is_open else Urgency(bool(more) or is_near)
+    kinds: Counter[str] = Counter()
+    shown = [o.layout for o in found if kinds.update([o.kind]) or kinds[o.kind] <= _OF_A_KIND]
+    shown = shown[: max(min(len(likely), _ANSWERS), 3)] or [family.layout(FILE)] * is_joined
+    more += [family.layout(POSITION, clip) for clip in (unasked.clip, *listed[:3]) if is_stacked]
+    answers = [_answer(draft, family, own, rule) for own in dict.fromkeys([*shown, *more, unasked])]
     answers += [draft.leaving_out(family.groups)] if has_company else []
     problem = f"{draft.subject(family.groups)}: who are the annotators, and what is a clip?"
     draft.ask("annotators", problem, answers, otherwise=_OTHERWISE, urgency=urgency)
@@ -184,7 +165,7 @@ def _ask(
 def _has_stacked_marks(draft: Draft, family: Family, layout: Layout) -> bool:
     """Whether one person would have marked the same thing over and over."""
     start, end = np.concatenate([group.times(draft.plan) for group in family.groups], axis=1)
-    kinds = [family.batch.names(family.common(r) or "").codes for r in ("label", "tier", "subject")]
+    kinds = [names_of(family.groups, role).codes for role in ("label", "tier", "subject")]
     return self_overlap(group_codes(family.clip_keys(layout.clip).codes, *kinds), start, end) > 0.3
 
 
@@ -193,48 +174,12 @@ def _answer(draft: Draft, family: Family, layout: Layout, rule: str) -> Answer:
     who = "One person made all the marks" if layout.annotator == SINGLE else ""
     meaning = who or f"The annotator is {described(layout.annotator)}"
     meaning += f", and the clip is {described(layout.clip)}"
-    is_free = rule == "auto" and len(family.groups) == len(draft.groups)
+    is_free = rule == "auto" and family.groups == draft.groups and "annotator" not in family.given
     for each in ("single", "position", "tier", "file", "folder", "suffix", "prefix") * is_free:
-        is_its = layout.annotator in _by_rule(family, each) and "annotator" not in family.given
-        if is_its and _decided(draft, family, each)[1] == layout:
+        if layout.annotator in _by_rule(family, each) and _decided(family, each)[1] == layout:
             return Answer(meaning, {"annotator_from": each})
     fields = {"annotator": layout.annotator, "clip": layout.clip}
-    if (
-        layout.clips == 1
-        and layout.clip == family.usual_clip(layout.annotator)
-        and _clip_columns(family)
-    ):
-        del fields["clip"]  # it has a question of its own
     return Answer(meaning, {"fields": draft.fields_option(family.groups, fields)})
-
-
-def _clip_columns(family: Family) -> list[str]:
-    """Those named like a clip's, and with no header those before the times."""
-    first = family.groups[0].first
-    if "clip" in family.given or first.is_ours or first.format not in (TABLE, JSON):
-        return []
-    leading = takewhile(lambda name: name != family.common("start"), family.batch.columns)
-    numbered = set(filter(str.isdecimal, leading))
-    return [n for n in family.columns if n in numbered or _CLIP_COLUMN.search(as_words(n))]
-
-
-def _with_clip_column(draft: Draft, family: Family, layout: Layout) -> Layout:
-    """Files that come to one clip may list several, in a column that we do not know by name."""
-    is_open = layout.clips == 1 and family.clip is None and not draft.is_predictions
-    columns = (
-        [name for name in _clip_columns(family) if name != layout.annotator] if is_open else []
-    )
-    if not columns:
-        return layout
-    answers = [
-        Answer(
-            f"The clip is {described(clip)}",
-            {"fields": draft.fields_option(family.groups, {"clip": clip})},
-        )
-        for clip in (*columns[:4], layout.clip)
-    ]
-    draft.ask("clips", f"{draft.subject(family.groups)}: is it one clip, or several?", answers)
-    return family.layout(layout.annotator, columns[0])
 
 
 def _apply(draft: Draft, family: Family, layout: Layout) -> None:

@@ -7,140 +7,148 @@ could name the annotators as well.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
-from laughviz.formats.names import Sound, is_participant, is_thing, layer_kind, sounds_like_clip
+from laughviz.formats.names import Sound, is_doubtful, piece, sound_of
 from laughviz.formats.origins import FILE, LIST
 from laughviz.formats.planning.candidates import Family, Layout
-from laughviz.formats.planning.overlap import is_attribute
 from laughviz.formats.vocabulary import as_words
 
+# How names must sound to be taken for annotators' in each kind of place. The likeliest come first.
+_NEEDED = {"named": Sound.THING, "hint": Sound.OTHER, "path": Sound.PERSONAL}
+_NEEDED |= dict.fromkeys(("tier", "clip", "column"), Sound.CODED)
 _PERSON_COLUMN = re.compile(
     r"\b(?:experimenter|scorer|marker|author|initials?|expert|who|by|ra|analyst|assessor|evaluator"
     r"|researcher|operator|owner|creator|person|name|student|tagger|screener)\b"
 )
-_ODD_PIECE = re.compile(r":(?:extra|ending|word\d)$")
+_PARTICIPANT = re.compile("(?i)participant|subject|listener|user|animal|actor")
 _MOST_ANNOTATORS = 5000
 
 
 @dataclass(frozen=True)
 class Option:
     layout: Layout
-    kind: str  # of the place that names the annotator: "named", or as in `Family.places`
+    kind: str  # of the place that names the annotator
     is_usual: bool  # its clip is the one that would be taken unasked
 
-    @property
+    @cached_property
     def sound(self) -> Sound:
-        """Words in a column are more often labels than names, unless its heading says otherwise."""
-        sound, heading = self.layout.sound, as_words(self.layout.annotator)
-        is_words = self.kind in ("column", "label") and sound == Sound.PERSONAL
-        return Sound.OTHER if is_words and not _PERSON_COLUMN.search(heading) else sound
+        """That of the least convincing name, leaving aside a consensus and the like."""
+        origin = self.layout.annotator
+        names = [
+            n
+            for n in self.layout.people
+            if not is_doubtful(n) and (n, origin[-6:]) != ("first", ":extra")
+        ]
+        sound = min(map(sound_of, names), default=Sound.OTHER)
+        # A word that all have in common, as in BORIS_AB and BORIS_CD, is no part of a name.
+        has_stem = any(len({piece(n, end) for n in names}) == 1 for end in ("first", "last"))
+        has_stem &= bool(names[1:]) and "@" not in "".join(names)
+        # Words in a column are more often labels than names, unless its heading says otherwise.
+        is_words = self.kind == "column" and not _PERSON_COLUMN.search(as_words(origin))
+        return (
+            Sound.OTHER
+            if (has_stem or (is_words and sound == Sound.PERSONAL)) and sound > 0
+            else sound
+        )
+
+    @property
+    def is_credible(self) -> bool:
+        """Whether it is worth a question, where the files otherwise come to one annotator a clip."""
+        is_things = all(sound_of(name) == Sound.THING for name in self.layout.people)
+        is_numbering = self.kind == "clip" and self.sound <= 0 and len(self.layout.people) > 10
+        return self.kind == "named" or not (is_things or is_numbering or self.layout.evidence < 0)
+
+    @property
+    def is_convincing(self) -> bool:
+        """Whether these names are annotators', unless something speaks against it."""
+        own = self.layout
+        if self.kind == "named" or not (self.is_usual and self.is_credible):
+            return self.is_usual and self.is_credible
+        # ana.txt and ben.txt could as well be two clips, unless something shows them to be of one.
+        is_keys_alone = own.annotator.startswith("key:") and own.clip == FILE and own.clips == 1
+        is_bare = self.kind == "path" and (is_keys_alone or (own.is_unnamed and own.evidence <= 0))
+        is_odd = bool(re.search(r":(?:extra|ending|word\d)$", own.annotator))
+        is_odd |= self.kind in ("tier", "column") and bool(
+            _PARTICIPANT.search(f"{own.annotator}{own.people}")
+        )
+        return self.sound >= (Sound.CODED if is_bare else _NEEDED[self.kind]) and not is_odd
 
     @property
     def rank(self) -> tuple[float, ...]:
-        own = self.layout
-        return own.evidence < 0, -self.sound, own.is_unnamed, -round(own.shared, 1), -self.is_usual
+        own, place = self.layout, list(_NEEDED).index(self.kind)
+        is_crowd = len(own.people) > max(20, own.clips)
+        return (
+            not self.is_credible,
+            -self.sound,
+            is_crowd,
+            place,
+            -round(own.shared, 1),
+            -self.is_usual,
+        )
 
 
 def options(family: Family, places: Iterable[tuple[str, str]]) -> list[Option]:
     """The layouts in which annotators share clips, the likeliest first."""
     found = []
     for origin, kind in places:
-        usual = family.layout(origin)
-        if not (1 if family.others else 2) <= len(usual.people) <= _MOST_ANNOTATORS:
+        usual = Option(first := family.layout(origin), kind, is_usual=True)
+        if not (1 if family.others else 2) <= len(first.people) <= _MOST_ANNOTATORS:
             continue
-        found.append(Option(usual, kind, is_usual=True))
-        is_likely = kind in ("named", "path", "clip") or usual.sound
-        has_keys = family.clip is None and bool(family.inner)
-        is_doubtful = usual.shared < (0.5 if kind == "named" else 1) or usual.is_unnamed or has_keys
-        if "clip" in family.given or not (is_likely and is_doubtful):
-            continue
-        for other in (family.layout(origin, clip) for clip in family.other_clips(origin)):
-            is_whole = other.clip in family.whole_clips(origin)
+        found.append(usual)
+        is_open = family.clip is None and (first.clips == 1 or bool(family.inner))
+        is_open |= first.shared < (0.5 if kind == "named" else 1)
+        is_likely = usual.sound > 0 or not re.search(
+            r":(?:extra|ending|word\d|first|last)$", origin
+        )
+        for clip in family.other_clips(origin) if is_open and is_likely else ():
+            other, is_whole = family.layout(origin, clip), clip in family.whole_clips(origin)
             # A choice that runs one person's clips together is no way to find the shared ones.
-            keeps_apart = other.looks >= usual.looks * 0.9 or (is_whole and other.clips > 1)
-            is_better = other.shared > usual.shared or (is_whole and has_keys)
+            keeps_apart = other.looks >= first.looks * 0.9 or (is_whole and other.clips > 1)
+            is_finer = first.clips == 1 and clip in family.columns
+            is_better = other.shared > first.shared or is_finer or (is_whole and bool(family.inner))
             if keeps_apart and is_better and not other.is_unnamed:
-                found.append(
-                    Option(
-                        other,
-                        kind,
-                        is_usual=other.clip == family.media
-                        and not family.clip
-                        and not usual.shared,
-                    )
-                )
+                is_only_way = clip == family.media and not family.clip and not first.shared
+                found.append(Option(other, kind, is_usual=is_only_way))
     distinct: dict[object, Option] = {}
-    for option in sorted(found, key=lambda option: option.rank):
-        if option.layout.shared:
-            distinct.setdefault(option.layout.grouping, option)
+    for option in sorted((o for o in found if o.layout.shared), key=lambda option: option.rank):
+        distinct.setdefault(option.layout.grouping, option)
     return list(distinct.values())
 
 
 def plain_layout(family: Family, found: list[Option]) -> Layout | None:
-    best = next((option for option in found if is_convincing(family, option)), None)
-    if best is None or any(_is_rival(family, best, other) for other in found if other is not best):
-        return None
-    return best.layout
-
-
-def is_convincing(family: Family, option: Option) -> bool:
-    """Whether these names, where they stand, are annotators' unless something speaks against it."""
-    layout, kind = option.layout, option.kind
-    if not option.is_usual or kind == "named":
-        return option.is_usual
-    if layout.evidence < 0 or _ODD_PIECE.search(layout.annotator):
-        return False
-    if kind == "hint":
-        return not any(map(is_thing, layout.people))
-    if kind != "path":
-        is_subjects = is_participant(layout.annotator) or any(map(is_participant, layout.people))
-        return (
-            layout.sound >= (Sound.TITLED if kind == "label" else Sound.CODED) and not is_subjects
-        )
-    # ana.txt and ben.txt could as well be two clips, unless something shows them to be of one.
-    is_keys_alone = (
-        layout.annotator.startswith("key:") and layout.clip == FILE and layout.clips == 1
+    best = next((option for option in found if option.is_convincing), None)
+    rivals = (
+        other for other in found if best and other is not best and _is_rival(family, best, other)
     )
-    is_bare = is_keys_alone or (
-        layout.is_unnamed and not (layout.clips == 1 and layout.evidence > 0)
-    )
-    return layout.sound >= (Sound.CODED if is_bare else Sound.PERSONAL)
+    return best.layout if best and not any(rivals) else None
 
 
 def _is_rival(family: Family, best: Option, other: Option) -> bool:
     ours, theirs = best.layout, other.layout
-    if theirs.evidence < 0 or (theirs.is_unnamed and not ours.is_unnamed):
+    if not other.is_credible or (theirs.is_unnamed and not ours.is_unnamed):
         return False
     if theirs.grouping[0] == ours.grouping[0]:  # the same people, on other clips
-        is_whole = theirs.clip in family.whole_clips(theirs.annotator)
-        return theirs.shared > ours.shared and (is_whole or theirs.looks == ours.looks)
-    if best.kind == "named" or not other.is_usual:
+        is_whole = theirs.clip in family.whole_clips(theirs.annotator) or theirs.looks == ours.looks
+        is_finer = (
+            ours.clips == 1
+            and theirs.clip in family.columns
+            and ours.is_unnamed | (ours.clip == FILE and not family.batch.parts[1:])
+        )
+        return is_finer or (is_whole and theirs.shared > ours.shared)
+    if best.kind == "named" or not other.is_usual or len(theirs.people) < 2:
         return other.kind == "named" and other.rank == best.rank
-    if ours.sound == Sound.TITLED or len(theirs.people) < 2:
-        return other.sound == Sound.TITLED and len(theirs.people) > 1
+    if best.sound == Sound.TITLED:
+        return other.sound == Sound.TITLED
     if other.kind in ("tier", "clip") and other.sound == Sound.PERSONAL:
         are_names = other.kind == "tier" and all(name[0].isupper() for name in theirs.people)
         return are_names and ours.evidence == 0
-    if other.kind == "hint" or other.sound:
-        is_weaker = other.kind == "path" and other.sound < ours.sound
-        return not is_weaker or theirs.annotator.endswith(":extra")
     # Numbers or letters that every clip comes with, as in scene/a001_01, may be the annotators.
-    is_terse = all(re.fullmatch(r"\d{1,3}|[^\W\d]{1,3}", name) for name in theirs.people)
-    is_crossed = other.kind == "path" and theirs.shared > 0.9 and theirs.clips > len(ours.people)
-    is_sure = ours.sound > Sound.PERSONAL or ours.evidence > 0 or best.kind == "hint"
+    is_terse = all(re.fullmatch(r"\d\d?|\w\d\d?|[^\W\d]{1,3}", name) for name in theirs.people)
+    is_crossed = other.kind == "path" and theirs.clips > len(ours.people) and theirs.shared > 0.5
+    is_sure = best.sound > Sound.PERSONAL or best.kind == "hint" or LIST in theirs.annotator
     return (
-        is_terse and is_crossed and not is_sure and not re.search(f"word|{LIST}", theirs.annotator)
+        other.kind == "hint"
+        or other.sound > 0
+        or (is_terse and is_crossed and not is_sure and ours.evidence < 1)
     )
-
-
-def could_be_people(option: Option) -> bool:
-    """Whether it is worth asking about, where the files otherwise come to one annotator a clip."""
-    layout = option.layout
-    if option.kind == "named" or option.sound >= Sound.CODED:
-        return layout.evidence >= 0 or option.kind == "named"
-    is_other = all(layer_kind(name) or sounds_like_clip(name) for name in layout.people)
-    is_described = option.kind == "label" or (
-        option.kind == "column" and is_attribute(layout.annotator)
-    )
-    is_numbering = option.kind == "clip" and not layout.sound and len(layout.people) > 10
-    return not (layout.evidence < 0 or is_other or is_described or is_numbering)

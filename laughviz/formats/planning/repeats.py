@@ -5,21 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Ints
+from laughviz.base.arrays import Bools, Floats, Ints
+from laughviz.corpus.report import ReportWriter
+from laughviz.formats.coded import Names, first_rows, group_codes
 from laughviz.formats.marks import Mapped, MarkRows
-from laughviz.formats.origins import (
-    FILE,
-    LIST,
-    POSITION,
-    SHEET,
-    Names,
-    described,
-    first_rows,
-    group_codes,
-    spelt,
-)
+from laughviz.formats.origins import FILE, LIST, POSITION, SHEET, described, spelt
+from laughviz.formats.planning.candidates import could_name
 from laughviz.formats.planning.draft import Draft
-from laughviz.formats.planning.overlap import could_name, self_overlap
 from laughviz.formats.questions import Answer, Urgency
 from laughviz.formats.vocabulary import as_words
 
@@ -30,20 +22,14 @@ _OVERLAPPING = 0.2  # of one person's marks of one kind, before it is asked abou
 def ask_about_repeats(draft: Draft, rows: MarkRows) -> None:
     if draft.plan.join_repeats:
         return
-    is_repeated, sources = _repeats_within(rows)
+    is_repeated, sources = _repeats_within(rows, draft.report)
     twice = is_repeated(np.zeros_like(sources))
-    open_ones = [n for n, q in enumerate(draft.questions) if q.topic in ("annotators", "clips")]
+    open_ones = [n for n, q in enumerate(draft.questions) if q.topic == "annotators"]
     for number in open_ones if twice.any() else ():  # no reading can go on by running them together
         draft.questions[number] = replace(draft.questions[number], urgency=Urgency.ALWAYS)
     if open_ones:
         return
     if not twice.any():
-        looks = rows.look[rows.is_look & rows.is_timed]
-        joined = len(first_rows(looks, sources[rows.is_look & rows.is_timed])) - len(
-            np.unique(looks)
-        )
-        what = "Files or lists with other labels for one clip and annotator, joined"
-        draft.report.note(what, count=0 if rows.names("round").present() else joined)
         _ask_about_overlaps(draft, rows)
         return
     first = np.flatnonzero(twice)[0]
@@ -68,7 +54,7 @@ def ask_about_repeats(draft: Draft, rows: MarkRows) -> None:
     )
 
 
-def _repeats_within(rows: MarkRows) -> tuple[Callable[[Ints], Bools], Ints]:
+def _repeats_within(rows: MarkRows, report: ReportWriter) -> tuple[Callable[[Ints], Bools], Ints]:
     """Each row's file, sheet or list, and a test for the rows whose pass has several of those.
 
     The test is given a further grouping. Sources with no label or tier in common are one pass.
@@ -84,7 +70,9 @@ def _repeats_within(rows: MarkRows) -> tuple[Callable[[Ints], Bools], Ints]:
     # A blank template is a source, but a clip's list of annotators is not.
     own = rows.is_look & (rows.is_timed | rows.batch.by_part(lambda p: not (p.depths or p.is_ours)))
     passes = group_codes(rows.look, rows.names("round").codes)
-    if len(first_rows(passes[own], sources[own])) == len(np.unique(passes[own])):
+    joined = len(first_rows(passes[own], sources[own])) - len(first_rows(passes[own]))
+    report.note("Further files or lists of one pass over a clip, joined", count=joined)
+    if not joined:
         return lambda _: np.zeros_like(own), sources
     kinds = Names.end_to_end(
         [g.names("tier" if g.fields.get("tier") else "label") for g in rows.groups]
@@ -128,6 +116,20 @@ def _ask_about_overlaps(draft: Draft, rows: MarkRows) -> None:
             f"person, but not where {described(telling[0])} is the same. What does it stand for?",
             _answers(draft, rows, telling, own),
         )
+
+
+def self_overlap(group: Ints, start: Floats, end: Floats) -> float:
+    """The share of marks that overlap an earlier one of their own group."""
+    is_mark = np.isfinite(start + end) & (end > start)
+    order = np.flatnonzero(is_mark)[np.lexsort((start[is_mark], group[is_mark]))]
+    if len(order) < 2:
+        return 0.0
+    # Each group is moved far along the time line, so that one running maximum serves them all.
+    shift = np.cumsum(np.diff(group[order], prepend=0) != 0) * (
+        end[order].max() - start[order].min() + 1
+    )
+    reach = np.maximum.accumulate(end[order] + shift)
+    return float(((start[order] + shift)[1:] < reach[:-1] - 0.01).sum() / len(order))
 
 
 def _columns(rows: MarkRows) -> list[str]:

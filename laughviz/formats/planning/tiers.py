@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from laughviz.formats.marks import Mapped
+from laughviz.formats.coded import Names, first_rows
+from laughviz.formats.marks import Mapped, names_of
 from laughviz.formats.names import SPLITS, layer_kind
-from laughviz.formats.origins import Names, first_rows
 from laughviz.formats.planning.draft import Draft
 from laughviz.formats.tables import HEADING
 from laughviz.formats.vocabulary import as_words
@@ -19,7 +19,7 @@ def settle_tiers(draft: Draft) -> None:
     if not tiered or draft.is_predictions:
         return
     roles = ("start", "tier", "label", "clip", "annotator")
-    starts, *others = (Names.end_to_end([group.names(role) for group in tiered]) for role in roles)
+    starts, *others = (names_of(tiered, role) for role in roles)
     tiers, labels, clips, people = (names.take(starts.where(bool)) for names in others)
     looks = len(first_rows(clips.codes, people.codes))
     is_layered = len(first_rows(clips.codes, people.codes, tiers.codes)) > looks

@@ -5,25 +5,24 @@ from itertools import combinations
 import numpy as np
 
 from laughviz.base.arrays import Floats
+from laughviz.formats.assemble import is_same_within
 from laughviz.formats.marks import Mapped
-from laughviz.formats.origins import LIST, Batch
+from laughviz.formats.origins import FILE, LIST
 from laughviz.formats.plan import Fields
-from laughviz.formats.planning.columns import find_duration
 from laughviz.formats.planning.draft import Draft
 from laughviz.formats.questions import Answer
 from laughviz.formats.rows import JSON, TABLE, NoAnnotations
 from laughviz.formats.times import FRAMES, as_numbers, is_blank, is_time, is_timecode, to_seconds
+from laughviz.formats.vocabulary import roles_by_name
 
 _SAMPLE = 500
-_ANSWERS = 8
 _RATES = (25, 30, 24)
 
 
 def settle_times(draft: Draft) -> None:
-    for group in list(draft.groups):
-        if not _has_times(group):
-            _find_times(draft, group)
-        _name_numbered(draft, group)
+    for group in [group for group in draft.groups if not _has_times(group)]:
+        if not _find_times(draft, group):
+            draft.groups.remove(group)
     if not draft.groups:
         raise NoAnnotations(
             f"{draft.parts[0].file.name}: it has no row with a start and an end. "
@@ -31,120 +30,95 @@ def settle_times(draft: Draft) -> None:
         )
     _ask_for_rate(draft)
     _ask_for_unit(draft)
-    for group in draft.groups:
-        if group.fields.get("end") and group.first.format in (TABLE, JSON):
-            find_duration(group, draft)
-        _ask_for_durations_unit(draft, group)
+    for group in (
+        g for g in draft.groups if g.first.format in (TABLE, JSON) and not g.first.is_ours
+    ):
+        _name_numbered(draft, group)
+        _find_duration(draft, group)
 
 
 def _has_times(group: Mapped) -> bool:
-    fields = group.fields
-    return bool(fields.get("start") and (fields.get("end") or fields.get("length")))
-
-
-def _sample(batch: Batch, origin: str) -> list[object]:
-    cells = batch.cells(origin)
-    return list(cells[:: len(cells) // _SAMPLE + 1])
-
-
-def _numeric_columns(group: Mapped) -> dict[str, Floats]:
-    found = {}
-    named = {group.fields.get(role) for role in ("start", "end", "length")}
-    for column in group.batch.columns:
-        if column.startswith(LIST) or column in set(group.fields.values()) - named:
-            continue
-        cells = _sample(group.batch, column)
-        given = [cell for cell in cells if not is_blank(cell)]
-        if sum(map(is_time, given)) * 2 > len(given):
-            texts = [str(cell).replace(",", ".") if is_time(cell) else None for cell in cells]
-            found[column] = to_seconds(texts, "s", 60)
-    return found
-
-
-def _pairs(group: Mapped, numbers: dict[str, Floats]) -> list[Fields]:
-    """The columns that could be a start with an end or a length, the likeliest first."""
-    columns, ranked = list(group.batch.columns), []
-    for a, b in combinations(list(numbers)[:40], 2):
-        start, other = numbers[a], numbers[b]
-        is_given = np.isfinite(start) & np.isfinite(other)
-        if not is_given.any() or group.fields.get("start", a) != a:
-            continue
-        gap = columns.index(b) - columns.index(a)
-        is_ordered = (start <= other)[is_given].mean() >= 0.8 and (start < other).any()
-        # A column that is their difference leaves little doubt, and a count from 1 is no time.
-        has_length = any(
-            (abs(other - start - third) < 0.0021)[is_given].all() and is_given.sum() > 1
-            for name, third in numbers.items()
-            if name not in (a, b)
-        )
-        is_serial = len(np.unique(start)) * 2 <= len(start) or (
-            (np.diff(start) == 1).all() and len(start) > 1
-        )
-        if is_ordered:
-            ranked.append(((not has_length, is_serial, int(gap > 1)), {"start": a, "end": b}))
-        if (other[is_given] >= 0).all() and gap < 4:
-            ranked.append(((True, is_serial, 1 + bool(is_ordered)), {"start": a, "length": b}))
-    return [fields for _, fields in sorted(ranked, key=lambda pair: pair[0])]
-
-
-def _find_times(draft: Draft, group: Mapped) -> None:
-    fields, columns = group.fields, list(group.batch.columns)
-    duration = fields.get("duration") or fields.get("length")
-    if "start" not in fields and duration and "clip" in fields:
-        fields["duration"] = duration
-        draft.groups.remove(group)
-        draft.listings.append(group)
-        return
-    numbers = _numeric_columns(group)
-    pairs = _pairs(group, numbers)
-    adjacent = [
-        p for p in pairs if "end" in p and columns.index(p["end"]) - columns.index(p["start"]) == 1
-    ]
-    has_header = columns[0] != "1"
-    has_others = any(_has_times(other) for other in draft.groups)
-    is_data = not adjacent and has_header and not fields.keys() & {"start", "end"}
-    if not pairs or (is_data and has_others and not group.first.file.chosen):
-        for rows in group.batch.parts:
-            draft.report.note(
-                "Tables that hold no start and end, left out",
-                f"{rows.file.brief} {rows.part}".strip(),
-            )
-        draft.groups.remove(group)
-        return
-    is_scored = draft.is_predictions and len(numbers) == 3
-    first_two = dict(zip(("start", "end"), numbers, strict=False))
-    is_apart = first_two in adjacent and (
-        is_scored or str(columns.index(first_two["end"]) + 2) not in numbers
+    return bool(
+        group.fields.get("start") and (group.fields.get("end") or group.fields.get("length"))
     )
-    if not has_header and is_apart:
-        pairs = [first_two]
-    else:
-        shown = ", ".join(repr(name[:40]) for name in columns[:20] if not name.startswith(LIST))
-        answers = [
-            Answer(
-                ", ".join(f"{origin!r} is the {role}" for role, origin in pair.items()),
-                {"fields": draft.fields_option([group], pair)},
-            )
-            for pair in pairs[:_ANSWERS]
-        ]
-        draft.ask(
-            "times",
-            f"{draft.subject([group])}: which of its columns hold the times? It has {shown}.",
-            answers + [draft.leaving_out([group])] * (len(draft.groups) > 1),
-            otherwise="Or name others with --field start=NAME --field end=NAME.",
+
+
+def _sample(group: Mapped, origin: str) -> list[object]:
+    return list(group.batch.cells(origin)[:: len(group.batch) // _SAMPLE + 1])
+
+
+def _numbers(cells: list[object]) -> Floats:
+    texts = [str(cell).replace(",", ".") if is_time(cell) else None for cell in cells]
+    return to_seconds(texts, fps=60)
+
+
+def _pairs(group: Mapped) -> tuple[list[str], list[tuple[int, Fields]]]:
+    """The columns of numbers, and the pairs that could be times. Rank 0 is an end after its start."""
+    columns, numbers, ranked = list(group.batch.columns), {}, []
+    taken = {o for role, o in group.fields.items() if role not in ("start", "end", "length")}
+    for column in (name for name in columns if name not in taken and not name.startswith(LIST)):
+        cells = _sample(group, column)
+        if sum(map(is_time, cells)) * 2 > sum(not is_blank(cell) for cell in cells):
+            numbers[column] = _numbers(cells)
+    for a, b in combinations(list(numbers)[:40], 2):
+        is_given = np.isfinite(numbers[a]) & np.isfinite(numbers[b])
+        start, other = numbers[a][is_given], numbers[b][is_given]
+        gap = columns.index(b) - columns.index(a)
+        if is_given.any() and group.fields.get("start", a) == a:
+            is_ordered = (start <= other).mean() >= 0.8 and (start < other).any()
+            ranked += [(min(gap - 1, 2), {"start": a, "end": b})] * bool(is_ordered)
+            ranked += [(2 + bool(is_ordered), {"start": a, "length": b})] * (gap < 4)
+    return list(numbers), sorted(ranked, key=lambda pair: pair[0])
+
+
+def _find_times(draft: Draft, group: Mapped) -> bool:
+    """Whether the group is read on, with the likeliest times."""
+    fields, columns = group.fields, list(group.batch.columns)
+    if "start" not in fields and "clip" in fields and fields.keys() & {"duration", "length"}:
+        draft.listings.append(group)
+        return False
+    numbers, ranked = _pairs(group)
+    pairs, adjacent = [pair for _, pair in ranked], [pair for rank, pair in ranked if not rank]
+    has_header = columns[0] != "1"
+    # Beside files of marks, one whose header names no time is more likely some other table.
+    is_stray = (
+        has_header and not fields.keys() & {"start", "end"} and any(map(_has_times, draft.groups))
+    )
+    if not (adjacent if is_stray and not group.first.file.chosen else pairs):
+        for rows in group.batch.parts:
+            place = f"{rows.file.brief} {rows.part}".strip()
+            draft.report.note("Tables that hold no start and end, left out", place)
+        return False
+    first_two = dict(zip(("start", "end"), numbers, strict=False))
+    is_apart = str(columns.index(numbers[1]) + 2) not in numbers or draft.is_predictions
+    if not has_header and first_two in adjacent and is_apart:
+        fields |= first_two
+        return True
+    answers = [
+        Answer(
+            ", ".join(f"{origin!r} is the {role}" for role, origin in pair.items()),
+            {"fields": draft.fields_option([group], pair)},
         )
-        if has_others and has_header and "start" not in fields:
-            draft.groups.remove(group)
-            return
+        for pair in (adjacent[:3] if is_stray else pairs[:8]) or pairs[:3]
+    ]
+    shown = ", ".join(repr(name[:40]) for name in columns[:20] if not name.startswith(LIST))
+    draft.ask(
+        "times",
+        f"{draft.subject([group])}: which of its columns hold the times? It has {shown}.",
+        [draft.leaving_out([group]), *answers]
+        if is_stray
+        else answers + [draft.leaving_out([group])] * bool(draft.groups[1:]),
+        otherwise="Or name others with --field start=NAME --field end=NAME.",
+        about=tuple(group.batch.parts),
+    )
     fields |= {"end": "", "length": ""} | pairs[0]
+    return not is_stray
 
 
 def _name_numbered(draft: Draft, group: Mapped) -> None:
     """With no header, the first text after the times is the label, and a number the score."""
     fields = group.fields
-    if group.first.format != TABLE or not fields.get("start", "").isdecimal():
-        return
-    numbered = [name for name in group.unused() if name.isdecimal()]
+    numbered = [name for name in group.unused() if name.isdecimal() and fields["start"].isdecimal()]
     for name in (name for name in numbered if int(name) > int(fields["start"])):
         is_number = all(map(is_time, group.batch.names(name).present()))
         if not is_number or draft.is_predictions:
@@ -155,110 +129,111 @@ def _name_numbered(draft: Draft, group: Mapped) -> None:
 
 def _ask_for_rate(draft: Draft) -> None:
     def counts_frames(group: Mapped) -> bool:
-        cells = [cell for cell in _sample(group.batch, group.fields["start"]) if not is_blank(cell)]
+        first = next((c for c in group.batch.cells(group.fields["start"]) if not is_blank(c)), None)
         is_framed = group.unit("start", draft.plan) == FRAMES
-        return bool(cells) and (is_framed or is_timecode(str(cells[0])))
+        return first is not None and (is_framed or is_timecode(str(first)))
 
     lacking = [g for g in draft.groups if not g.names("fps").present() and counts_frames(g)]
     if lacking and draft.plan.fps is None:
-        hint, start = lacking[0].first.fps_hint, lacking[0].fields["start"]
-        rates = (44100, 48000, 16000) if "samp" in start.lower() else _RATES
+        rates = (44100, 48000, 16000) if "samp" in lacking[0].fields["start"].lower() else _RATES
+        problem = f"{draft.subject(lacking)}: its times count frames or samples. At what rate?"
         draft.ask(
             "fps",
-            f"{draft.subject(lacking)}: its times count frames or samples. "
-            + f"At what rate? {hint}".strip(),
+            f"{problem} {lacking[0].first.fps_hint}".strip(),
             [Answer(f"{rate:,} a second", {"fps": rate}) for rate in rates],
             otherwise="Or give another with --fps.",
+            about=tuple(rows for group in lacking for rows in group.batch.parts),
         )
         draft.assume(fps=rates[0])
 
 
-def _raw_times(group: Mapped) -> tuple[Floats, Floats] | None:
-    """The starts and lengths as the numbers that the cells hold, unless they are clock times."""
-    edges = []
-    for origin in (group.fields["start"], group.fields.get("end") or group.fields["length"]):
-        cells = group.batch.cells(origin)
-        if (numbers := as_numbers(cells)) is None:
-            texts = [str(cell).replace(",", ".") if is_time(cell) else None for cell in cells]
-            numbers = as_numbers(texts)
-        if numbers is None:
-            return None
-        edges.append(np.where(np.isfinite(numbers), numbers, np.nan))
-    return edges[0], edges[1] - edges[0] if group.fields.get("end") else edges[1]
-
-
-def _doubtful_units(start: Floats, length: Floats) -> list[str]:
-    """The units besides seconds that these numbers could well be in."""
-    start, length = start[length > 0], length[length > 0]
-    start, length = start[~np.isnan(start)], length[~np.isnan(start)]
+def _doubtful_units(group: Mapped) -> list[str]:
+    """The units besides seconds that a group's numbers could well be in."""
+    origins = group.fields["start"], group.fields.get("end") or group.fields["length"]
+    samples = [
+        [str(c).replace(",", ".") if is_time(c) else None for c in _sample(group, o)]
+        for o in origins
+    ]
+    start, other = map(as_numbers, samples)
+    if start is None or other is None:  # clock times
+        return []
+    with np.errstate(invalid="ignore", over="ignore"):
+        length = other - start if group.fields.get("end") else other
+    start, length = (
+        start[is_mark := np.isfinite(start) & np.isfinite(length) & (length > 0)],
+        length[is_mark],
+    )
     if not len(start) or (len(start) > 1 and not start.any()):  # whole recordings are long
         return []
-    times, typical = np.concatenate([start, start + length]), np.median(length)
-    is_whole, last = not (times.round(6) % 1).any(), times.max()
-    if (typical >= 100 and last >= 1000) or (is_whole and typical >= 12 and last >= 300):
-        return ["ms", FRAMES] if is_whole else ["ms"]
-    if is_whole and last >= 10_000:
-        return [FRAMES, "ms"]
-    hundredths = (times * 100).round(4) % 100
-    is_typed = not (hundredths % 1).any() and hundredths.max() < 60 and last < 200
-    return ["min.sec"] if is_typed and len(set(hundredths)) > 15 else []
+    is_whole, typical, last = (
+        not ((start % 1).any() or (length % 1).any()),
+        np.median(length),
+        start.max() + length[start.argmax()],
+    )
+    is_long = (typical >= 100 and last >= 1000) or (
+        is_whole and (last >= 10_000 or (typical >= 12 and last >= 300))
+    )
+    return ["ms", FRAMES][: is_long * (1 + is_whole)] if is_long else []
 
 
 def _ask_for_unit(draft: Draft) -> None:
-    raw = {g: _raw_times(g) for g in draft.groups if g.unit("start", draft.plan) is None}
-    doubtful = {
-        g: units for g, times in raw.items() if times and (units := _doubtful_units(*times))
-    }
+    unnamed = [group for group in draft.groups if group.unit("start", draft.plan) is None]
+    doubtful = {group: units for group in unnamed if (units := _doubtful_units(group))}
     if not doubtful:
         return
-    group, units = next(iter(doubtful.items()))
-    is_all = len(doubtful) == len(raw)
-    words = {"s": "Seconds", "ms": "Milliseconds", "min.sec": "Minutes and seconds, as 1.30"}
-    answers = []
-    for unit in dict.fromkeys([*units, "s"]):
+    answers, words = [], {"s": "Seconds", "ms": "Milliseconds", FRAMES: "Frames"}
+    for unit in dict.fromkeys([*(unit for units in doubtful.values() for unit in units), "s"]):
         scoped = {"fields": draft.fields_option(list(doubtful), {"unit": f"={unit}"})}
-        options = {"time_unit": unit} if is_all else scoped
-        if unit != FRAMES or draft.plan.fps or group.names("fps").present():
-            answers.append(Answer(words.get(unit, "Frames"), options))
-        else:
+        options = {"time_unit": unit} if len(doubtful) == len(unnamed) else scoped
+        if unit == FRAMES and not draft.plan.fps and not all(g.fields.get("fps") for g in doubtful):
             answers += [Answer(f"Frames, {n} a second", options | {"fps": n}) for n in _RATES[:2]]
-    start, length = raw[group] or (np.zeros(1), np.ones(1))
-    row = int(np.flatnonzero(length > 0)[-1])
+        else:
+            answers.append(Answer(words[unit], options))
     draft.ask(
         "unit",
-        f"{draft.subject(list(doubtful))}: times such as {start[row]:.10g} and "
-        f"{start[row] + length[row]:.10g} name no unit, and may not be seconds. What are they?",
+        f"{draft.subject(list(doubtful))}: its times name no unit, and are long for seconds.",
         answers,
         otherwise="For frames at another rate, or audio samples, give that rate with --fps.",
+        about=tuple(rows for group in doubtful for rows in group.batch.parts),
     )
     for group in doubtful:
-        group.fields["unit"] = f"={units[0]}"
-    draft.assume(fps=draft.plan.fps or (_RATES[0] if units[0] == FRAMES else None))
+        group.fields["unit"] = "=ms"
 
 
-def _ask_for_durations_unit(draft: Draft, group: Mapped) -> None:
-    origin = group.fields.get("duration")
-    if not origin or group.named_unit(origin) or "duration_unit" in group.fields:
+def _find_duration(draft: Draft, group: Mapped) -> None:
+    """Beside a start and an end, a column called "duration" is the mark's or the clip's."""
+    fields = group.fields
+    column = fields.get("duration") or roles_by_name(group.unused()).get("length")
+    if not column or not all(is_time(cell) or is_blank(cell) for cell in _sample(group, column)):
         return
-    given = to_seconds(group.batch.names(origin).values, "s", 25)
-    if (
-        group.unit("duration", draft.plan) not in (None, "s")
-        or not (given >= 1000).any()
-        or (given < 500).any()
-    ):
-        return
-    ends = group.seconds("end" if group.fields.get("end") else "start", draft.plan)
-    share = ends / group.seconds("duration", draft.plan)
-    if (share := share[np.isfinite(share)]).size and share.max() <= 0.0011:
+    seconds = Mapped(group.batch, fields | {"duration": column}).seconds("duration", draft.plan)
+    start, end = group.times(draft.plan)
+    is_given = (seconds > 0) & np.isfinite(seconds) & np.isfinite(start) & np.isfinite(end)
+    seconds, start, end = seconds[is_given], start[is_given], end[is_given]
+    if "duration" not in fields:
+        clips = group.batch.names(fields.get("clip") or FILE)
+        if is_given.any() and any(
+            (abs(end - start - seconds / k) < 0.051).all() for k in (1, 1000)
+        ):
+            fields["length"] = column
+        elif (end <= seconds + 0.5).sum() * 2 >= len(end) and is_same_within(
+            clips, group.batch.names(column)
+        ):
+            fields["duration"] = column
+    is_unnamed = (
+        "duration" in fields and not group.named_unit(column) and "duration_unit" not in fields
+    )
+    if is_unnamed and is_given.any() and (end / seconds).max() <= 0.0011:
+        units = {"Milliseconds": "=ms", "Seconds": "=s"}
         draft.ask(
             "unit",
-            f"{draft.subject([group])}: its {origin!r} is a thousand times as long as the marks "
-            "reach. What is its unit?",
+            f"{draft.subject([group])}: its {column!r} is a thousand times as long as the marks reach.",
             [
                 Answer(
-                    name, {"fields": draft.fields_option([group], {"duration_unit": f"={unit}"})}
+                    f"{column!r} is in {name.lower()}",
+                    {"fields": draft.fields_option([group], {"duration_unit": unit})},
                 )
-                for unit, name in (("ms", "Milliseconds"), ("s", "Seconds"))
+                for name, unit in units.items()
             ],
         )
-        group.fields["duration_unit"] = "=ms"
+        fields["duration_unit"] = "=ms"

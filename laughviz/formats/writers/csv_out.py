@@ -13,7 +13,8 @@ from laughviz.formats.writers.tiers import (
 
 MARKED, FOUND_NOTHING, NOT_ANNOTATED = "marked", "found nothing", "not annotated"
 REFERENCE, OTHER_ROUND = "reference", "other round"
-ROUND_COLUMN = "annotator.round"
+OWN_ROLES = {role: role for role in ("clip", "annotator", "start", "end", "label", "outcome")}
+OWN_ROLES |= {"duration": "clip.duration", "media": "clip.media", "round": "annotator.round"}
 # Our columns and their values. "outcome" also tells a reader that a clip with no row went unseen.
 OWN_COLUMNS = {
     "outcome": {MARKED, FOUND_NOTHING, NOT_ANNOTATED, REFERENCE, OTHER_ROUND},
@@ -64,7 +65,7 @@ def corpus_to_csv(corpus: Corpus) -> bytes:
         *("clip", "annotator", "start", "end", "label"),
         *map(heading, attributes),
         *(f"clip.{name}" for name in details),
-        *[ROUND_COLUMN] * has_rounds,
+        *[OWN_ROLES["round"]] * has_rounds,
         *list(OWN_COLUMNS)[: 1 + len(flag)],
     ]
 

@@ -10,8 +10,7 @@ from laughviz.base import wording
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.model import Corpus
 from laughviz.formats.marks import Mapped
-from laughviz.formats.origins import FILE, POSITION, SHEET, Batch
-from laughviz.formats.planning.layouts import described
+from laughviz.formats.origins import FILE, POSITION, SHEET, Batch, described
 from laughviz.formats.questions import Answer
 from laughviz.formats.reading import Reading
 from laughviz.formats.rows import Rows, numbered_apart
