@@ -5,7 +5,6 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from laughviz.scoring.as_json import breakdown_json, ranking_json
 
 import laughviz
 from laughviz.base import limits
@@ -34,13 +33,13 @@ def quarrelsome(clips, people, marks):
 
 def figures(corpus, predictions, matcher):
     study = laughviz.Study(corpus, matcher=matcher)
-    scorer = study.scorer({"system": predictions})
+    systems = {"system": predictions}
     everything = [
         laughviz.stats_summary(study),
         laughviz.findings_summary(laughviz.Findings(study)),
-        laughviz.score_summary(study, scorer),
-        breakdown_json(scorer, None),
-        ranking_json(study.ranking(seeds=1)),
+        laughviz.score_summary(study, study.scorer(systems)),
+        laughviz.excerpt(study, "scores-by-group", systems).data,
+        laughviz.excerpt(study, "ranking", seeds=1).data,
         [kind.tolist() for kind in dispute_kinds(study.events, study.bands).values()],
         study.events.member_mark.tolist(),
     ]
