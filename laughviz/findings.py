@@ -12,14 +12,13 @@ from laughviz.stats.agreement import (
 )
 from laughviz.stats.annotators import AlphaWithout, Profile, alpha_without, profiles
 from laughviz.stats.band_widths import (
-    BOUNDARIES,
     GroupBands,
     adaptive_width,
     bands_by_attribute,
     bands_by_comarkers,
     global_width,
 )
-from laughviz.stats.bands import residuals
+from laughviz.stats.bands import BOUNDARIES, residuals
 from laughviz.stats.bias import Bias, biases
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.boundaries import Spread, SpreadGap

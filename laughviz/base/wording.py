@@ -109,6 +109,10 @@ def span(
     return " to ".join(dict.fromkeys(ends))
 
 
+def percent_span(shares: Iterable[float | None]) -> str:
+    return span(shares, 1, scale=100, unit="%")
+
+
 def interval(ends: Ends, places: int = 3, *, signed: bool = False, scale: float = 1) -> str:
     if ends is None:
         return UNDEFINED

@@ -9,12 +9,7 @@ from laughviz.audio.decode import MEDIA_SUFFIXES
 from laughviz.base.errors import LaughvizError
 from laughviz.base.outputs import check_output
 from laughviz.cli.output import progress_bar
-from laughviz.cli.segment import (
-    INTERRUPTED,
-    device_option,
-    measure_files,
-    media_argument,
-)
+from laughviz.cli.segment import INTERRUPTED, device_option, measure_files, media_argument
 from laughviz.segment.base import require_torch
 from laughviz.segment.run import find_clips
 

@@ -15,7 +15,7 @@ from laughviz.report.methods import methods_paragraph, what_to_quote
 from laughviz.scoring.systems import UNTUNED, Tuning
 from laughviz.sections import thumbnail
 from laughviz.sections.catalog import TOPICS
-from laughviz.sections.headlines import verdict
+from laughviz.sections.headlines import corpus_sentence
 from laughviz.sections.localizers import tuning_words
 from laughviz.sections.results import Results
 from laughviz.sections.section import in_print
@@ -28,7 +28,7 @@ def report_html(results: Results, *, progress: Callable[[str], object] = lambda 
     from plotly.offline import get_plotlyjs
 
     study, scorer, topics = results.study, results.scorer, {}
-    lead = verdict(study)
+    lead = corpus_sentence(study)
     for name, topic in TOPICS.items():
         printed = in_print(topic.in_print(results))
         shown = [(section, [part for part in parts if part != lead]) for section, parts in printed]

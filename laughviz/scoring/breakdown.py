@@ -18,10 +18,9 @@ from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import named_column
 from laughviz.corpus.spans import micros
 from laughviz.scoring.protocol import IOU_THRESHOLDS, EventScore
-from laughviz.scoring.ratios import resample_ratios
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.trials import event_hits
-from laughviz.stats.bootstrap import Estimate
+from laughviz.stats.bootstrap import Estimate, resampled_ratios
 from laughviz.stats.comparison import Comparison
 from laughviz.stats.rates import FEW_EVENTS, resampled_share
 
@@ -135,17 +134,14 @@ def _counts(comparison: Comparison, iou: float, edges: tuple[float, ...]) -> Flo
 def _score(
     hits: Floats, predictions: Floats, marks: Floats, *once: Floats, seed: int
 ) -> GroupScore:
-    ratios = {
-        "precision": (hits, predictions),
-        "recall": (hits, marks),
-        "f1": (2 * hits, predictions + marks),
-    }
+    ratios = (hits, predictions), (hits, marks), (2 * hits, predictions + marks)
+    precision, recall, f1 = map(Estimate.of, resampled_ratios(ratios, seed=seed))
     predicted, marked = (round(part.sum()) for part in once)
-    events = {"precision": predicted, "recall": marked, "f1": (predicted + marked + 1) // 2}
-    scores = resample_ratios(ratios, seed=seed)
     return GroupScore(
         EventScore(*(int(part.sum()) for part in (hits, predictions, marks))),
         marked,
         predicted,
-        **{name: resampled_share(score.estimate, events[name]) for name, score in scores.items()},
+        resampled_share(precision, predicted),
+        resampled_share(recall, marked),
+        resampled_share(f1, (predicted + marked + 1) // 2),
     )

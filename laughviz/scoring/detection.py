@@ -44,7 +44,7 @@ class Detection:
 @memoized(keep=2)
 def system_detection(track: Track, events: Events) -> Detection:
     found = track.spans.covered(events.clip, micros(events.onset), micros(events.offset)) > 0
-    unanimous = ~events.contested & (events.annotators >= 2)
+    unanimous = ~events.contested & events.compared
     once = np.ones(len(events), dtype=np.int64)
     return Detection(events, np.arange(len(events)), ~found, events.contested, unanimous, once)
 

@@ -47,7 +47,7 @@ class Experiment:
     @cached_property
     def panel(self) -> Panel:
         """A trial for each clip."""
-        return Panel.of_everyone(self.selection, self.clips)
+        return Panel(self.selection, self.clips)
 
     @cached_property
     def budget_panel(self) -> int:
@@ -110,7 +110,7 @@ def jittered(experiment: Experiment, repeat: int) -> tuple[Comparison, Ints]:
     # Each tier has a stream of its own, so that adding a tier leaves the others as they were.
     streams = (np.random.default_rng([experiment.seed, repeat, 1 + int(micros(t))]) for t in tiers)
     start, end = np.hstack([s.normal(times, t) for s, t in zip(streams, tiers, strict=True)])
-    everyone = Panel.of_everyone(experiment.selection, np.tile(experiment.clips, len(tiers)))
+    everyone = Panel(experiment.selection, np.tile(experiment.clips, len(tiers)))
     trials = (clips * np.arange(len(tiers))[:, None] + trial).ravel()
     track = clean_track(trials, start, end, cut_limits(experiment.selection)[everyone.clip])
     return Comparison(everyone, track), np.tile(place, len(tiers))

@@ -15,10 +15,9 @@ from laughviz.base.errors import LaughvizError
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, choices
 from laughviz.corpus.spans import SLACK
-from laughviz.scoring.protocol import IOU_THRESHOLDS, ClipScores, clip_scores
-from laughviz.scoring.ratios import Resampled, resample_ratios
+from laughviz.scoring.protocol import IOU_THRESHOLDS, ClipScores
 from laughviz.scoring.scorer import Scorer
-from laughviz.stats.bootstrap import RESAMPLES, Estimate
+from laughviz.stats.bootstrap import RESAMPLES, Estimate, resampled_ratios
 from laughviz.stats.comparison import frame_scores
 from laughviz.stats.rates import Rate
 
@@ -90,16 +89,14 @@ def leaderboard(scorer: Scorer, *, by: str | None = None, marked_only: bool = Fa
 
 
 def standing(scorer: Scorer, name: str | None, clips: Bools) -> Standing:
-    scores = _resampled(scorer, name, clips)
-    return Standing(name, int(clips.sum()), {key: scores[key].estimate for key in SCORES})
+    return Standing(name, int(clips.sum()), _estimates(_draws(scorer, name, clips)))
 
 
 def difference(
     scorer: Scorer, first: str, second: str | None, *, marked_only: bool = False
 ) -> Difference:
     clips = scorer.clips_of(first, marked_only=marked_only) & scorer.clips_of(second)
-    ours, theirs = _resampled(scorer, first, clips), _resampled(scorer, second, clips)
-    scores = {key: (ours[key] - theirs[key]).estimate for key in SCORES}
+    scores = _estimates(_draws(scorer, first, clips) - _draws(scorer, second, clips))
     stability = (_NO_RATE, _NO_RATE) if second is None else _stability(scorer, first, second, clips)
     return Difference(first, second, int(clips.sum()), scores, *stability)
 
@@ -107,14 +104,9 @@ def difference(
 def gap_to_humans(scorer: Scorer, name: str, key: str) -> tuple[Estimate, int]:
     """One mean score of `difference`, and its clips, in one pass: this one follows a slider."""
     clips = scorer.clips_of(name) & scorer.clips_of(None)
-    ours, theirs = resample_ratios(
-        {
-            side: _mean_parts(scorer.by_clip(system).means[key], clips)
-            for side, system in enumerate((scorer.systems[name], None))
-        },
-        seed=scorer.seed,
-    ).values()
-    return (ours - theirs).estimate, int(clips.sum())
+    means = (_mean_parts(scorer.by_clip(side).means[key], clips) for side in (name, None))
+    ours, theirs = resampled_ratios(means, seed=scorer.seed)
+    return Estimate.of(ours - theirs), int(clips.sum())
 
 
 def _mean_parts(values: Floats, clips: Bools) -> tuple[Numbers, Numbers]:
@@ -122,18 +114,21 @@ def _mean_parts(values: Floats, clips: Bools) -> tuple[Numbers, Numbers]:
     return np.where(known, values, 0.0), known
 
 
-def _resampled(scorer: Scorer, name: str | None, clips: Bools) -> dict[str, Resampled]:
-    by_clip = clip_scores(scorer.comparison(name), scorer.bands, scorer.frame)
-    return _resample(by_clip, clips.tobytes(), scorer.seed)
+def _estimates(draws: Floats) -> dict[str, Estimate]:
+    return dict(zip(SCORES, map(Estimate.of, draws), strict=True))
+
+
+def _draws(scorer: Scorer, name: str | None, clips: Bools) -> Floats:
+    """A row for each of SCORES."""
+    return _resampled(scorer.by_clip(name), clips.tobytes(), scorer.seed)
 
 
 @memoized(keep=6)
-def _resample(scores: ClipScores, chosen: bytes, seed: int) -> dict[str, Resampled]:
-    clips = np.frombuffer(chosen, dtype=bool)
-    ratios = {key: _mean_parts(scores.means[key], clips) for key in _MEANS}
-    for iou, hits in scores.hits.items():
-        ratios[f"event_f1_{iou}"] = 2 * hits * clips, (scores.predictions + scores.marks) * clips
-    return resample_ratios(ratios, seed=seed)
+def _resampled(scores: ClipScores, chosen: bytes, seed: int) -> Floats:
+    clips, both = np.frombuffer(chosen, dtype=bool), scores.predictions + scores.marks
+    means = [_mean_parts(scores.means[key], clips) for key in _MEANS]
+    f1 = [(2 * hits * clips, both * clips) for hits in scores.hits.values()]
+    return resampled_ratios([*means, *f1], seed=seed)
 
 
 def _stability(scorer: Scorer, first: str, second: str, clips: Bools) -> tuple[Rate, Rate]:

@@ -8,7 +8,7 @@ import numpy as np
 from laughviz.base.arrays import Bools, Floats, Ints, Numbers
 from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import named_column
-from laughviz.scoring.detection import Detection
+from laughviz.scoring.detection import Detection, system_detection
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.trials import within_bands
 from laughviz.stats.bootstrap import Estimate
@@ -96,7 +96,8 @@ def _largest_first(values: Numbers) -> Ints:
 
 
 def _detection(scorer: Scorer, name: str) -> Detection:
-    return scorer.detection(scorer.systems[name]).on_clips(scorer.clips_of(name))
+    detection = system_detection(scorer.systems[name].track, scorer.events)
+    return detection.on_clips(scorer.clips_of(name))
 
 
 def _gap(scorer: Scorer, detection: Detection, group: Bools, others: Bools) -> MissGap:

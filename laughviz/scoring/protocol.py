@@ -8,7 +8,7 @@ import numpy as np
 from laughviz.base.arrays import Bools, Floats, Ints, count_by, mean_by, mean_of, sum_by
 from laughviz.base.memo import memoized
 from laughviz.scoring.detection import Detection
-from laughviz.scoring.trials import BOUNDARIES, band_scores, event_hits, within_bands
+from laughviz.scoring.trials import BAND_NAMES, band_scores, event_hits, within_bands
 from laughviz.stats.bands import Bands
 from laughviz.stats.comparison import Comparison, frame_scores
 from laughviz.stats.rates import Rate, rates_by
@@ -26,7 +26,7 @@ class ClipScores:
 
     means: Mapping[str, Floats]  # by MEAN_SCORES; NaN where undefined
     comarked: Ints  # intervals with a co-marker
-    within: Mapping[str, Ints]  # of those, by the BOUNDARIES that have a band
+    within: Mapping[str, Ints]  # of those, by the BAND_NAMES that have a band
     predictions: Floats  # these three are summed over references
     marks: Floats
     hits: Mapping[float, Ints]
@@ -61,7 +61,7 @@ class Scores:
     full_score: float | None
     frame_f1: float | None
     swing: float | None
-    coverage: Mapping[str, Rate]  # by BOUNDARIES; of nothing where there is no such band
+    coverage: Mapping[str, Rate]  # by BAND_NAMES; of nothing where there is no such band
     miss_rate: Mapping[str, Rate]  # "all", "contested", "unanimous"
     miss_rate_by: Mapping[str, Mapping[str, Rate]]  # by attribute, then value
     events: Mapping[float, EventScore]  # by IOU_THRESHOLDS
@@ -136,7 +136,7 @@ def summarise(scores: ClipScores, detection: Detection, clips: Bools) -> Scores:
             name: Rate(total(scores.within[name]), total(scores.comarked))
             if name in scores.within
             else Rate(0, 0)
-            for name in BOUNDARIES
+            for name in BAND_NAMES
         },
         miss_rate=miss_rate,
         miss_rate_by=miss_rate_by,

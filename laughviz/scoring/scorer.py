@@ -8,7 +8,7 @@ import numpy as np
 from laughviz.base.arrays import Bools
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
-from laughviz.scoring.detection import Detection, human_detection, system_detection
+from laughviz.scoring.detection import human_detection, system_detection
 from laughviz.scoring.protocol import ClipScores, Scores, clip_scores, summarise
 from laughviz.scoring.systems import System, baselines
 from laughviz.stats.bands import Bands
@@ -47,17 +47,8 @@ class Scorer:
     def comparison(self, name: str | None) -> Comparison:
         return among_annotators(self.selection) if name is None else self.systems[name].comparison
 
-    def by_clip(self, system: System | None) -> ClipScores:
-        comparison = system.comparison if system else among_annotators(self.selection)
-        return clip_scores(comparison, self.bands, self.frame)
-
-    def detection(self, system: System | None) -> Detection:
-        return (
-            system_detection(system.track, self.events) if system else human_detection(self.events)
-        )
-
-    def scores(self, system: System | None, clips: Bools) -> Scores:
-        return summarise(self.by_clip(system), self.detection(system), clips)
+    def by_clip(self, name: str | None) -> ClipScores:
+        return clip_scores(self.comparison(name), self.bands, self.frame)
 
     def clips_of(self, name: str | None, *, marked_only: bool = False) -> Bools:
         """The clips that a system is scored on; the paper keeps those with a mark.
@@ -74,8 +65,13 @@ class Scorer:
     @memoized(keep=8)
     def scorecard(self, name: str, *, marked_only: bool = False) -> Scorecard:
         clips = self.clips_of(name, marked_only=marked_only)
+
+        def scores(system: System) -> Scores:
+            by_clip = clip_scores(system.comparison, self.bands, self.frame)
+            return summarise(by_clip, system_detection(system.track, self.events), clips)
+
         return Scorecard(
-            self.scores(self.systems[name], clips),
-            self.scores(None, clips),
-            {baseline: self.scores(system, clips) for baseline, system in self.baselines.items()},
+            scores(self.systems[name]),
+            summarise(self.by_clip(None), human_detection(self.events), clips),
+            {baseline: scores(system) for baseline, system in self.baselines.items()},
         )

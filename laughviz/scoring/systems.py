@@ -64,7 +64,7 @@ class System:
 
 @memoized(keep=1)
 def full_panel(selection: Selection) -> Panel:
-    return Panel.of_everyone(selection, np.arange(len(selection.clips)))
+    return Panel(selection, np.arange(len(selection.clips)))
 
 
 def cut_limits(selection: Selection) -> Floats:

@@ -9,11 +9,11 @@ from laughviz.corpus.spans import SLACK
 from laughviz.stats.bands import Bands
 from laughviz.stats.comparison import Comparison
 
-BOUNDARIES = ("onset", "offset", "adaptive_onset", "adaptive_offset")
+BAND_NAMES = ("onset", "offset", "adaptive_onset", "adaptive_offset")
 
 
 def within_bands(comparison: Comparison, bands: Bands) -> dict[str, Bools]:
-    """For each of BOUNDARIES that has a band, the intervals whose boundary lies within it."""
+    """For each of BAND_NAMES that has a band, the intervals whose boundary lies within it."""
     others, track = comparison.comarkers, comparison.track
     within = {}
     for name, band, distance, sd in (

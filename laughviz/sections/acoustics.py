@@ -11,12 +11,7 @@ from laughviz.audio.measure import PROFILE_TIMES, Acoustics, audible_clips, meas
 from laughviz.base import paper, wording
 from laughviz.base.memo import memoized
 from laughviz.sections.charts import style
-from laughviz.sections.parts import (
-    Beside,
-    Chart,
-    Footnote,
-    OnPage,
-)
+from laughviz.sections.parts import Beside, Chart, Footnote, OnPage
 from laughviz.sections.section import Json, Parts, Section
 from laughviz.sections.table import COUNT, SCORE, Heading, Link, Table
 from laughviz.sections.verdicts import direction
@@ -195,12 +190,11 @@ def model_sentence(found: AcousticFindings) -> str:
 def acoustics_table(found: AcousticFindings) -> Table:
     shape, apart = found.asymmetry, found.separation
     by_label, by_sound = found.models.by_attribute, found.models.by_feature
-    longer = Estimate(shape.slower_decay.value, shape.slower_decay.interval)
     rows: list[tuple[str, Estimate, int, float | None]] = [
         ("Median attack (s)", Estimate(shape.attack), shape.n, None),
         ("Median decay (s)", Estimate(shape.decay), shape.n, None),
         ("Decay over attack, median", shape.ratio, shape.n, paper.DECAY_RATIO),
-        ("Share with the decay longer", longer, shape.n, paper.SLOWER_DECAY),
+        ("Share with the decay longer", shape.slower_decay.estimate, shape.n, paper.SLOWER_DECAY),
         ("ρ of decay and offset spread", shape.decay_and_spread, shape.n, paper.DECAY_AND_SPREAD),
         ("ρ of the ratio and offset spread", shape.ratio_and_spread, shape.n, None),
     ]
@@ -320,8 +314,7 @@ def loudness_figure(found: AcousticFindings) -> style.Plot:
     """How loud each group of the contrast is or, with none, contested and unanimous events."""
     events = found.acoustics.events
     decibels = 20 * np.log10(found.acoustics.loudness.clip(min=SILENCE))
-    compared = events.annotators >= 2
-    groups = {"Contested": events.contested & compared, "Unanimous": ~events.contested & compared}
+    groups = {"Contested": events.contested, "Unanimous": ~events.contested & events.compared}
     if found.contrast:
         groups = dict(zip(found.contrast.names, found.contrast.sides(events), strict=True))
     edges = np.histogram_bin_edges(decibels, int(np.clip(np.sqrt(len(decibels)), 8, 40)))

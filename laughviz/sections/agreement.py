@@ -9,15 +9,9 @@ from laughviz.sections import notes
 from laughviz.sections.charts.forest import Dot, Series, forest, rows_left_out
 from laughviz.sections.estimates import Estimates
 from laughviz.sections.headlines import alpha_headline, presence_headline
-from laughviz.sections.parts import (
-    Beside,
-    Chart,
-    Footnote,
-    Tile,
-    Tiles,
-)
+from laughviz.sections.parts import Beside, Chart, Footnote, Tile, Tiles
 from laughviz.sections.section import Json, Parts, Section
-from laughviz.sections.table import COUNT, PERCENT, SCORE, Heading, Link, Table, percent
+from laughviz.sections.table import COUNT, PERCENT, SCORE, Heading, Link, Table
 from laughviz.stats.agreement import compared_clips, frame_facts
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.labels import MAX_LABELS
@@ -307,11 +301,11 @@ def labels_table(findings: Findings) -> Table:
             (
                 name,
                 label.marks,
-                percent(label.frames_marked),
+                label.frames_marked,
                 label.krippendorff_alpha.value,
                 wording.interval(label.krippendorff_alpha.interval, 2),
                 wording.counts(label.contested),
-                percent(label.mean_share_marking),
+                label.mean_share_marking,
                 label.spread.onset,
                 label.spread.offset,
             )

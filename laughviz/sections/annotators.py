@@ -10,13 +10,9 @@ from laughviz.findings import Findings
 from laughviz.sections import notes, verdicts
 from laughviz.sections.charts import style
 from laughviz.sections.charts.forest import MAX_ROWS, Dot, Series, forest, rows_left_out
-from laughviz.sections.parts import (
-    Beside,
-    Chart,
-    Footnote,
-)
+from laughviz.sections.parts import Beside, Chart, Footnote
 from laughviz.sections.section import Json, Parts, Section
-from laughviz.sections.table import COUNT, SCORE, Heading, Link, Table, percent
+from laughviz.sections.table import COUNT, SCORE, Heading, Link, Table
 from laughviz.stats.annotators import MIN_CLIPS
 from laughviz.stats.rates import FEW_EVENTS
 
@@ -162,8 +158,8 @@ def profile_table(findings: Findings) -> Table:
                 name,
                 profiles[name].found.total,
                 profiles[name].marks_per_clip,
-                percent(profiles[name].found.value),
-                *(percent(profiles[name].shares.get(a, {}).get(v)) for a, v in values.values()),
+                profiles[name].found.value,
+                *(profiles[name].shares.get(a, {}).get(v) for a, v in values.values()),
                 profiles[name].f1_against_peers.value,
                 without[name].krippendorff_alpha,
             )

@@ -7,10 +7,7 @@ from laughviz.sections.charts import style
 from laughviz.sections.charts.bars import Bar, bars
 from laughviz.sections.charts.forest import Dot
 from laughviz.sections.estimates import Estimates
-from laughviz.sections.parts import (
-    Chart,
-    Footnote,
-)
+from laughviz.sections.parts import Chart, Footnote
 from laughviz.sections.section import Json, Parts, Section
 from laughviz.sections.table import COUNT, SCORE, Heading
 from laughviz.stats.boundaries import Spread, mean_spreads

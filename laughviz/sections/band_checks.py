@@ -12,19 +12,12 @@ from laughviz.sections import notes
 from laughviz.sections.bands import is_adaptive
 from laughviz.sections.charts.bands import COLOURS
 from laughviz.sections.charts.forest import Dot, Series, forest
-from laughviz.sections.parts import (
-    Chart,
-    Footnote,
-)
+from laughviz.sections.parts import Chart, Footnote
 from laughviz.sections.section import Json, Parts, Section
-from laughviz.sections.table import COUNT, LISTED_ROWS, PERCENT, Heading, Link, Table, percent
-from laughviz.sections.verdicts import direction, wilson
-from laughviz.stats.band_widths import (
-    BOUNDARIES,
-    GroupBands,
-    boundary_of,
-)
-from laughviz.stats.bands import annotator_out_coverage, residuals
+from laughviz.sections.table import COUNT, LISTED_ROWS, PERCENT, Heading, Link, Table
+from laughviz.sections.verdicts import direction
+from laughviz.stats.band_widths import GroupBands
+from laughviz.stats.bands import BOUNDARIES, annotator_out_coverage, residuals
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.clip_coverage import clip_out_coverage
 from laughviz.stats.rates import FEW_EVENTS
@@ -74,11 +67,11 @@ class AnnotatorsHeldOut(_Check):
     def parts(self) -> Parts:
         study, pool = self.study, residuals(self.study.selection)
         held = {
-            boundary: annotator_out_coverage(pool, boundary_of(pool, boundary), study.miscoverage)
+            boundary: annotator_out_coverage(pool, pool.at(boundary), study.miscoverage)
             for boundary in BOUNDARIES
         }
         rows = [
-            _Group(name, rate.total, {b: wilson(held[b].by_annotator[name]) for b in BOUNDARIES})
+            _Group(name, rate.total, {b: held[b].by_annotator[name].estimate for b in BOUNDARIES})
             for name, rate in held["onset"].by_annotator.items()
         ]
         rows.sort(key=lambda row: natural_key(row.name))
@@ -255,8 +248,8 @@ def _coverage_rows(groups: GroupBands) -> list[_Group]:
 def _coverage_cells(row: _Group) -> list[Any]:
     cells: list[Any] = []
     for share in row.figures.values():
-        ends = share.interval and wording.span(share.interval, 1, scale=100, unit="%")
-        cells += [percent(share.value), "too few to tell" if row.too_few else ends]
+        ends = share.interval and wording.percent_span(share.interval)
+        cells += [share.value, "too few to tell" if row.too_few else ends]
     return cells
 
 

@@ -3,29 +3,11 @@
 from laughviz.base import paper, wording
 from laughviz.sections import notes
 from laughviz.sections.charts.bands import band_figure
-from laughviz.sections.parts import (
-    Chart,
-    Footnote,
-    OnPage,
-    Tile,
-    Tiles,
-    Timeline,
-    Toolbar,
-)
+from laughviz.sections.parts import Chart, Footnote, OnPage, Tile, Tiles, Timeline, Toolbar
 from laughviz.sections.section import Json, Parts, Section, values
 from laughviz.sections.table import Heading, Link, Table
-from laughviz.stats.band_widths import (
-    BOUNDARIES,
-    adaptive_width,
-    boundary_of,
-    global_width,
-    width_gap,
-)
-from laughviz.stats.bands import (
-    annotator_out_coverage,
-    residuals,
-    residuals_needed,
-)
+from laughviz.stats.band_widths import adaptive_width, global_width, width_gap
+from laughviz.stats.bands import BOUNDARIES, annotator_out_coverage, residuals, residuals_needed
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.examples import band_examples
 from laughviz.study.study import Study
@@ -124,7 +106,7 @@ class Boundaries(Section):
             "min_comarkers": bands.min_comarkers,
         }
         for boundary in BOUNDARIES:
-            held = annotator_out_coverage(pool, boundary_of(pool, boundary), bands.miscoverage)
+            held = annotator_out_coverage(pool, pool.at(boundary), bands.miscoverage)
             data[boundary] = vars(getattr(bands, boundary)) | {
                 "annotator_out_coverage": held.mean,
                 "annotator_out_coverage_by": values(held.by_annotator),

@@ -9,13 +9,7 @@ from laughviz.scoring.protocol import IOU_THRESHOLDS
 from laughviz.scoring.scorer import Scorer
 from laughviz.sections.charts import style
 from laughviz.sections.localizers import ScoringSection, system_marker, system_title
-from laughviz.sections.parts import (
-    Chart,
-    Footnote,
-    InPrint,
-    Picker,
-    Toolbar,
-)
+from laughviz.sections.parts import Chart, Footnote, InPrint, Picker, Toolbar
 from laughviz.sections.section import Json, Parts
 from laughviz.sections.table import COUNT, Heading, Table
 from laughviz.stats.rates import FEW_EVENTS

@@ -10,17 +10,13 @@ from laughviz.base.arrays import Floats
 from laughviz.scoring.swing import human_swings
 from laughviz.sections import notes
 from laughviz.sections.charts import style
-from laughviz.sections.parts import (
-    Beside,
-    Chart,
-    Footnote,
-    Subtitle,
-)
+from laughviz.sections.parts import Beside, Chart, Footnote, Subtitle
 from laughviz.sections.section import Parts, Section
 from laughviz.sections.table import COUNT, LISTED_ROWS, SCORE, Heading, Link, Table
 from laughviz.stats.ceiling import human_ceiling
 from laughviz.study.study import Study
 
+_MOST_SWINGS = 100
 _EDGES = np.arange(21) / 20
 
 
@@ -70,11 +66,11 @@ def ceiling_sentence(study: Study) -> str:
     )
 
 
-def swing_table(study: Study, most: int = 100) -> Table:
+def swing_table(study: Study) -> Table:
     """Those who marked something, and whose score depends most on the reference."""
     selection, swings = study.selection, human_swings(study.selection, study.frame)
     rows = []
-    for row in np.flatnonzero(selection.marks_per_annotation[swings.annotation])[:most]:
+    for row in np.flatnonzero(selection.marks_per_annotation[swings.annotation])[:_MOST_SWINGS]:
         annotation, low, high = swings.annotation[row], swings.lowest[row], swings.highest[row]
         clip = selection.annotations.clip[annotation]
         person = selection.annotators[selection.annotations.annotator[annotation]]

@@ -6,13 +6,9 @@ import numpy as np
 
 from laughviz.base import wording
 from laughviz.sections.charts import style
-from laughviz.sections.parts import (
-    Beside,
-    Chart,
-    Footnote,
-)
+from laughviz.sections.parts import Beside, Chart, Footnote
 from laughviz.sections.section import Json, Parts, Section
-from laughviz.sections.table import COUNT, PERCENT, Heading, Link, Table, percent
+from laughviz.sections.table import COUNT, PERCENT, Heading, Link, Table
 from laughviz.stats.composition import Quartiles, composition
 from laughviz.stats.events import Events
 from laughviz.stats.existence import contested_rate_by
@@ -109,7 +105,7 @@ def attribute_table(events: Events) -> Table:
                 name,
                 value,
                 g.marks,
-                percent(g.mark_share),
+                g.mark_share,
                 g.events,
                 g.median_event_seconds,
                 wording.rate(contested[name].get(value, Rate(0, 0))),

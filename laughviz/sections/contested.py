@@ -7,11 +7,9 @@ from laughviz.sections.charts import style
 from laughviz.sections.charts.bars import Bar, bars
 from laughviz.sections.charts.forest import Dot, rate_dot
 from laughviz.sections.estimates import Estimates
-from laughviz.sections.parts import (
-    Chart,
-)
+from laughviz.sections.parts import Chart
 from laughviz.sections.section import Json, Parts, Section
-from laughviz.sections.table import COUNT, PERCENT, Heading, percent
+from laughviz.sections.table import COUNT, PERCENT, Heading
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.controls import Existence
 from laughviz.stats.existence import ContestedGap, mean_share_marking
@@ -46,11 +44,10 @@ class ContestedEvents(Section):
             ],
             Heading("Rate", PERCENT, "The interval is Wilson's"),
             [
-                (rate_dot(rate), name, rate.total, rate.count, percent(one.mean_share_marking))
+                (rate_dot(rate), name, rate.total, rate.count, one.mean_share_marking)
                 for name, one in [("All events", everything), *((g.name, g.result) for g in groups)]
                 for rate in [one.contested]
             ],
-            scale=100,
             null=overall.value,
         )
         yield shown.chart("Contested events", number=".0%", limits=(-0.02, 1.02))
@@ -150,7 +147,7 @@ def contested_chart(findings: Findings) -> Chart:
     """The two groups' contested rates or, with no attribute, those of the duration quartiles."""
 
     def bar(name: str, rate: Rate, colour: str) -> Bar:
-        return Bar(name, verdicts.wilson(rate), colour, wording.counts(rate), rate.too_few)
+        return Bar(name, rate.estimate, colour, wording.counts(rate), rate.too_few)
 
     contrast, gap = findings.contrast, findings.contested_gap
     if contrast and gap:

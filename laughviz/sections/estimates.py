@@ -23,7 +23,7 @@ class Estimates:
     headings: Sequence[Heading]
     figure: Heading  # its meaning says where the interval comes from
     rows: Sequence[tuple[Any, ...]]
-    scale: float = 1  # of the table's numbers: 100 for shares
+    scale: float = 1  # of the table's numbers: 100 for points
     null: float | None = None
     verdicts: tuple[str, str] | None = None
 
@@ -33,11 +33,11 @@ class Estimates:
         headings = [*self.headings, self.figure, Heading("95% CI", meaning=self.figure.meaning)]
         if self.verdicts:
             headings.append(Heading("Verdict", "", f"Whether the interval excludes {self.null:g}"))
-        rows = []
+        rows, scale = [], self.scale * self.figure.scale
         for dot, *cells in self.rows:
             value, ends = dot.estimate.value, dot.estimate.interval
             cells += [value and self.scale * value]
-            cells += [wording.interval(ends, places, signed=signed, scale=self.scale)]
+            cells += [wording.interval(ends, places, signed=signed, scale=scale)]
             if dot.too_few and not self.verdicts:
                 cells[-2:] = None, verdicts.TOO_FEW
             elif self.verdicts and self.null is not None:

@@ -7,11 +7,7 @@ from laughviz.findings import Findings
 from laughviz.sections import notes, verdicts
 from laughviz.sections.asymmetry import asymmetry_sentence, spread_chart
 from laughviz.sections.contested import contested_chart, contested_sentence, saturation_caveat
-from laughviz.sections.parts import (
-    Beside,
-    Footnote,
-    Picker,
-)
+from laughviz.sections.parts import Beside, Footnote, Picker
 from laughviz.sections.section import Parts, Section
 from laughviz.sections.table import Heading, Table
 from laughviz.stats.agreement import presence_unanimous
@@ -131,8 +127,7 @@ def _groups(findings: Findings, contrast: Contrast, gap: ContestedGap) -> _Rows:
 
     def rates(gaps: list[ContestedGap]) -> str | None:
         sides = ([one.first.value for one in gaps], [one.second.value for one in gaps])
-        spans = (wording.span(side, 1, scale=100, unit="%") for side in sides)
-        return " / ".join(spans) if gaps else None
+        return " / ".join(map(wording.percent_span, sides)) if gaps else None
 
     name, groups, model = contrast.attribute, " / ".join(contrast.names), findings.model
     within = f"{wording.interval(gap.gap.interval, 0, scale=100)} points"

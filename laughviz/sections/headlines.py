@@ -30,7 +30,7 @@ class Headlines(Section):
 
     def parts(self) -> Parts:
         study = self.study
-        yield verdict(study)
+        yield corpus_sentence(study)
         if len(study.selection.clips):
             yield Tiles(headlines(study))
             yield Footnote(
@@ -78,7 +78,7 @@ def headlines(study: Study) -> list[Tile]:
     ]
 
 
-def verdict(study: Study) -> str:
+def corpus_sentence(study: Study) -> str:
     """The corpus in one sentence."""
     if not len(study.selection.clips):
         return notes.no_clips(study)

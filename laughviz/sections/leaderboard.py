@@ -5,16 +5,10 @@ from laughviz.scoring.leaderboard import SCORES, Difference, Leaderboard, Standi
 from laughviz.scoring.scorer import Scorer
 from laughviz.sections.charts.forest import Dot, Series, forest
 from laughviz.sections.localizers import ScoringSection, system_title, tuning_words
-from laughviz.sections.parts import (
-    Chart,
-    Footnote,
-    Picker,
-    Subtitle,
-    Toolbar,
-)
+from laughviz.sections.parts import Chart, Footnote, Picker, Subtitle, Toolbar
 from laughviz.sections.scorecard import SCORE_NAMES, coverage_notes, in_a_sentence
 from laughviz.sections.section import Json, Parts
-from laughviz.sections.table import COUNT, PERCENT, Heading, Table, percent
+from laughviz.sections.table import COUNT, PERCENT, Heading, Table
 from laughviz.sections.verdicts import Direction, direction, verdict
 from laughviz.stats.rates import FEW_EVENTS
 
@@ -137,7 +131,7 @@ def difference_table(scorer: Scorer, board: Leaderboard) -> Table:
                 pair.clips,
                 wording.bracketed(pair.scores[board.by], signed=True),
                 verdict(_direction(pair, board.by), "Ahead", "Behind"),
-                percent(pair.flips.value),
+                pair.flips.value,
                 wording.rate(pair.split_clips),
             )
             for pair in board.differences

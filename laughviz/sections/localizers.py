@@ -5,10 +5,7 @@ from collections.abc import Iterator
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import Tuning
 from laughviz.sections.charts import style
-from laughviz.sections.parts import (
-    OnPage,
-    Picker,
-)
+from laughviz.sections.parts import OnPage, Picker
 from laughviz.sections.results import Results
 from laughviz.sections.section import Parts, Section
 from laughviz.sections.table import Link

@@ -13,11 +13,7 @@ from laughviz.scoring.scorer import Scorer
 from laughviz.sections import notes
 from laughviz.sections.charts.forest import Series, forest, rate_dot
 from laughviz.sections.localizers import LocalizerSection, system_marker, system_title
-from laughviz.sections.parts import (
-    Chart,
-    Footnote,
-    OnPage,
-)
+from laughviz.sections.parts import Chart, Footnote, OnPage
 from laughviz.sections.section import Json, Parts
 from laughviz.sections.table import COUNT, LISTED_ROWS, Heading, Link, Table
 from laughviz.sections.verdicts import direction

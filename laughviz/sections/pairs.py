@@ -13,10 +13,7 @@ from laughviz.findings import Findings
 from laughviz.sections import notes
 from laughviz.sections.charts import style
 from laughviz.sections.charts.forest import MAX_ROWS, rows_left_out
-from laughviz.sections.parts import (
-    Chart,
-    Footnote,
-)
+from laughviz.sections.parts import Chart, Footnote
 from laughviz.sections.section import Json, Parts, Section
 from laughviz.sections.table import COUNT, LISTED_ROWS, SCORE, Heading, Link, Table
 from laughviz.stats.annotators import MIN_CLIPS

@@ -12,17 +12,10 @@ from laughviz.sections.charts import ranking as charts
 from laughviz.sections.charts.ranking import RULE_NAMES
 from laughviz.sections.localizers import localizer_picker
 from laughviz.sections.notes import PUBLISHED, no_band
-from laughviz.sections.parts import (
-    Beside,
-    Chart,
-    Footnote,
-    Picker,
-    Subtitle,
-    Toolbar,
-)
+from laughviz.sections.parts import Beside, Chart, Footnote, Picker, Subtitle, Toolbar
 from laughviz.sections.results import LOCALIZER, Results
 from laughviz.sections.section import Json, Parts, Section
-from laughviz.sections.table import PERCENT, SCORE, Heading, Table, percent
+from laughviz.sections.table import PERCENT, SCORE, Heading, Table
 from laughviz.sections.verdicts import direction
 from laughviz.stats.rates import FEW_EVENTS
 from laughviz.study.view import View
@@ -270,12 +263,12 @@ def rule_table(ranking: Ranking) -> Table:
         [
             (
                 RULE_NAMES[name],
-                percent(rule.accuracy.value),
-                _percent_range(rule.accuracy.seed_range),
-                percent(rule.ties.value),
+                rule.accuracy.value,
+                wording.percent_span(rule.accuracy.seed_range),
+                rule.ties.value,
                 wording.rate(rule.when_decided),
                 None if name == "single" else wording.points(rule.gain, 1),
-                percent(published.get(name)),
+                published.get(name),
             )
             for name, rule in ranking.rules.items()
         ],
@@ -287,7 +280,7 @@ def pair_table(ranking: Ranking) -> Table:
     return Table(
         "Trials ranked rightly, tier against tier",
         [Heading("Rule"), *(Heading(pair, PERCENT, _RIGHT.meaning) for pair in pairs)],
-        [(RULE_NAMES[name], *map(percent, rule.by_pair)) for name, rule in ranking.rules.items()],
+        [(RULE_NAMES[name], *rule.by_pair) for name, rule in ranking.rules.items()],
     )
 
 
@@ -312,7 +305,7 @@ def weight_sentence(ranking: Ranking) -> str:
     verdict = "hardly matters" if max(shares) - min(shares) < _FLAT else "matters here"
     return (
         f"The band score's weight {verdict}: from {low} to {high}, the full score is right in "
-        f"{_percent_range(shares)} of trials."
+        f"{wording.percent_span(shares)} of trials."
     )
 
 
@@ -375,14 +368,10 @@ def budget_table(ranking: Ranking) -> Table:
         [
             (
                 size,
-                percent(found.value),
-                _percent_range(found.seed_range),
-                percent(published.get(size)),
+                found.value,
+                wording.percent_span(found.seed_range),
+                published.get(size),
             )
             for size, found in (ranking.budget.curve if ranking.budget else {}).items()
         ],
     )
-
-
-def _percent_range(shares: Iterable[float]) -> str:
-    return wording.span(shares, 1, scale=100, unit="%")

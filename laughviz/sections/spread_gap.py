@@ -6,9 +6,7 @@ from laughviz.sections import verdicts
 from laughviz.sections.charts import style
 from laughviz.sections.charts.forest import Dot, Series, forest
 from laughviz.sections.contested import no_contrast
-from laughviz.sections.parts import (
-    Chart,
-)
+from laughviz.sections.parts import Chart
 from laughviz.sections.section import Json, Parts, Section
 from laughviz.sections.table import Heading, Table
 from laughviz.stats.boundaries import BoundaryGap, SpreadGap

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 COUNT = "%d"
-PERCENT = "%.1f%%"  # shown from a value between 0 and 100; see `percent`
+PERCENT = "%.1f%%"
 SCORE = "%.3f"
 LISTED_ROWS = 10
 
@@ -31,8 +31,12 @@ class Link:
 @dataclass(frozen=True)
 class Heading:
     name: str
-    format: str = ""  # printf's, for a column of numbers
+    format: str = ""  # printf's, for a column of numbers; one with a percent sign is for shares
     meaning: str = ""
+
+    @property
+    def scale(self) -> int:
+        return 100 if self.format.endswith("%%") else 1
 
 
 @dataclass(frozen=True)
@@ -73,11 +77,11 @@ class Table:
         }
         # By identity, so that a value which a user wrote as a dash stays one.
         rows = [[None if cell is wording.UNDEFINED else cell for cell in row] for row in self.rows]
-        return pd.DataFrame(rows, columns=self.header).astype(numbers)
-
-
-def percent(share: float | None) -> float | None:
-    return None if share is None else 100 * share
+        frame = pd.DataFrame(rows, columns=self.header).astype(numbers)
+        for heading in self.headings:
+            if heading.scale != 1:
+                frame[heading.name] *= heading.scale
+        return frame
 
 
 def _text(heading: Heading, cell: Any) -> str:
@@ -87,5 +91,5 @@ def _text(heading: Heading, cell: Any) -> str:
         return str(cell)
     if heading.format == COUNT:
         return f"{cell:,}"
-    text = heading.format % cell
+    text = heading.format % (heading.scale * cell)
     return heading.format % 0 if text == heading.format % -0.0 else text.replace("-", "−")

@@ -10,9 +10,7 @@ from laughviz.base.arrays import Bools, count_by
 from laughviz.corpus.column import MISSING, natural_key
 from laughviz.corpus.selection import Selection
 from laughviz.sections.charts.style import BLUE, GREY, ORANGE, value_colours
-from laughviz.sections.parts import (
-    Thumbnails,
-)
+from laughviz.sections.parts import Thumbnails
 from laughviz.sections.section import Parts, Section
 from laughviz.stats.disputes import dispute_seconds, dispute_share, most_disputed
 

@@ -5,7 +5,6 @@ from typing import Literal
 
 from laughviz.base import wording
 from laughviz.stats.bootstrap import Estimate
-from laughviz.stats.rates import Rate
 
 Direction = Literal["above", "below", "unclear", "too few"]
 
@@ -55,10 +54,6 @@ def share_of(some: int, judged: int, thing: str) -> str:
             f"{'the one ' + thing if judged == 1 else f'all {judged} {thing}s'} with enough events"
         )
     return f"{some or 'none'} of the {wording.count(judged, thing)} with enough events"
-
-
-def wilson(rate: Rate) -> Estimate:
-    return Estimate(rate.value, rate.interval)
 
 
 def with_p(test: str, p: float | None) -> str:

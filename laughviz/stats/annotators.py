@@ -9,7 +9,7 @@ from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, mark_frames
 from laughviz.corpus.spans import frame_count
 from laughviz.stats.agreement import alpha_components, alpha_from_totals
-from laughviz.stats.bootstrap import Estimate, clip_mean, percentile_interval, resampled_sums
+from laughviz.stats.bootstrap import Estimate, clip_mean, resampled_sums
 from laughviz.stats.frames import frame_votes
 from laughviz.stats.rates import Rate
 
@@ -41,7 +41,7 @@ class AlphaWithout:
 
 @memoized()
 def profiles(selection: Selection, frame: float = 0.1, *, seed: int = 0) -> dict[str, Profile]:
-    people, (clip, annotator) = len(selection.annotators), _seats(selection)
+    clip, annotator = selection.annotations.clip, selection.annotations.annotator
     marked = selection.marks_per_clip[clip] > 0
     judged = marked & (selection.annotators_per_clip[clip] >= 2)
     f1 = _f1_against_peers(selection, frame)
@@ -52,7 +52,7 @@ def profiles(selection: Selection, frame: float = 0.1, *, seed: int = 0) -> dict
         return clip_mean(by_clip, seed=seed)
 
     clips, marked_clips, found, marks = (
-        count_by(rows, people).tolist()
+        count_by(rows, len(selection.annotators)).tolist()
         for rows in (
             annotator,
             annotator[marked],
@@ -79,27 +79,20 @@ def alpha_without(
     selection: Selection, frame: float = 0.1, *, seed: int = 0
 ) -> dict[str, AlphaWithout]:
     """Each annotation's effect on its clip's components is known, so nothing is selected anew."""
-    clip, annotator = _seats(selection)
+    clip, annotator = selection.annotations.clip, selection.annotations.annotator
     whole = np.array(alpha_components(selection, frame))
     effects = _components_without(selection, frame, whole) - whole[:, clip]
-    totals, resampled = whole.sum(axis=1, keepdims=True), resampled_sums(*whole, seed=seed)
-    results = {}
+    sums, results = resampled_sums(*whole, seed=seed), {}
     for row, name in enumerate(selection.annotators):
         own, effect = np.flatnonzero(annotator == row), np.zeros_like(whole)
         effect[:, clip[own]] = effects[:, own]
-        without = alpha_from_totals(*(totals + effect.sum(axis=1, keepdims=True)))
-        change = defined((without - alpha_from_totals(*totals))[0])
-        changes = alpha_from_totals(*(resampled + resampled_sums(*effect, seed=seed)))
-        interval = percentile_interval(changes - alpha_from_totals(*resampled))
-        rise = Estimate(change, interval if change is not None and len(own) >= 2 else None)
-        large = (change or 0) >= MIN_RISE_PER_SHARE * len(own) / len(clip)
+        without = alpha_from_totals(*(sums + resampled_sums(*effect, seed=seed)))
+        change = without - alpha_from_totals(*sums)
+        rise = Estimate.of(change if len(own) >= 2 else change[:1])
+        large = (rise.value or 0) >= MIN_RISE_PER_SHARE * len(own) / len(clip)
         stands_out = large and rise.excludes_zero and len(own) >= MIN_CLIPS
         results[name] = AlphaWithout(defined(without[0]), rise, stands_out)
     return results
-
-
-def _seats(selection: Selection) -> tuple[Ints, Ints]:
-    return selection.annotations.clip, selection.annotations.annotator
 
 
 def _shares(selection: Selection) -> list[dict[str, dict[str, float]]]:

@@ -7,52 +7,41 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Floats, Numbers, divide
+from laughviz.base.arrays import Bools, Floats, divide
 from laughviz.base.memo import memoized
 from laughviz.corpus.spans import SLACK
-from laughviz.stats.bands import BoundaryResiduals, Residuals, conformal_quantile
+from laughviz.stats.bands import BOUNDARIES, Residuals, conformal_quantile, conformal_rank
 from laughviz.stats.bootstrap import CONFIDENCE, Estimate, percentile_interval
 from laughviz.stats.events import Events
 from laughviz.stats.rates import Rate
 from laughviz.stats.resampled_order import ResampledOrder
 
-BOUNDARIES = ("onset", "offset")
 # The paper's two strata, then finer ones for corpora with many annotators: fewest and most.
 _STRATA = ((1, 1), (2, 2), (3, None))
 _FINER_STRATA = ((3, 5), (6, 10), (11, None))
 
 
-def boundary_of(pool: Residuals, boundary: str) -> BoundaryResiduals:
-    return {"onset": pool.onset, "offset": pool.offset}[boundary]
-
-
-def conformal_ranks(sizes: Numbers, miscoverage: float) -> Floats:
-    """`conformal_rank` for many pools at once."""
-    return np.ceil((sizes + 1) * (1 - miscoverage) - SLACK).clip(min=1)
-
-
 def _order(pool: Residuals, values: Floats, seed: int, rows: Bools | None = None) -> ResampledOrder:
     kept = slice(None) if rows is None else rows
-    clip = pool.selection.mark_clip[pool.mark[kept]]
-    return ResampledOrder.of(values[kept], clip, len(pool.selection.clips), seed)
+    return ResampledOrder.of(values[kept], pool.clip[kept], len(pool.selection.clips), seed)
 
 
 @memoized(keep=2)
 def _distances(pool: Residuals, boundary: str, seed: int) -> ResampledOrder:
-    return _order(pool, boundary_of(pool, boundary).distance, seed)
+    return _order(pool, pool.at(boundary).distance, seed)
 
 
 @memoized(keep=2)
 def _scaled(pool: Residuals, boundary: str, seed: int) -> tuple[ResampledOrder, Floats]:
     """The distances in units of σ, and each resample's median σ."""
-    own = boundary_of(pool, boundary)
-    return _order(pool, own.distance / own.sigma, seed), _order(pool, own.sigma, seed).median()
+    own = pool.at(boundary)
+    return _order(pool, own.scaled, seed), _order(pool, own.sigma, seed).median()
 
 
 @memoized(keep=2)
 def _recalibrated(order: ResampledOrder, miscoverage: float) -> Floats:
     """The conformal quantile of each resample; infinite where it has too few residuals."""
-    return order.kth(conformal_ranks(order.size, miscoverage))
+    return order.kth(conformal_rank(order.size, miscoverage))
 
 
 def _width_interval(resampled: Floats) -> tuple[float, float] | None:
@@ -80,7 +69,7 @@ def adaptive_width(
     pool: Residuals, boundary: str, miscoverage: float, *, seed: int = 0
 ) -> Estimate:
     """The median adaptive half-width in seconds. Undefined with single co-markers."""
-    own = boundary_of(pool, boundary)
+    own = pool.at(boundary)
     scale = conformal_quantile(own.ordered_scaled, miscoverage)
     if scale is None or pool.min_comarkers < 2:
         return Estimate(None)
@@ -149,7 +138,7 @@ def _value_groups(pool: Residuals, events: Events, attribute: str, seed: int) ->
 
 def _groups(pool: Residuals, members: dict[str, Bools], seed: int) -> _Groups:
     return {
-        name: {b: _order(pool, boundary_of(pool, b).distance, seed, rows) for b in BOUNDARIES}
+        name: {b: _order(pool, pool.at(b).distance, seed, rows) for b in BOUNDARIES}
         for name, rows in members.items()
         if rows.any()
     }

@@ -17,16 +17,17 @@ from laughviz.corpus.spans import SLACK
 from laughviz.stats.comparison import among_annotators
 from laughviz.stats.rates import Rate
 
+BOUNDARIES = ("onset", "offset")
 SIGMA_FLOOR = 0.05
 
 
-def conformal_rank(n: int, miscoverage: float) -> int:
+def conformal_rank(n: Ints | int, miscoverage: float) -> Ints:
     """Which of `n` sorted scores is the quantile, counting from 1. Above `n`, none is.
 
-    >>> conformal_rank(19, 0.1), conformal_rank(8, 0.1)
-    (18, 9)
+    >>> conformal_rank(np.array([19, 8]), 0.1).tolist()
+    [18, 9]
     """
-    return max(math.ceil((n + 1) * (1 - miscoverage) - SLACK), 1)
+    return np.maximum(np.ceil((n + 1) * (1 - miscoverage) - SLACK), 1).astype(np.int64)
 
 
 def conformal_quantile(ordered: Floats, miscoverage: float) -> float | None:
@@ -54,13 +55,18 @@ class BoundaryResiduals:
     def distance(self) -> Floats:
         return np.abs(self.signed)
 
+    @property
+    def scaled(self) -> Floats:
+        """The distance in units of σ."""
+        return self.distance / self.sigma
+
     @cached_property
     def ordered(self) -> Floats:
         return np.sort(self.distance)
 
     @cached_property
     def ordered_scaled(self) -> Floats:
-        return np.sort(self.distance / self.sigma)
+        return np.sort(self.scaled)
 
     @cached_property
     def median_sigma(self) -> float:
@@ -80,6 +86,13 @@ class Residuals:
 
     def __len__(self) -> int:
         return len(self.mark)
+
+    @cached_property
+    def clip(self) -> Ints:
+        return self.selection.mark_clip[self.mark]
+
+    def at(self, boundary: str) -> BoundaryResiduals:
+        return {"onset": self.onset, "offset": self.offset}[boundary]
 
 
 @dataclass(frozen=True)

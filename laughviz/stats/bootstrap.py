@@ -1,11 +1,12 @@
 """Confidence intervals that resample whole clips.
 
 A statistic gives additive components, one row a clip. A resample is a count for each clip, so all
-the resamples together are one matrix product.
+the resamples together are one matrix product. **Draws** are a figure on the corpus itself, and then
+in each resample. Those of two figures on the same clips subtract, to give a paired difference.
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,6 +27,11 @@ class Estimate:
 
     value: float | None
     interval: tuple[float, float] | None = None
+
+    @classmethod
+    def of(cls, draws: Floats) -> "Estimate":
+        value = defined(draws[0])
+        return cls(value, None if value is None else percentile_interval(draws[1:]))
 
     def side_of(self, null: float) -> Literal["above", "below"] | None:
         """Where the whole interval lies from a value, if it leaves that out."""
@@ -51,9 +57,9 @@ def resample_counts(clips: int, seed: int = 0) -> NDArray[np.uint8]:
 
 
 def resampled_sums(*components: Numbers, seed: int = 0) -> Floats:
-    """Each component's total in each resample, shape (components, RESAMPLES)."""
+    """The draws of each component's total, shape (components, 1 + RESAMPLES)."""
     table = np.array(components, dtype=np.float64)
-    counts = resample_counts(table.shape[1], seed)
+    totals, counts = table.sum(axis=1), resample_counts(table.shape[1], seed)
     # One annotator's figure rests on few clips, and should not pay for the rest.
     if 2 * len(used := np.flatnonzero(table.any(axis=0))) < table.shape[1]:
         table, counts = table[:, used], counts.take(used, axis=1)
@@ -62,7 +68,7 @@ def resampled_sums(*components: Numbers, seed: int = 0) -> Floats:
     for first in range(0, table.shape[1], _BLOCK_CLIPS):
         block = slice(first, first + _BLOCK_CLIPS)
         sums += table[:, block] @ counts[:, block].astype(np.float64).T
-    return sums
+    return np.column_stack([totals, sums])
 
 
 def percentile_interval(resampled: Floats) -> tuple[float, float] | None:
@@ -80,13 +86,26 @@ def bootstrap(statistic: Callable[..., Floats], *components: Numbers, seed: int 
     >>> bootstrap(divide, np.array([1, 1, 1]), np.array([2, 2, 2]))
     Estimate(value=0.5, interval=(0.5, 0.5))
     """
-    value = defined(
-        statistic(*(np.sum(part, keepdims=True, dtype=float) for part in components))[0]
-    )
-    # One clip resamples only to itself, which would read as certainty.
-    if value is None or np.count_nonzero(np.any(components, axis=0)) < 2:
-        return Estimate(value)
-    return Estimate(value, percentile_interval(statistic(*resampled_sums(*components, seed=seed))))
+    draws = statistic(*resampled_sums(*components, seed=seed))
+    return Estimate.of(draws if _varies(np.any(components, axis=0)) else draws[:1])
+
+
+def resampled_ratios(ratios: Iterable[tuple[Numbers, Numbers]], *, seed: int = 0) -> Floats:
+    """The draws of each numerator over its denominator. The one pass is most of the cost.
+
+    >>> Estimate.of(resampled_ratios([(np.array([1, 2]), np.array([2, 4]))])[0])
+    Estimate(value=0.5, interval=(0.5, 0.5))
+    """
+    parts = [part for ratio in ratios for part in ratio]
+    sums = resampled_sums(*parts, seed=seed)
+    draws = divide(sums[::2], sums[1::2])
+    draws[[not _varies(denominator) for denominator in parts[1::2]], 1:] = np.nan
+    return draws
+
+
+def _varies(counted: Numbers) -> bool:
+    """One clip resamples only to itself, which would read as certainty."""
+    return bool(np.count_nonzero(counted) >= 2)
 
 
 def clip_mean(values: Floats, *, seed: int = 0) -> Estimate:

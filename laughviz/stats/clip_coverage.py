@@ -11,9 +11,8 @@ import numpy as np
 from laughviz.base.arrays import Ints, count_by, divide, starts_of
 from laughviz.base.memo import memoized
 from laughviz.corpus.spans import SLACK
-from laughviz.stats.band_widths import boundary_of, conformal_ranks
-from laughviz.stats.bands import Residuals
-from laughviz.stats.bootstrap import Estimate, percentile_interval, resampled_sums
+from laughviz.stats.bands import Residuals, conformal_rank
+from laughviz.stats.bootstrap import Estimate, resampled_ratios
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,37 +44,25 @@ def clip_out_coverage(
     pool: Residuals, boundary: str, miscoverage: float, *, adaptive: bool = False, seed: int = 0
 ) -> ClipOutCoverage | None:
     """None with residuals in under two clips, and for adaptive bands with single co-markers."""
-    clip, clips = pool.selection.mark_clip[pool.mark], len(pool.selection.clips)
+    clip, clips = pool.clip, len(pool.selection.clips)
     own = count_by(clip, clips)
     if np.count_nonzero(own) < 2 or (adaptive and pool.min_comarkers < 2):
         return None
     others = len(pool) - own
-    rank = conformal_ranks(others, miscoverage)
+    rank = conformal_rank(others, miscoverage)
     # A residual is beyond the others' k-th smallest exactly when k of them are smaller.
     outside = count_by(clip[_smaller_elsewhere(pool, boundary, adaptive) >= rank[clip]], clips)
-    # Two ratios from one pass over the resamples, which is most of the cost.
-    parts = np.array([own - outside, own, divide(own - outside, own, empty=0.0), own > 0])
-    totals, resampled = parts.sum(axis=1), resampled_sums(*parts, seed=seed)
-    pooled, per_clip = (
-        Estimate(
-            float(totals[n] / totals[n + 1]), percentile_interval(divide(*resampled[n : n + 2]))
-        )
-        for n in (0, 2)
-    )
-    return ClipOutCoverage(
-        own,
-        outside,
-        int(np.count_nonzero((own > 0) & (rank > others))),
-        pooled,
-        per_clip,
-    )
+    ratios = (own - outside, own), (divide(own - outside, own, empty=0.0), own > 0)
+    pooled, per_clip = map(Estimate.of, resampled_ratios(ratios, seed=seed))
+    unbounded = int(np.count_nonzero((own > 0) & (rank > others)))
+    return ClipOutCoverage(own, outside, unbounded, pooled, per_clip)
 
 
 @memoized(keep=4)
 def _smaller_elsewhere(pool: Residuals, boundary: str, adaptive: bool) -> Ints:
     """For each residual, how many in other clips are smaller."""
-    own, clip = boundary_of(pool, boundary), pool.selection.mark_clip[pool.mark]
-    scores = own.distance / own.sigma if adaptive else own.distance
+    own, clip = pool.at(boundary), pool.clip
+    scores = own.scaled if adaptive else own.distance
     ordered = own.ordered_scaled if adaptive else own.ordered
     smaller = np.searchsorted(ordered, scores - SLACK)
     # A clip and a place in the order share one key, to count a clip's own smaller ones.

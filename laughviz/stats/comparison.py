@@ -80,11 +80,6 @@ class Panel:
     clip: Ints
     own: Ints | None = None  # for each trial, an annotation that it does not face
 
-    @classmethod
-    def of_everyone(cls, selection: Selection, clip: Ints) -> "Panel":
-        """One trial for each entry of `clip`, facing all of that clip's annotators."""
-        return cls(selection, clip)
-
     @cached_property
     def size(self) -> Ints:
         """How many references each trial has."""

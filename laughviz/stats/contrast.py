@@ -52,7 +52,7 @@ def choose_contrast(
     choice does not look for the largest gap, so its interval stays honest. None, if a group would
     have no value.
     """
-    compared = events.annotators >= 2
+    compared = events.compared
     column = named_column(events.attributes, attribute, kind="attribute").take(compared)
     totals = column.counts()
     by_count = [code for code in np.argsort(-totals, kind="stable").tolist() if totals[code]]

@@ -45,7 +45,7 @@ class Existence:
 @memoized()
 def existence_by_group(events: Events) -> tuple[Control[Existence], ...]:
     """How contested the events are within each value of each attribute, and by duration."""
-    compared, share = events.annotators >= 2, events.size / events.annotators
+    compared, share = events.compared, events.size / events.annotators
     return tuple(
         Control(kind, name, Existence(Rate.of(events.contested[kept]), mean_of(share[kept])))
         for kind, name, _, rows in (*_within_values(events), *_duration_quartiles(events, compared))
@@ -71,7 +71,7 @@ def gap_controls(
     events: Events, contrast: Contrast, matcher: str, filters: Filters = (), *, seed: int = 0
 ) -> tuple[Control[ContestedGap], ...]:
     """The contested gap within other attributes' values, and under the paper's other controls."""
-    compared = np.logical_or(*contrast.sides(events)) & (events.annotators >= 2)
+    compared = np.logical_or(*contrast.sides(events)) & events.compared
     agreed = ~events.differs_on(contrast.attribute)
     subsets: tuple[tuple[Kind, str, Events, Bools], ...] = (
         *_within_values(events, but=contrast.attribute),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Floats, Ints, blocks, count_by, divide, max_by, sum_by
+from laughviz.base.arrays import Bools, Floats, Ints, blocks, count_by, divide, sum_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, annotations_in
 from laughviz.corpus.spans import SLACK, micros
@@ -33,18 +33,17 @@ def dispute_share(selection: Selection) -> Floats:
     return np.where(seconds == 0, 0.0, divide(seconds, selection.durations))
 
 
-@memoized(keep=2)
-def most_disputed(selection: Selection, *, by_share: bool = False) -> Ints:
+@memoized(keep=1)
+def most_disputed(selection: Selection) -> Ints:
     """The clips' rows, the most disputed first and those with one annotator last."""
-    dispute = dispute_share(selection) if by_share else dispute_seconds(selection)
-    return np.argsort(-dispute.round(9), kind="stable")
+    return np.argsort(-dispute_seconds(selection).round(9), kind="stable")
 
 
 def dispute_kinds(events: Events, bands: Bands) -> dict[str, Bools]:
     """For each of KINDS, the events that are disputed in that way."""
-    existence, attribute, onset_reach, offset_reach = _disputes(events)
+    existence, attribute = _disputes(events)
     outside = np.zeros(len(events), dtype=bool)
-    for reach, band in ((onset_reach, bands.onset), (offset_reach, bands.offset)):
+    for reach, band in zip(events.reach, (bands.onset, bands.offset), strict=True):
         if band.half_width is not None:
             outside |= reach > band.half_width + SLACK
     return {
@@ -56,23 +55,13 @@ def dispute_kinds(events: Events, bands: Bands) -> dict[str, Bools]:
 
 
 @memoized(keep=1)
-def _disputes(events: Events) -> tuple[Bools, Bools, Floats, Floats]:
+def _disputes(events: Events) -> tuple[Bools, Bools]:
     """All that does not depend on the bands, so that moving them is two comparisons."""
-    selection, size = events.selection, len(events)
-    attribute = np.zeros(size, dtype=bool)
+    attribute = np.zeros(len(events), dtype=bool)
     for name in events.attributes:
         attribute |= events.differs_on(name)
-
-    def reach(times: Floats, median: Floats) -> Floats:
-        distance = np.abs(times[events.member_mark] - median[events.member_event])
-        return max_by(events.member_event, distance, size)
-
-    return (
-        np.concatenate([_has_silent(events, rows) for rows in blocks(events.annotators)]),
-        attribute,
-        reach(selection.marks.start, events.onset),
-        reach(selection.marks.end, events.offset),
-    )
+    silent = [_has_silent(events, rows) for rows in blocks(events.annotators)]
+    return np.concatenate(silent), attribute
 
 
 def _has_silent(events: Events, rows: slice) -> Bools:

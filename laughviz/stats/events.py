@@ -13,6 +13,7 @@ from laughviz.base.arrays import (
     Ints,
     argmax_by,
     count_by,
+    max_by,
     median_by,
     starts_of,
     std_by,
@@ -62,6 +63,11 @@ class Events:
         """How many annotators looked at each event's clip."""
         return self.selection.annotators_per_clip[self.clip]
 
+    @property
+    def compared(self) -> Bools:
+        """The events on clips that two people saw. The others cannot be contested."""
+        return self.annotators >= 2
+
     @cached_property
     def contested(self) -> Bools:
         return self.size < self.annotators
@@ -91,6 +97,16 @@ class Events:
     def attributes(self) -> Mapping[str, Column]:
         """Each event's majority value; on a tie, that of the longest mark among the tied."""
         return {name: self._majority(column) for name, column in self.selection.attributes.items()}
+
+    @cached_property
+    def reach(self) -> tuple[Floats, Floats]:
+        """How far each event's furthest mark lies from its onset, and from its offset."""
+        marks, event = self.selection.marks, self.member_event
+        onset, offset = (
+            max_by(event, np.abs(times[self.member_mark] - median[event]), len(self))
+            for times, median in ((marks.start, self.onset), (marks.end, self.offset))
+        )
+        return onset, offset
 
     def differs_on(self, attribute: str) -> Bools:
         """The events whose markers gave more than one value."""

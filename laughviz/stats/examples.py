@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from laughviz.base.arrays import Ints, max_by
+from laughviz.base.arrays import Ints
 from laughviz.base.memo import memoized
 from laughviz.stats.bands import tolerance_bands
 from laughviz.stats.events import Events
@@ -21,15 +21,9 @@ def band_examples(events: Events) -> Ints:
     apart, lie clear of the clip's ends, and have their furthest marks at the edges of the 90%
     bands: a small change of α then takes a mark in or out.
     """
-    bands, marks = tolerance_bands(events.selection, _MISCOVERAGE), events.selection.marks
+    bands = tolerance_bands(events.selection, _MISCOVERAGE)
     onset_width, offset_width = bands.onset.half_width or 0.0, bands.offset.half_width or 0.0
-    from_edges = np.zeros(len(events))
-    for times, median, width in (
-        (marks.start, events.onset, onset_width),
-        (marks.end, events.offset, offset_width),
-    ):
-        distance = np.abs(times[events.member_mark] - median[events.member_event])
-        from_edges += np.abs(max_by(events.member_event, distance, len(events)) - width)
+    from_edges = np.abs(events.reach[0] - onset_width) + np.abs(events.reach[1] - offset_width)
     ends = events.selection.durations[events.clip]
     order = np.lexsort(
         (

@@ -36,28 +36,28 @@ class ContestedGap:
 
 
 def contested_rate(events: Events) -> Rate:
-    return Rate.of(events.contested[events.annotators >= 2])
+    return Rate.of(events.contested[events.compared])
 
 
 def contested_rate_by(events: Events, attribute: str) -> dict[str, Rate]:
-    compared = events.annotators >= 2
-    return rates_by(events.contested[compared], events.attributes[attribute].take(compared))
+    column = events.attributes[attribute].take(events.compared)
+    return rates_by(events.contested[events.compared], column)
 
 
 def mean_share_marking(events: Events) -> float | None:
     """The mean share of a clip's annotators who mark an event. It does not saturate with many."""
-    return mean_of((events.size / events.annotators)[events.annotators >= 2])
+    return mean_of((events.size / events.annotators)[events.compared])
 
 
 @memoized()
 def contested_gap(events: Events, contrast: Contrast, *, seed: int = 0) -> ContestedGap:
-    return contested_gap_among(events, events.annotators >= 2, contrast, seed=seed)
+    return contested_gap_among(events, events.compared, contrast, seed=seed)
 
 
 def contested_gap_among(
     events: Events, rows: Bools, contrast: Contrast, *, seed: int = 0
 ) -> ContestedGap:
-    first, second = (side & rows & (events.annotators >= 2) for side in contrast.sides(events))
+    first, second = (side & rows & events.compared for side in contrast.sides(events))
     contested, clips = events.contested, len(events.selection.clips)
     one, other = Rate.of(contested[first]), Rate.of(contested[second])
     return ContestedGap(

@@ -19,7 +19,7 @@ MAX_MIDPOINT_MICROS = 1_000_000
 _SAMPLING = 64
 
 # The earlier mark, the later one, and their affinity.
-Pairs = tuple[Numbers, Numbers, Numbers]
+MarkPairs = tuple[Numbers, Numbers, Numbers]
 
 
 def _pairs_before(stop: Ints) -> Iterator[tuple[Ints, Ints]]:
@@ -35,19 +35,19 @@ def _pairs_before(stop: Ints) -> Iterator[tuple[Ints, Ints]]:
         yield first + rows.start, second
 
 
-def _by_overlap(clip: Ints, start: Ints, end: Ints) -> Iterator[Pairs]:
+def _by_overlap(clip: Ints, start: Ints, end: Ints) -> Iterator[MarkPairs]:
     for first, second in _pairs_before(np.searchsorted(sort_key(clip, start), sort_key(clip, end))):
         yield first, second, np.minimum(end[first], end[second]) - start[second]
 
 
-def _by_iou(clip: Ints, start: Ints, end: Ints) -> Iterator[Pairs]:
+def _by_iou(clip: Ints, start: Ints, end: Ints) -> Iterator[MarkPairs]:
     for first, second, shared in _by_overlap(clip, start, end):
         iou = np.round(shared / (np.maximum(end[first], end[second]) - start[first]), 9)
         counts = iou >= MIN_IOU - SLACK
         yield first[counts], second[counts], iou[counts]
 
 
-def _by_midpoint(clip: Ints, start: Ints, end: Ints) -> Iterator[Pairs]:
+def _by_midpoint(clip: Ints, start: Ints, end: Ints) -> Iterator[MarkPairs]:
     doubled = start + end
     keys = sort_key(clip, doubled // 2)
     order = np.argsort(keys, kind="stable")
@@ -59,7 +59,7 @@ def _by_midpoint(clip: Ints, start: Ints, end: Ints) -> Iterator[Pairs]:
         yield np.minimum(one, other)[counts], np.maximum(one, other)[counts], -distance[counts]
 
 
-MATCHERS: dict[str, Callable[[Ints, Ints, Ints], Iterator[Pairs]]] = {
+MATCHERS: dict[str, Callable[[Ints, Ints, Ints], Iterator[MarkPairs]]] = {
     "overlap": _by_overlap,
     "iou": _by_iou,
     "midpoint": _by_midpoint,
@@ -68,7 +68,7 @@ MATCHERS: dict[str, Callable[[Ints, Ints, Ints], Iterator[Pairs]]] = {
 
 def match_marks(clip: Ints, start: Ints, end: Ints, person: Ints, matcher: str) -> Ints:
     """For each mark, the first mark of its event. `person` numbers a clip's annotators from 0."""
-    leader, found = np.arange(len(clip)), list[Pairs]()
+    leader, found = np.arange(len(clip)), list[MarkPairs]()
     for first, second, affinity in MATCHERS[matcher](clip, start, end):
         apart = person[first] != person[second]
         first, second = first[apart], second[apart]
@@ -86,7 +86,7 @@ def match_marks(clip: Ints, start: Ints, end: Ints, person: Ints, matcher: str) 
     return leader
 
 
-def _best_first(found: list[Pairs], wanted: Bools) -> Iterator[tuple[Ints, Ints]]:
+def _best_first(found: list[MarkPairs], wanted: Bools) -> Iterator[tuple[Ints, Ints]]:
     """The pairs among the wanted marks, in blocks. `found` has their affinities negated.
 
     Each block is sorted alone, and then all are read in step, one range of affinities at a time.

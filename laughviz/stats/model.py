@@ -92,8 +92,7 @@ def clip_folds(clip: Ints, seed: int = 0) -> Ints:
 
 
 def _modelled(events: Events, contrast: Contrast | None) -> Bools:
-    compared = events.annotators >= 2
-    return compared & np.logical_or(*contrast.sides(events)) if contrast else compared
+    return events.compared & (np.logical_or(*contrast.sides(events)) if contrast else True)
 
 
 def _group_feature(events: Events, rows: Bools, contrast: Contrast | None) -> _Feature | None:

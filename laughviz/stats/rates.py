@@ -51,6 +51,10 @@ class Rate:
         half = z * spread**0.5 / (self.total + z**2)
         return max(centre - half, 0.0), min(centre + half, 1.0)
 
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.value, self.interval)
+
 
 def rates_by(outcomes: Bools, column: Column, weights: Ints | None = None) -> dict[str, Rate]:
     """The rate within each value that some row has. A row counts once, or as its weight says."""

@@ -10,7 +10,7 @@ from laughviz.scoring.mistakes import contested_miss_gap, mistakes
 from laughviz.sections.annotators import annotators_sentence, bias_sentence, profile_charts
 from laughviz.sections.breakdown import breakdown_sentence, breakdown_table
 from laughviz.sections.ceiling import ceiling_sentence
-from laughviz.sections.headlines import alpha_headline, verdict
+from laughviz.sections.headlines import alpha_headline, corpus_sentence
 from laughviz.sections.mistakes import mistakes_sentence
 from laughviz.sections.pairs import pairs_sentence
 from laughviz.sections.scorecard import coverage_notes, localizer_sentence, score_table
@@ -54,7 +54,7 @@ def test_the_methods_say_when_clips_were_left_out(mostly_seen_once):
 
 def test_the_overview_names_its_label_and_counts_one_event():
     marks = [(1, 2, {"label": "car"}), (5, 6, {"label": "bus"})]
-    assert verdict(Study(corpus(clip("a", 9, A=marks, B=[])), label="car")) == (
+    assert corpus_sentence(Study(corpus(clip("a", 9, A=marks, B=[])), label="car")) == (
         "Annotators agree on “car” at Krippendorff's α = −0.05, and 1 of 1 event is contested."
     )
 

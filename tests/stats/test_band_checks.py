@@ -8,14 +8,13 @@ import pytest
 
 from laughviz import Study, build_corpus
 from laughviz.stats.band_widths import (
-    BOUNDARIES,
     adaptive_width,
     bands_by_attribute,
     bands_by_comarkers,
     global_width,
     width_gap,
 )
-from laughviz.stats.bands import conformal_quantile, residuals
+from laughviz.stats.bands import BOUNDARIES, conformal_quantile, residuals
 from laughviz.stats.bootstrap import resample_counts
 from laughviz.stats.clip_coverage import clip_out_coverage
 from laughviz.stats.resampled_order import ResampledOrder

@@ -119,7 +119,7 @@ def test_tests_without_evidence_are_undefined():
 def test_resampled_sums_skip_unused_clips_unchanged(used):
     random = np.random.default_rng(0)
     parts = random.random((3, 250)) * (random.random(250) < used)
-    assert resampled_sums(*parts) == pytest.approx(parts @ resample_counts(250).T)
+    assert resampled_sums(*parts)[:, 1:] == pytest.approx(parts @ resample_counts(250).T)
 
 
 def test_alpha_by_frame_and_raw_agreement(findings, clips):

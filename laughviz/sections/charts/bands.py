@@ -8,17 +8,8 @@ from laughviz.base import wording
 from laughviz.base.arrays import Floats, Ints
 from laughviz.base.memo import memoized
 from laughviz.sections.charts import style
-from laughviz.stats.band_widths import (
-    BOUNDARIES,
-    boundary_of,
-    global_width,
-)
-from laughviz.stats.bands import (
-    Band,
-    Residuals,
-    residuals,
-    tolerance_bands,
-)
+from laughviz.stats.band_widths import global_width
+from laughviz.stats.bands import BOUNDARIES, Band, Residuals, residuals, tolerance_bands
 from laughviz.study.study import Study
 
 COLOURS = {"onset": style.TEAL, "offset": style.PURPLE}
@@ -176,7 +167,7 @@ def _residual_panels(study: Study, adaptive: bool) -> _Panel:
 @memoized(keep=2)
 def _histograms(pool: Residuals, adaptive: bool) -> tuple[Floats, dict[str, Ints]]:
     """Shared bins that do not move with α. The outermost two take all that lies beyond."""
-    parts = {boundary: boundary_of(pool, boundary) for boundary in BOUNDARIES}
+    parts = {boundary: pool.at(boundary) for boundary in BOUNDARIES}
     signed = {
         name: own.signed / own.sigma if adaptive else own.signed for name, own in parts.items()
     }

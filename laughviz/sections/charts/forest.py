@@ -31,7 +31,7 @@ class Series:
 
 
 def rate_dot(rate: Rate) -> Dot:
-    return Dot(Estimate(rate.value, rate.interval), wording.counts(rate), rate.too_few)
+    return Dot(rate.estimate, wording.counts(rate), rate.too_few)
 
 
 def forest(
