@@ -12,7 +12,7 @@ from scipy.optimize import least_squares
 
 from laughviz import Study
 from laughviz.base import paper
-from laughviz.corpus.simulate import PAPER_CLIPS, Model, simulate
+from laughviz.corpus.simulate import PAPER_CLIPS, Parameters, simulate
 from laughviz.stats.ceiling import human_ceiling
 from laughviz.stats.composition import composition
 
@@ -32,7 +32,7 @@ TARGETS = {
 }
 
 
-def measure(model: Model, clips: int, seed: int) -> np.ndarray:
+def measure(model: Parameters, clips: int, seed: int) -> np.ndarray:
     study = Study(simulate(clips=clips, seed=seed, model=model).corpus)
     contested = study.contested_rate_by("intensity")
     return np.array(
@@ -52,21 +52,21 @@ def measure(model: Model, clips: int, seed: int) -> np.ndarray:
     )
 
 
-def fit() -> Model:
+def fit() -> Parameters:
     wanted, unit = np.array(list(TARGETS.values())).T
-    start = np.array(astuple(Model()))
+    start = np.array(astuple(Parameters()))
 
     def errors(factors: np.ndarray) -> np.ndarray:
         # A large corpus on another seed, so that the fit is to the model and not to one draw.
-        figures = measure(Model(*start * factors), clips=10 * PAPER_CLIPS, seed=1)
+        figures = measure(Parameters(*start * factors), clips=10 * PAPER_CLIPS, seed=1)
         return np.append((figures - wanted) / unit, factors - 1)
 
     best = least_squares(errors, np.ones(len(start)), bounds=(0.1, 3), diff_step=0.1, max_nfev=12)
-    return Model(*(start * best.x).round(3).tolist())
+    return Parameters(*(start * best.x).round(3).tolist())
 
 
 if __name__ == "__main__":
-    model = fit() if "--fit" in sys.argv else Model()
+    model = fit() if "--fit" in sys.argv else Parameters()
     print(model)
     for (name, (published, _)), figure in zip(
         TARGETS.items(), measure(model, PAPER_CLIPS, seed=0), strict=True

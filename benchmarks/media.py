@@ -16,7 +16,8 @@ import soundfile
 
 from laughviz import simulate
 from laughviz.audio.clips import clip_media
-from laughviz.audio.decode import probe, read_audio
+from laughviz.audio.container import probe
+from laughviz.audio.decode import read_audio
 from laughviz.audio.scene import scene_of
 from laughviz.audio.transcode import browser_file
 from laughviz.audio.views import spectrogram_png, waveform

@@ -19,9 +19,11 @@ import torch
 from scipy.signal import resample_poly
 
 from laughviz import Study, load_corpus
-from laughviz.audio.decode import media_files, probe, read_audio
+from laughviz.audio.container import probe
+from laughviz.audio.decode import media_files, read_audio
+from laughviz.base.arrays import Samples
 from laughviz.segment import make_segmenter, omine
-from laughviz.segment.base import RATE, Laugh, Samples, Segmenter, unite
+from laughviz.segment.base import RATE, Laugh, Segmenter, unite
 from laughviz.segment.run import to_predictions
 from laughviz.segment.training import effects
 

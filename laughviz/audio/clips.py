@@ -1,6 +1,5 @@
 """Any clip's sound as a file: its own media, else a rendering if the corpus is simulated."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from laughviz.audio.cache import cached_file, digest
 from laughviz.audio.library import MediaLibrary
 from laughviz.audio.scene import Scene, scene_of
 from laughviz.base.outputs import check_output, write_output
+from laughviz.base.progress import Progress, quietly
 from laughviz.corpus.model import Corpus
 
 
@@ -42,9 +42,7 @@ def clip_media(corpus: Corpus, clip: str, library: MediaLibrary | None = None) -
     )
 
 
-def write_synthetic_audio(
-    corpus: Corpus, folder: Path, *, progress: Callable[[float], object] | None = None
-) -> Corpus:
+def write_synthetic_audio(corpus: Corpus, folder: Path, *, progress: Progress = quietly) -> Corpus:
     """Render a simulated corpus into `folder/audio`; the corpus returned names those files."""
     media = list(corpus.clips.media)
     files = [f"audio/{Path(name).stem}.flac" for name in corpus.clips.names]
@@ -54,8 +52,7 @@ def write_synthetic_audio(
         if scene := scene_of(corpus, name):
             media[row] = files[row]
             write_output(_flac(scene), folder / files[row], "simulate")
-        if progress:
-            progress((row + 1) / len(media))
+        progress((row + 1) / len(media))
     return replace(corpus, clips=replace(corpus.clips, media=tuple(media)))
 
 

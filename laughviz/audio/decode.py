@@ -11,28 +11,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from laughviz.audio.container import MediaError, MediaInfo, damaged, open_media, probe
+from laughviz.audio.container import MediaInfo, damaged, open_media, probe
 from laughviz.base import limits
+from laughviz.base.arrays import Samples
 from laughviz.base.errors import LaughvizError
 
 if TYPE_CHECKING:
     from av import AudioFrame, AudioLayout
     from av.container import InputContainer
-
-__all__ = [
-    "MEDIA_SUFFIXES",
-    "MediaError",
-    "MediaInfo",
-    "Samples",
-    "media_files",
-    "probe",
-    "read_audio",
-    "read_blocks",
-]
-
-Samples = NDArray[np.float32]
 
 _AUDIO = "wav flac mp3 ogg oga opus m4a aac aif aiff caf wma amr sph w64 mka"
 _VIDEO = "mp4 m4v mov webm mkv ogv avi wmv flv mpg mpeg ts mts 3gp mxf"

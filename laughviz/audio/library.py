@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from laughviz.audio.container import MediaError, MediaInfo, probe_playable
-from laughviz.audio.names import match_names
+from laughviz.audio.names import named_files
 from laughviz.audio.uploaded_file import UploadedFile
 from laughviz.base.arrays import max_by
 from laughviz.base.memo import memoized
@@ -127,11 +127,11 @@ def untimed_clips(corpus: Corpus) -> Iterator[str]:
 def match_media(
     corpus: Corpus, source: str | Path | Iterable[str | Path], *, deep: bool = True
 ) -> MediaLibrary:
-    """Give clips the files named like them, from a folder or a list, as `match_names` does.
+    """Give clips the files named like them, from a folder or a list, as `named_files` does.
 
     A file that contradicts its clip's duration or marks is set aside: see `trusting`.
     """
-    files, missing, unused = match_names(corpus, source, deep=deep)
+    files, missing, unused = named_files(corpus, source, deep=deep)
     contradictions = dict(_contradictions(corpus, files))
     return MediaLibrary(
         files={clip: path for clip, path in files.items() if clip not in contradictions},

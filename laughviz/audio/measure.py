@@ -1,6 +1,6 @@
 """Measure the sound of every event: its loudness, and its attack and decay."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from laughviz.audio.envelope import HOP, envelope, loudness, shape_of
 from laughviz.audio.library import MediaLibrary
 from laughviz.base.arrays import Bools, Floats, Numbers
 from laughviz.base.errors import LaughvizError
+from laughviz.base.progress import Progress, quietly
 from laughviz.corpus.model import ReadOnlyArrays
 from laughviz.stats.events import Events
 
@@ -52,7 +53,7 @@ def measure_events(
     library: MediaLibrary | None = None,
     *,
     most_clips: int | None = None,
-    progress: Callable[[float], object] | None = None,
+    progress: Progress = quietly,
 ) -> Acoustics:
     """Listen to the events' clips, or to an evenly spaced `most_clips` of them.
 
@@ -65,8 +66,7 @@ def measure_events(
     profile = np.full((len(events), len(PROFILE_TIMES)), np.nan, np.float32)
     failures, synthetic = {}, False
     for done, clip in enumerate(clips):
-        if progress:
-            progress(done / len(clips))
+        progress(done / len(clips))
         name = events.selection.clips.names[clip]
         try:
             media = clip_media(events.selection, name, library)

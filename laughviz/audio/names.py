@@ -30,7 +30,7 @@ class NamedFiles(NamedTuple):
     unused: tuple[Path, ...]
 
 
-def match_names(
+def named_files(
     corpus: Corpus, source: str | Path | Iterable[str | Path], *, deep: bool = True
 ) -> NamedFiles:
     """Match clips to the files of a folder, or to the files listed.

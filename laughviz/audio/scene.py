@@ -9,7 +9,7 @@ from laughviz.corpus.model import Corpus
 
 
 @dataclass(frozen=True)
-class Laugh:
+class TrueLaugh:
     start: float
     end: float
     chuckle: bool = False
@@ -22,7 +22,7 @@ class Laugh:
 class Scene:
     name: str
     duration: float
-    laughs: tuple[Laugh, ...]
+    laughs: tuple[TrueLaugh, ...]
 
 
 def scene_of(corpus: Corpus, clip: str) -> Scene | None:
@@ -45,7 +45,7 @@ def scene_of(corpus: Corpus, clip: str) -> Scene | None:
     return Scene(clip, duration, tuple(laugh for laugh in laughs if laugh.start < duration))
 
 
-def _laugh(event: Any) -> Laugh:
+def _laugh(event: Any) -> TrueLaugh:
     if not isinstance(event, dict):
         raise ValueError('a true event is not of the form {"start": …, "end": …}')
 
@@ -62,7 +62,7 @@ def _laugh(event: Any) -> Laugh:
     if end <= start:
         raise ValueError(f"the true event at {start:g} s does not end after it starts")
     chuckle = says("intensity", "chuckle")
-    return Laugh(
+    return TrueLaugh(
         start,
         end,
         chuckle=chuckle,

@@ -13,8 +13,8 @@ import numpy as np
 
 from laughviz.audio.cache import derived_array
 from laughviz.audio.container import probe_playable
-from laughviz.audio.decode import Samples, read_audio, read_blocks
-from laughviz.base.arrays import Numbers
+from laughviz.audio.decode import read_audio, read_blocks
+from laughviz.base.arrays import Numbers, Samples
 
 RATE = 16_000
 MEL_BANDS = 96

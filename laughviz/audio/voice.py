@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from laughviz.audio.decode import Samples
-from laughviz.base.arrays import Floats, Numbers
+from laughviz.base.arrays import Floats, Numbers, Samples
 
 RATE = 16_000
 _HOP = 128

@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 Numbers = NDArray[Any]
+Samples = NDArray[np.float32]  # of sound, or of a curve that follows it
 Objects = NDArray[np.object_]
 
 

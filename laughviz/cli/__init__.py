@@ -25,6 +25,9 @@ class BadInput(click.ClickException):
 class Commands(click.Group):
     """Imports only the command that runs, and turns bad input into a message and exit code 2."""
 
+    package: str = __name__
+    modules: tuple[str, ...] = COMMANDS
+
     def main(self, *args: Any, **kwargs: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no α
@@ -32,12 +35,12 @@ class Commands(click.Group):
             return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(self.modules)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
+        if cmd_name not in self.modules:
             return None
-        return importlib.import_module(f"{__name__}.{cmd_name}").command
+        return importlib.import_module(f"{self.package}.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> object:
         try:

@@ -2,13 +2,14 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from laughviz.base import wording
+from laughviz.base.progress import Progress
 from laughviz.cli.terminal import one_line, plain_streams, unfiltered
 from laughviz.sections.parts import Footnote, Tiles
 from laughviz.sections.section import Section, in_print
@@ -74,13 +75,13 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+def progress_bar(title: str) -> Iterator[Progress]:
     """Yield a function that takes the share done. The bar shows on a terminal, never in a log."""
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
     console = Console(file=unfiltered(sys.stderr))
-    shown = Progress(console=console, transient=True, disable=not console.is_terminal)
+    shown = Bar(console=console, transient=True, disable=not console.is_terminal)
     with shown, plain_streams():  # the bar puts streams of its own in place of the filtered ones
         task = shown.add_task(title, total=1)
         yield lambda share: shown.update(task, completed=share)

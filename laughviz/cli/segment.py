@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from laughviz.audio.decode import MediaError, probe
+from laughviz.audio.container import MediaError, probe
 from laughviz.base.errors import LaughvizError
 from laughviz.base.outputs import check_output, write_output
 from laughviz.base.wording import count

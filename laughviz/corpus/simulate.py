@@ -34,7 +34,7 @@ _SHORTEST_MARK = 0.2
 
 
 @dataclass(frozen=True)
-class Model:
+class Parameters:
     """The free parameters. `benchmarks/fit_simulation.py` fits them to the paper's figures."""
 
     laughs_per_minute: float = 6.137
@@ -66,7 +66,9 @@ class _Laughs:
     solo: Bools  # one speaker's laugh, not the audience's
 
 
-def simulate(*, clips: int = PAPER_CLIPS, seed: int = 0, model: Model | None = None) -> Simulation:
+def simulate(
+    *, clips: int = PAPER_CLIPS, seed: int = 0, model: Parameters | None = None
+) -> Simulation:
     """Simulate a corpus, and three localizers that fail in different ways.
 
     >>> simulate(clips=20).corpus.simulated
@@ -74,7 +76,7 @@ def simulate(*, clips: int = PAPER_CLIPS, seed: int = 0, model: Model | None = N
     """
     if not 1 <= clips <= MAX_CLIPS or seed < 0:
         raise LaughvizError(f"Simulate 1 to {MAX_CLIPS:,} clips, with a seed of 0 or more.")
-    model, random = model or Model(), np.random.default_rng(seed)
+    model, random = model or Parameters(), np.random.default_rng(seed)
     names = [f"sim-{number:0{len(str(clips))}d}" for number in range(1, clips + 1)]
     duration = random.lognormal(np.log(25.0), 0.55, clips).clip(6, 90).round(1)
     splits = random.choice(["train", "val", "test"], clips, p=[0.7, 0.15, 0.15]).tolist()
@@ -91,7 +93,7 @@ def simulate(*, clips: int = PAPER_CLIPS, seed: int = 0, model: Model | None = N
     return Simulation(corpus, _localizers(names, duration, laughs, random))
 
 
-def _true_laughs(duration: Floats, model: Model, random: np.random.Generator) -> _Laughs:
+def _true_laughs(duration: Floats, model: Parameters, random: np.random.Generator) -> _Laughs:
     clips = len(duration)
     counts = 1 + random.poisson((duration * model.laughs_per_minute / 60 - 1).clip(min=0))
     counts = np.minimum(counts, duration // 4).astype(np.int64) * (random.random(clips) > 0.12)
@@ -114,7 +116,7 @@ def _annotate(
     records: list[dict[str, Any]],
     duration: Floats,
     laughs: _Laughs,
-    model: Model,
+    model: Parameters,
     random: np.random.Generator,
 ) -> None:
     panel = random.choice(list(_PANEL_SIZES), len(records), p=list(_PANEL_SIZES.values()))

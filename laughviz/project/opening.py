@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from laughviz.audio.library import MediaLibrary, match_media
+from laughviz.base.outputs import Location
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import LoadReport
 from laughviz.formats import load
@@ -49,8 +49,8 @@ class Opened:
 
 
 def load_corpus(
-    *paths: str | PathLike[str],
-    media: str | PathLike[str] | None = None,
+    *paths: Location,
+    media: Location | None = None,
     trust_media: bool = False,
     **options: Any,
 ) -> Corpus:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from laughviz.audio.library import MediaLibrary
+from laughviz.base.progress import Progress, quietly
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.findings import Findings
@@ -17,8 +18,8 @@ from laughviz.scoring.systems import UNTUNED, Tuning
 from laughviz.study.study import Study
 from laughviz.study.view import DEFAULT_VIEW, View
 
-# Given what is being done, it opens a bar and yields a function that takes the share done.
-ProgressBar = Callable[[str], AbstractContextManager[Callable[[float], object] | None]]
+# Given what is being done, it opens a bar and yields its callback.
+ProgressBar = Callable[[str], AbstractContextManager[Progress]]
 
 LOCALIZER = "localizer"
 
@@ -32,7 +33,7 @@ class Results:
     systems: Mapping[str, Predictions] = field(default_factory=dict)
     media: MediaLibrary = field(default_factory=MediaLibrary)
     most_ranked: int | None = SAMPLED_CLIPS
-    progress_bar: ProgressBar = lambda _: nullcontext()
+    progress_bar: ProgressBar = lambda _: nullcontext(quietly)
 
     @classmethod
     def of(

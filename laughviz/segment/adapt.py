@@ -8,7 +8,8 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from laughviz.audio.decode import probe, read_blocks
+from laughviz.audio.container import probe
+from laughviz.audio.decode import read_blocks
 from laughviz.base.errors import LaughvizError
 from laughviz.base.outputs import write_output
 from laughviz.base.progress import Progress, quietly

@@ -10,9 +10,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from laughviz.base.errors import LaughvizError
 from laughviz.base.progress import Progress, quietly
 from laughviz.segment.hub import HubFile
@@ -23,8 +20,6 @@ if TYPE_CHECKING:
 RATE = 16_000
 WEIGHTS = Path(__file__).parent / "weights"
 DEVICES = ("auto", "cpu", "cuda", "mps")
-
-Samples = NDArray[np.float32]
 
 
 class Laugh(NamedTuple):

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from laughviz.audio.decode import probe, read_blocks
-from laughviz.base.arrays import Bools, Floats, Ints
+from laughviz.audio.container import probe
+from laughviz.audio.decode import read_blocks
+from laughviz.base.arrays import Bools, Floats, Ints, Samples
 from laughviz.base.progress import Progress
-from laughviz.segment.base import RATE, Analysis, Laugh, Samples
+from laughviz.segment.base import RATE, Analysis, Laugh
 
 
 @dataclass(frozen=True)

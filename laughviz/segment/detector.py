@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from laughviz.audio.decode import probe
+from laughviz.audio.container import probe
+from laughviz.base.arrays import Samples
 from laughviz.base.progress import Progress, quietly
-from laughviz.segment.base import RATE, WEIGHTS, Samples, Segmenter
+from laughviz.segment.base import RATE, WEIGHTS, Segmenter
 from laughviz.segment.curve import CurveAnalysis, Rule, mono_blocks, windows
 from laughviz.segment.head import Head
 from laughviz.segment.hub import HubFile

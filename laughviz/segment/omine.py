@@ -9,11 +9,11 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from laughviz.audio.decode import probe
-from laughviz.base.arrays import Floats
+from laughviz.audio.container import probe
+from laughviz.base.arrays import Floats, Samples
 from laughviz.base.errors import LaughvizError
 from laughviz.base.progress import Progress, quietly
-from laughviz.segment.base import RATE, Samples, Segmenter
+from laughviz.segment.base import RATE, Segmenter
 from laughviz.segment.curve import CurveAnalysis, Rule, mono_blocks, runs, windows
 from laughviz.segment.hub import HubFile
 

@@ -8,19 +8,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from laughviz.audio.container import stamp
-from laughviz.audio.decode import MediaError, media_files, probe
+from laughviz.audio.container import MediaError, probe, stamp
+from laughviz.audio.decode import media_files
 from laughviz.base.errors import LaughvizError
+from laughviz.base.outputs import Location
 from laughviz.base.progress import Progress, quietly, step_of
 from laughviz.corpus.predictions import Predictions, Row
 from laughviz.segment.base import Analysis, Laugh, Segmenter, unite
 from laughviz.segment.methods import DEFAULT_METHOD, METHODS, make_segmenter, method_names
 from laughviz.segment.union import UnionAnalysis
 
-Place = str | os.PathLike[str]
 # By method, the keywords of its `Analysis.laughs` that differ from their defaults.
 Thresholds = Mapping[str, Mapping[str, float]]
-Recording = TypeVar("Recording")
+Key = TypeVar("Key")  # what names a recording: its path, or its clip
 
 
 @dataclass(frozen=True)
@@ -88,10 +88,10 @@ def identity(option: str | Path) -> object:
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[Recording]):
+class Outcome(Generic[Key]):
     """One recording's laughs, or why it has none."""
 
-    recording: Recording
+    recording: Key
     laughs: Sequence[Laugh] = ()
     error: LaughvizError | None = None
 
@@ -99,10 +99,10 @@ class Outcome(Generic[Recording]):
 def segment_each(
     segmenter: Segmenter,
     settings: MethodSettings,
-    work: Mapping[Recording, float],
+    work: Mapping[Key, float],
     progress: Progress = quietly,
     file_of: Callable[[Any], Path] = Path,
-) -> Iterator[Outcome[Recording]]:
+) -> Iterator[Outcome[Key]]:
     """Each recording's outcome in turn. `work` has their shares of the progress, in any unit.
 
     A bad file is an outcome. A model that does not load would fail them all, so that raises.
@@ -126,7 +126,7 @@ def segment_each(
     progress(1.0)
 
 
-def find_clips(places: Iterable[Place]) -> dict[str, Path]:
+def find_clips(places: Iterable[Location]) -> dict[str, Path]:
     """Media files by clip name: the file's name, with its folders where two files share a name."""
     files: dict[Path, Path] = {}
     for place in map(Path, places):
@@ -162,7 +162,7 @@ def all_synthetic(files: Iterable[Path]) -> bool:
 
 
 def segment(
-    paths: Place | Iterable[Place],
+    paths: Location | Iterable[Location],
     method: str = DEFAULT_METHOD,
     *,
     threshold: float | None = None,

@@ -10,11 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from laughviz.audio.decode import MediaError, probe, read_blocks
-from laughviz.base.arrays import Floats, Ints, Numbers
+from laughviz.audio.container import MediaError, probe
+from laughviz.audio.decode import read_blocks
+from laughviz.base.arrays import Floats, Ints, Numbers, Samples
 from laughviz.base.progress import Progress, quietly
 from laughviz.segment import energy, separator
-from laughviz.segment.base import RATE, Samples
+from laughviz.segment.base import RATE
 from laughviz.segment.byola import pool
 from laughviz.segment.encoders import FRAME_SAMPLES, choose_encoder
 from laughviz.segment.voice_removal import (

@@ -8,11 +8,13 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from laughviz.audio.decode import probe, read_blocks
+from laughviz.audio.container import probe
+from laughviz.audio.decode import read_blocks
+from laughviz.base.arrays import Samples
 from laughviz.base.errors import LaughvizError
 from laughviz.base.progress import Progress, quietly
 from laughviz.segment import separator
-from laughviz.segment.base import RATE, WEIGHTS, Samples
+from laughviz.segment.base import RATE, WEIGHTS
 from laughviz.segment.energy import Levels, loud_db
 
 SHIPPED = WEIGHTS / "separator.safetensors"

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from laughviz.audio.decode import media_files, probe, read_audio, read_blocks
+from laughviz.audio.container import probe
+from laughviz.audio.decode import media_files, read_audio, read_blocks
 from laughviz.base import limits
 from laughviz.base.errors import LaughvizError
 from tests.audio.media import CODECS, click, click_time, write_media, write_wav

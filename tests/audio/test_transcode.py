@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from laughviz.audio.cache import cached_file, forget
-from laughviz.audio.decode import probe, read_audio
+from laughviz.audio.container import probe
+from laughviz.audio.decode import read_audio
 from laughviz.audio.transcode import browser_file, plays_as_is
 from laughviz.base import limits
 from tests.audio.media import click, click_time, write_media, write_wav

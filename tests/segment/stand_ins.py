@@ -3,7 +3,7 @@
 import numpy as np
 import soundfile
 
-from laughviz.audio.decode import probe
+from laughviz.audio.container import probe
 from laughviz.base.errors import LaughvizError
 from laughviz.base.progress import quietly
 from laughviz.segment.base import Segmenter

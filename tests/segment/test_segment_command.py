@@ -1,7 +1,7 @@
 import pytest
 
 from laughviz import load_predictions
-from laughviz.audio.decode import MediaError
+from laughviz.audio.container import MediaError
 from laughviz.base import seal
 from laughviz.base.outputs import write_output
 from laughviz.segment import cluster

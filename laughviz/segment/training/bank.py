@@ -9,8 +9,9 @@ from pathlib import Path
 import soundfile
 from numpy.random import Generator
 
+from laughviz.base.arrays import Samples
 from laughviz.base.errors import LaughvizError
-from laughviz.segment.base import RATE, Samples
+from laughviz.segment.base import RATE
 from laughviz.segment.training.effects import pick, trimmed
 
 HELD_OUT_SHARE = 0.2

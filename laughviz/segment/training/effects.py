@@ -10,8 +10,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy import fft, ndimage, signal
 
-from laughviz.base.arrays import Numbers
-from laughviz.segment.base import RATE, Samples
+from laughviz.base.arrays import Numbers, Samples
+from laughviz.segment.base import RATE
 
 Item = TypeVar("Item")
 STEP = RATE // 100

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from laughviz.segment.base import RATE, Samples
+from laughviz.base.arrays import Samples
+from laughviz.segment.base import RATE
 from laughviz.segment.training import effects as fx
 from laughviz.segment.training.bank import Bank
 from laughviz.segment.training.sounds import Sounds, knocks, tune

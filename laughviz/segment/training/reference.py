@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
+from laughviz.base.arrays import Samples
 from laughviz.segment import byola, reference
-from laughviz.segment.base import Samples, choose_device
+from laughviz.segment.base import choose_device
 from laughviz.segment.encoders import FRAME_SAMPLES, ByolAEncoder, WhisperLayer
 from laughviz.segment.training import effects as fx
 from laughviz.segment.training.bank import Bank

@@ -8,8 +8,9 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
+from laughviz.base.arrays import Samples
 from laughviz.segment import separator
-from laughviz.segment.base import Samples, choose_device
+from laughviz.segment.base import choose_device
 from laughviz.segment.spectra import local_level
 from laughviz.segment.training import effects as fx
 from laughviz.segment.training.bank import Bank

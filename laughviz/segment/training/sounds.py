@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy import signal
 
-from laughviz.segment.base import RATE, Samples
+from laughviz.base.arrays import Samples
+from laughviz.segment.base import RATE
 from laughviz.segment.training import effects as fx
 from laughviz.segment.training.bank import Bank
 from laughviz.segment.training.voices import Throat, revoiced, shouted

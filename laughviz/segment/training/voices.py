@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 from scipy import fft, signal
 
-from laughviz.base.arrays import Numbers
-from laughviz.segment.base import RATE, Samples
+from laughviz.base.arrays import Numbers, Samples
+from laughviz.segment.base import RATE
 from laughviz.segment.training import effects as fx
 
 # The first three formants in hertz: as in hard, had, hut, head, heard, hid, heed, hoard and hood.
