@@ -84,15 +84,15 @@ def count(amount: int, thing: str, plural: str = "") -> str:
     return f"{amount:,} {thing if amount == 1 else plural or thing + 's'}"
 
 
-def listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str], joiner: str = "and") -> str:
     """
-    >>> listed("A"), listed("ABC"), listed("ABCDE")
-    ('A', 'A, B and C', 'A, B, C and 2 more')
+    >>> listed("A"), listed("ABC", "or"), listed("ABCDE")
+    ('A', 'A, B or C', 'A, B, C and 2 more')
     """
     shown = list(names)
     if len(shown) > _NAMED + 1:
         shown[_NAMED:] = [f"{len(shown) - _NAMED:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return f" {joiner} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def span(

@@ -1,1 +1,1 @@
-"""Results in, Plotly figures out."""
+"""Each analysis defined once: its sentences, charts, tables, data and method."""

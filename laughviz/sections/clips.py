@@ -6,6 +6,7 @@ import numpy as np
 
 from laughviz.base import wording
 from laughviz.base.memo import memoized
+from laughviz.sections.table import COUNT, Heading, Link, Table
 from laughviz.stats.bands import Bands
 from laughviz.stats.clip_events import ClipEvents
 from laughviz.stats.clip_list import ClipQuery, events_per_clip, listed_clips
@@ -49,23 +50,26 @@ def clip_sentence(events: Events, clip: int, *, filtered: bool = False) -> str:
     )
 
 
-def event_table(shown: ClipEvents) -> "pd.DataFrame":
-    import pandas as pd
-
-    table: dict[str, Any] = {
-        "Event": np.arange(1, len(shown) + 1),
-        "Onset (s)": shown.onset,
-        "Offset (s)": shown.offset,
-        "Marked by": [f"{size} of {shown.annotators}" for size in shown.size],
-        "Dispute": [", ".join(kinds) or None for kinds in shown.kinds],
-        "Onset spread (s)": shown.events.onset_spread[shown.rows],
-        "Offset spread (s)": shown.events.offset_spread[shown.rows],
+def event_table(shown: ClipEvents, clip: str) -> Table:
+    """A row zooms to its event."""
+    events, rows, spread = shown.events, shown.rows, "The standard deviation of its marks'"
+    columns: dict[Heading, Any] = {
+        Heading("Event", COUNT): range(1, len(shown) + 1),
+        Heading("Onset (s)", "%.2f", "The median of its marks' starts"): shown.onset,
+        Heading("Offset (s)", "%.2f", "The median of its marks' ends"): shown.offset,
+        Heading("Marked by"): [f"{size} of {shown.annotators}" for size in shown.size],
+        Heading("Dispute"): [", ".join(kinds) or None for kinds in shown.kinds],
+        Heading("Onset spread (s)", "%.2f", f"{spread} starts"): events.onset_spread[rows],
+        Heading("Offset spread (s)", "%.2f", f"{spread} ends"): events.offset_spread[rows],
     }
-    if shown.adaptive:
-        table |= {f"{b.capitalize()} band (± s)": w for b, w in shown.half_widths.items()}
+    for boundary, widths in shown.half_widths.items() if shown.adaptive else ():
+        band = f"{boundary.capitalize()} band (± s)"
+        columns[Heading(band, "%.2f", "The adaptive band's half-width")] = widths
     for name, values in shown.attributes.items():
-        table[f"{name} (attribute)" if name in table else name] = values
-    return pd.DataFrame(table)
+        taken = any(name == heading.name for heading in columns)
+        columns[Heading(f"{name} (attribute)" if taken else name)] = values
+    cells = list(zip(*columns.values(), strict=True))
+    return Table("Events", list(columns), cells, lambda row: Link.to_zoom(row[1:3], clip))
 
 
 def clip_table(events: Events, bands: Bands, query: ClipQuery) -> "pd.DataFrame":

@@ -10,11 +10,10 @@ from laughviz.base.arrays import Bools, Numbers
 from laughviz.base.memo import memoized
 from laughviz.scoring.protocol import Scores
 from laughviz.sections.charts import style
+from laughviz.sections.table import SCORE, Heading, Link, Table
 from laughviz.segment.base import Laugh
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from laughviz.segment.staged import Candidates, Judge
 
 VOICE_REMOVALS = {"channels": "channel subtraction", "network": "the separation network"}
@@ -35,16 +34,18 @@ def result_sentence(method: str, laughs: Sequence[Laugh], scores: Scores | None)
     return f"{method} hears {heard}. Its soft IoU on this clip is {scores.soft_iou:.2f}{band}."
 
 
-def event_table(events: "Candidates", kept: Bools) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(
-        {
-            "Start (s)": events.start,
-            "End (s)": events.end,
-            "Score": events.score.round(3),
-            "Verdict": np.where(kept, "kept", "rejected"),
-        }
+def candidate_table(events: "Candidates", kept: Bools, clip: str | None) -> Table:
+    verdicts = np.where(kept, "kept", "rejected").tolist()
+    return Table(
+        "Energy events",
+        [
+            Heading("Start (s)", "%.2f"),
+            Heading("End (s)", "%.2f"),
+            Heading("Score", SCORE),
+            Heading("Verdict"),
+        ],
+        list(zip(events.start, events.end, events.score.round(3), verdicts, strict=True)),
+        lambda row: Link.to_zoom(row[:2], clip),
     )
 
 

@@ -27,6 +27,12 @@ class Link:
     def to_clip(cls, name: str, span: tuple[float, float] | None = None) -> "Link":
         return cls("clips", {"clip": name, "at": span})
 
+    @classmethod
+    def to_zoom(cls, span: Sequence[float] | None, clip: str | None) -> "Link":
+        """A moment on the open page's timeline. An uploaded recording may be of no clip."""
+        moment = {"at": span and tuple(span)}
+        return cls("", {**moment, "clip": clip} if clip else moment, "Zoom")
+
 
 @dataclass(frozen=True)
 class Heading:

@@ -12,7 +12,8 @@ from typing import Any, Literal
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from laughviz.study.view import UNFILTERED_LIST, Span, View
+from laughviz.sections.table import Link
+from laughviz.study.view import UNFILTERED_LIST, View
 
 _SCRIPT = f"<script>{Path(__file__).with_suffix('.js').read_text('utf-8')}</script>"
 _ADDRESS, _PAGES, _PAGE = "address.current", "address.pages", "address.page"
@@ -84,11 +85,9 @@ def link(
     )
 
 
-def open_clip(name: str, span: Span | None = None) -> None:
-    """Go to a clip, zoomed to `span` in seconds, in a list that no old filter narrows."""
-    go("clips", **UNFILTERED_LIST, clip=name, at=span)
-
-
-def list_clips(**filters: Any) -> None:
-    """Go to the top of the list of clips, with these of its filters and no others."""
-    go("clips", **UNFILTERED_LIST | filters, clip="", at=None)
+def follow(link: Link) -> None:
+    """Act on a click. Clips opens at the top of a list that no old filter narrows."""
+    if link.page == "clips":
+        go("clips", **{**UNFILTERED_LIST, "clip": "", "at": None, **link.choices})
+    else:
+        change(**link.choices)

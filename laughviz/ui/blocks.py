@@ -11,7 +11,7 @@ import streamlit as st
 from laughviz.base import wording
 from laughviz.formats.writers.spreadsheet import table_to_csv
 from laughviz.sections.parts import Chart, Tile
-from laughviz.sections.table import Link
+from laughviz.sections.table import COUNT, Heading, Table
 from laughviz.ui import address, session
 from laughviz.ui.text import escape, html
 
@@ -53,9 +53,9 @@ def problem(error: Exception | str) -> None:
     st.error(escape(error), icon=":material/error:")
 
 
-def figures(tiles: Sequence[Tile]) -> None:
-    grid = st.grid(4 if len(tiles) % 3 else 3, min_column_width=170, border=True)
-    for place, tile in enumerate(tiles):
+def tiles(shown: Sequence[Tile]) -> None:
+    grid = st.grid(4 if len(shown) % 3 else 3, min_column_width=170, border=True)
+    for place, tile in enumerate(shown):
         with grid.container(gap=None):
             with st.container(horizontal=True, wrap=False, key=f"tile-{place}"):
                 st.metric(escape(tile.name), escape(tile.value), help=escape(tile.meaning))
@@ -68,13 +68,13 @@ def figures(tiles: Sequence[Tile]) -> None:
             )
 
 
-def chart(shown: Chart, key: str, follow: Callable[[Link], None] | None = None) -> None:
-    """`follow` gets the link of a point that is clicked."""
-
+def chart(shown: Chart, key: str) -> None:
     def clicked() -> None:
         for point in st.session_state[key].selection.points[:1]:
-            if follow and shown.opens and (data := point.get("customdata")) is not None:
-                follow(shown.opens(list(data.values()) if isinstance(data, Mapping) else data))
+            if shown.opens and (data := point.get("customdata")) is not None:
+                address.follow(
+                    shown.opens(list(data.values()) if isinstance(data, Mapping) else data)
+                )
 
     st.plotly_chart(
         shown.draw(),
@@ -85,6 +85,26 @@ def chart(shown: Chart, key: str, follow: Callable[[Link], None] | None = None) 
         config={"displayModeBar": False},
     )
     note(shown.caption.text if shown.caption else None)
+
+
+def section_table(shown: Table, key: str) -> None:
+    """A table with its headings' formats and tooltips, and a button on each row that opens."""
+
+    def column(heading: Heading) -> Any:
+        tip = escape(heading.meaning) or None
+        if not heading.format:
+            return st.column_config.TextColumn(help=tip)
+        form = "%,d" if heading.format == COUNT else heading.format
+        return st.column_config.NumberColumn(format=form, help=tip)
+
+    opens = shown.opens
+    table(
+        shown.to_frame(),
+        key=key,
+        columns={heading.name: column(heading) for heading in shown.headings},
+        on_row=(lambda row: address.follow(opens(shown.rows[row]))) if opens else None,
+        action=opens(shown.rows[0]).label if opens else "",
+    )
 
 
 def table(

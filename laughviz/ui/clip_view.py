@@ -12,7 +12,7 @@ from laughviz.sections.clips import event_table
 from laughviz.stats.clip_events import clip_events
 from laughviz.study.study import Study
 from laughviz.study.view import UNFILTERED_STUDY, Span
-from laughviz.ui import address, blocks
+from laughviz.ui import blocks
 from laughviz.ui.controls import choose
 from laughviz.ui.session import Session
 from laughviz.ui.timeline import clip_sounds, localizer_lanes, timeline
@@ -97,22 +97,4 @@ def events(study: Study, name: str, *, adaptive: bool) -> None:
         marked = browsable.selection.marks_per_clip[clip]
         blocks.say("The filters keep none of its events." if marked else "It has no events.")
         return
-    rows = event_table(shown)
-    meanings = {
-        "Onset (s)": "The median of its marks' starts",
-        "Offset (s)": "The median of its marks' ends",
-        "Onset spread (s)": "The standard deviation of its marks' starts",
-        "Offset spread (s)": "The standard deviation of its marks' ends",
-        "Onset band (± s)": "The adaptive band's half-width",
-        "Offset band (± s)": "The adaptive band's half-width",
-    }
-    blocks.table(
-        rows,
-        key="events",
-        columns={
-            column: st.column_config.NumberColumn(format="%.2f", help=meaning)
-            for column, meaning in meanings.items()
-        },
-        on_row=lambda row: address.change(clip=name, at=(shown.onset[row], shown.offset[row])),
-        action="Zoom",
-    )
+    blocks.section_table(event_table(shown, name), "events")

@@ -10,8 +10,6 @@ from laughviz.study.view import UNFILTERED_LIST, UNFILTERED_STUDY, View, default
 from laughviz.ui import address
 from laughviz.ui.text import escape
 
-_VALUES_NAMED = 4
-
 
 def draw(view: View, *, with_list: bool) -> None:
     """`with_list` is for the pages that follow the list of clips."""
@@ -33,28 +31,22 @@ def draw(view: View, *, with_list: bool) -> None:
 
 
 def _of_study(view: View) -> Iterator[tuple[str, dict[str, Any]]]:
-    if annotators := tuple(view.annotators):
-        yield f"Only the marks of {_listed(annotators, 'and')}", defaults("annotators")
+    if view.annotators:
+        yield f"Only the marks of {wording.listed(view.annotators)}", defaults("annotators")
     for kind, where in (("clips", view.clips_where), ("events", view.events_where)):
         for name, values in where.items():
-            words = f"Only {kind} whose {name} is {_listed(tuple(values))}"
+            words = f"Only {kind} whose {name} is {wording.listed(values, 'or')}"
             yield words, {f"{kind}_where": {**where, name: ()}}
 
 
 def _of_list(view: View) -> Iterator[tuple[str, dict[str, Any]]]:
     words = {
         "search": f"named “{view.search}”",
-        "dispute": f"disputed on {_listed(view.dispute)}",
-        "having": f"with {_listed(view.having)}",
-        "seen_by": f"seen by {_listed(view.seen_by, 'and')}",
+        "dispute": f"disputed on {wording.listed(view.dispute, 'or')}",
+        "having": f"with {wording.listed(view.having, 'or')}",
+        "seen_by": f"seen by {wording.listed(view.seen_by)}",
         "counted_only": f"with {wording.count(view.min_annotators, 'annotator')} or more",
     }
     for field in UNFILTERED_LIST:
         if getattr(view, field):
             yield f"Listing clips {words[field]}", defaults(field)
-
-
-def _listed(values: tuple[str, ...], joiner: str = "or") -> str:
-    if len(values) > _VALUES_NAMED:
-        values = (*values[: _VALUES_NAMED - 1], f"{len(values) - _VALUES_NAMED + 1} more")
-    return f" {joiner} ".join(filter(None, (", ".join(values[:-1]), *values[-1:])))

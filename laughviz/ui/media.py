@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -16,7 +18,6 @@ from laughviz.project.workspace import Workspace
 from laughviz.ui import blocks, server, session
 
 _PROBLEMS = "media.problems"
-_ROUND = "media.round"
 _NAMED = 5
 
 
@@ -50,6 +51,19 @@ def list_refusals(problems: Sequence[str]) -> None:
         blocks.note(f"{wording.count(len(problems) - _NAMED, 'more file')} could not be used.")
 
 
+def uploader(name: str, on_upload: Callable[[Any], None], **look: Any) -> None:
+    """Take recordings, and hand them to `on_upload`."""
+    # A new key empties the uploader, and with it the memory that holds the files.
+    uploads = st.session_state.get(f"{name}.round", 0)
+    key, types = f"{name}.upload.{uploads}", [suffix[1:] for suffix in MEDIA_SUFFIXES]
+
+    def uploaded() -> None:
+        st.session_state[f"{name}.round"] = uploads + 1
+        on_upload(st.session_state[key])
+
+    st.file_uploader("Upload audio or video", type=types, key=key, on_change=uploaded, **look)
+
+
 def _summary(corpus: Corpus, library: MediaLibrary) -> str:
     clips, found = len(corpus.clips), len(library)
     rendered = len(clips_with_media(corpus, library)) - found
@@ -64,13 +78,9 @@ def _summary(corpus: Corpus, library: MediaLibrary) -> str:
 
 
 def _controls(shown: MediaLibrary) -> None:
-    # A new key empties the uploader, and with it the memory that holds the files.
-    uploader = f"media.upload.{st.session_state.get(_ROUND, 0)}"
-
-    def upload(library: MediaLibrary, bare: Corpus) -> MediaLibrary:
-        files = [(file.name, file) for file in st.session_state[uploader]]
-        st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
-        grown, st.session_state[_PROBLEMS] = with_uploads(library, bare, files)
+    def upload(files: Sequence[Any], library: MediaLibrary, bare: Corpus) -> MediaLibrary:
+        named = [(file.name, file) for file in files]
+        grown, st.session_state[_PROBLEMS] = with_uploads(library, bare, named)
         return grown
 
     def use_folder(library: MediaLibrary, bare: Corpus) -> MediaLibrary:
@@ -95,16 +105,15 @@ def _controls(shown: MediaLibrary) -> None:
             st.session_state[_PROBLEMS] = [str(error)]
 
     columns = st.columns(2 if server.paths_allowed() else 1, gap="medium")
-    columns[0].file_uploader(
-        "Upload audio or video",
-        type=[suffix[1:] for suffix in MEDIA_SUFFIXES],
-        accept_multiple_files=True,
-        key=uploader,
-        on_change=change,
-        args=(upload,),
-        help=f"Up to {limits.MAX_MEDIA_UPLOAD_BYTES / 2**30:g} GB. Only someone with this page's "
-        "address can hear them. They are deleted once it has expired, or when the app stops.",
-    )
+    with columns[0]:
+        uploader(
+            "media",
+            lambda files: change(partial(upload, files)),
+            accept_multiple_files=True,
+            help=f"Up to {limits.MAX_MEDIA_UPLOAD_BYTES / 2**30:g} GB. Only someone with this "
+            "page's address can hear them. They are deleted once it has expired, or when the app "
+            "stops.",
+        )
     if server.paths_allowed():
         form = columns[1].form("media.form", border=False)
         form.text_input(

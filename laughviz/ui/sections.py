@@ -8,12 +8,13 @@ from typing import Any
 
 import streamlit as st
 
+from laughviz.base.progress import Progress
 from laughviz.sections import parts, thumbnail
 from laughviz.sections.bands import is_adaptive
 from laughviz.sections.catalog import TOPICS
 from laughviz.sections.notes import PUBLISHED
 from laughviz.sections.section import Section, method_of
-from laughviz.sections.table import COUNT, Heading, Link, Table
+from laughviz.sections.table import Link, Table
 from laughviz.ui import address, blocks, clip_view, controls, session, tuning
 from laughviz.ui.text import escape
 
@@ -68,12 +69,12 @@ class _Drawing:
             case parts.Subtitle(text):
                 blocks.section(text)
             case parts.Tiles(tiles):
-                blocks.figures(tiles)
+                blocks.tiles(tiles)
                 blocks.note(PUBLISHED if any(tile.published for tile in tiles) else None)
             case parts.Chart():
-                blocks.chart(part, f"{self._key('chart')}.chart", _follow)
+                blocks.chart(part, f"{self._key('chart')}.chart")
             case Table():
-                _table(part, self._key("table"))
+                blocks.section_table(part, self._key("table"))
             case parts.Thumbnails():
                 _thumbnails(part)
             case parts.Glossary(title, meanings):
@@ -109,33 +110,6 @@ class _Drawing:
         return self._section.slug() + f"-{number}" * (number > 1)
 
 
-def _follow(link: Link) -> None:
-    if "clip" in link.choices:
-        address.open_clip(link.choices["clip"], link.choices["at"])
-    elif link.page == "clips":
-        address.list_clips(**link.choices)
-    else:
-        address.change(**link.choices)
-
-
-def _table(table: Table, key: str) -> None:
-    def column(heading: Heading) -> Any:
-        tip = escape(heading.meaning) or None
-        if not heading.format:
-            return st.column_config.TextColumn(help=tip)
-        form = "%,d" if heading.format == COUNT else heading.format
-        return st.column_config.NumberColumn(format=form, help=tip)
-
-    opens = table.opens
-    blocks.table(
-        table.to_frame(),
-        key=key,
-        columns={heading.name: column(heading) for heading in table.headings},
-        on_row=(lambda row: _follow(opens(table.rows[row]))) if opens else None,
-        action=opens(table.rows[0]).label if opens else "",
-    )
-
-
 def _thumbnails(shown: parts.Thumbnails) -> None:
     st.html(f"<style>{thumbnail.STYLE}</style>{shown.legend}")
     grid = st.grid(3, min_column_width=250, border=True)
@@ -145,8 +119,8 @@ def _thumbnails(shown: parts.Thumbnails) -> None:
                 f"**{escape(name)}**",
                 key=f"disputed-{place}",
                 type="tertiary",
-                on_click=address.open_clip,
-                args=(name,),
+                on_click=address.follow,
+                args=(Link.to_clip(name),),
             )
             st.html(picture)
 
@@ -173,7 +147,7 @@ def _picker(picker: parts.Picker) -> None:
 
 
 @contextmanager
-def _progress_bar(doing: str) -> Iterator[Callable[[float], object]]:
+def _progress_bar(doing: str) -> Iterator[Progress]:
     place = st.empty()
     yield lambda share: place.progress(share, f"{doing}: {share:.0%}")
     place.empty()

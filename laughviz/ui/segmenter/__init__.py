@@ -1,1 +1,1 @@
-"""The parts of the Segmenter page. `runs` does the work, and the others draw."""
+"""The parts of the Segmenter page. They only draw: `project.runs` does the work."""

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from laughviz.audio.cache import digest
 from laughviz.audio.clips import ClipMedia, clip_media, clips_with_media
-from laughviz.audio.decode import MEDIA_SUFFIXES, probe
+from laughviz.audio.container import probe
 from laughviz.audio.uploads import keep_uploads, namesake
 from laughviz.base.errors import LaughvizError
 from laughviz.project.jobs import Job
@@ -20,12 +21,13 @@ from laughviz.segment.run import MethodSettings
 from laughviz.study.view import DEFAULT_VIEW, View
 from laughviz.ui import address, blocks, clip_list, server, session
 from laughviz.ui.controls import bind, choose
+from laughviz.ui.media import uploader
 from laughviz.ui.session import Session
 from laughviz.ui.text import escape
 
 MAX_SHIFT_DB = 20
 
-_PROBLEM, _ROUND = "segmenter.problem", "segmenter.round"
+_PROBLEM = "segmenter.problem"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Recording:
     name: str
     media: ClipMedia
     is_clip: bool
+
+    @property
+    def clip(self) -> str | None:
+        return self.name if self.is_clip else None
 
 
 def clips_to_hear(shown: Session) -> tuple[list[str], list[str]]:
@@ -76,12 +82,7 @@ def _clip(shown: Session, clips: Sequence[str]) -> Recording:
 
 
 def _upload(shown: Session) -> Recording | None:
-    # A new key empties the uploader, and with it the memory that holds the file.
-    key = f"segmenter.upload.{st.session_state.get(_ROUND, 0)}"
-
-    def keep() -> None:
-        file = st.session_state[key]
-        st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
+    def keep(file: Any) -> None:
         try:
             (upload,) = keep_uploads([(file.name, file)])
             probe(upload.path)
@@ -90,13 +91,7 @@ def _upload(shown: Session) -> Recording | None:
         except LaughvizError as error:
             st.session_state[_PROBLEM] = error.brief
 
-    st.file_uploader(
-        "Upload audio or video",
-        type=[suffix[1:] for suffix in MEDIA_SUFFIXES],
-        key=key,
-        on_change=keep,
-        label_visibility="collapsed",
-    )
+    uploader("segmenter", keep, label_visibility="collapsed")
     if problem := st.session_state.pop(_PROBLEM, None):
         blocks.problem(problem)
     if (upload := shown.project.runs.upload) is None:

@@ -13,11 +13,11 @@ from laughviz.corpus.predictions import Predictions
 from laughviz.formats.writers.csv_out import predictions_to_csv
 from laughviz.project.runs import without_voice
 from laughviz.scoring.scorer import Scorecard
-from laughviz.sections import segmenter as figures
 from laughviz.sections.charts import style
 from laughviz.sections.notes import no_band
 from laughviz.sections.parts import Chart, Tile
 from laughviz.sections.scorecard import ROWS, SCORE_NAMES
+from laughviz.sections.segmenter import VOICE_REMOVALS, candidate_table, embedding_map
 from laughviz.sections.table import Link
 from laughviz.segment import energy
 from laughviz.segment.base import Analysis, Laugh
@@ -120,12 +120,8 @@ def stages(
         lanes=lanes,
         localizers=[result] if analyses else [],
         span=address.current().view.at,
-        on_span=lambda span: _zoom(recording, span),
+        on_span=lambda span: address.follow(Link.to_zoom(span, recording.clip)),
     )
-
-
-def _zoom(recording: Recording, span: tuple[float, float] | None) -> None:
-    address.change(at=span, **{"clip": recording.name} if recording.is_clip else {})
 
 
 def _staged_lanes(
@@ -155,7 +151,7 @@ def _staged_lanes(
 
 def notes(recording: Recording, analyses: Analyses) -> None:
     removals = {
-        f"The voice was removed by {figures.VOICE_REMOVALS[each.stages.voice_removal]}, because "
+        f"The voice was removed by {VOICE_REMOVALS[each.stages.voice_removal]}, because "
         f"{each.stages.reason}."
         for each in analyses.values()
         if _is_staged(each)
@@ -179,7 +175,7 @@ def score_tiles(study: Study, card: Scorecard) -> None:
             basis = f"Annotators on this clip: {wording.number(human)}"
         return Tile(SCORE_NAMES[key], wording.number(own), basis, meanings[SCORE_NAMES[key]])
 
-    blocks.figures([tile(key) for key in _TILES])
+    blocks.tiles([tile(key) for key in _TILES])
     if card.system.band_score is None:
         blocks.note(no_band(study.scorable.bands))
 
@@ -199,25 +195,13 @@ def embeddings(recording: Recording, analyses: Analyses, thresholds: Thresholds)
         chart, listing = st.columns(2, gap="medium")
         with chart:
             shown = Chart(
-                figures.embedding_map(analysis.judge, events, kept),
+                embedding_map(analysis.judge, events, kept),
                 "The events' embeddings among those of the reference bank",
-                opens=lambda point: Link("", {"at": tuple(point[:2])}),
+                opens=lambda point: Link.to_zoom(point[:2], recording.clip),
             )
-            blocks.chart(
-                shown, f"embeddings.{method}", lambda to: _zoom(recording, to.choices["at"])
-            )
+            blocks.chart(shown, f"embeddings.{method}")
         with listing:
-            blocks.table(
-                figures.event_table(events, kept),
-                key=f"{method}-events",
-                columns={
-                    "Start (s)": st.column_config.NumberColumn(format="%.2f"),
-                    "End (s)": st.column_config.NumberColumn(format="%.2f"),
-                    "Score": st.column_config.NumberColumn(format="%.3f"),
-                },
-                on_row=lambda row, at=events: _zoom(recording, (at.start[row], at.end[row])),  # type: ignore[misc]
-                action="Zoom",
-            )
+            blocks.section_table(candidate_table(events, kept, recording.clip), f"{method}-events")
 
 
 def download(label: str, predictions: Predictions, *, key: str) -> None:

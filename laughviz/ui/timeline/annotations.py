@@ -12,7 +12,7 @@ from laughviz.sections.charts.style import BLUE, GREY, PALETTE, value_colours
 from laughviz.stats.clip_events import ClipEvents, clip_events
 from laughviz.stats.frames import soft_target_runs
 from laughviz.study.study import Study
-from laughviz.ui.timeline.lanes import listed
+from laughviz.ui.timeline.lanes import for_json
 
 
 def annotation_data(study: Study, name: str, *, adaptive: bool) -> dict[str, Any] | None:
@@ -31,14 +31,14 @@ def annotation_data(study: Study, name: str, *, adaptive: bool) -> dict[str, Any
     fills = _fills(selection, focus)[0]
     used = {fill for row in rows for fill in row["fill"]}
     first, stop, share = soft_target_runs(selection, clip, study.frame)
-    soft = {"start": listed(first * study.frame), "end": listed(stop * study.frame)}
+    soft = {"start": for_json(first * study.frame), "end": for_json(stop * study.frame)}
     return {
         "duration": float(selection.durations[clip]),
         "fills": [fill | {"used": place in used} for place, fill in enumerate(fills)],
         "events": _events(events),
         "lanes": [
             *rows,
-            {"kind": "soft", "name": "Soft target", "share": listed(share), **soft},
+            {"kind": "soft", "name": "Soft target", "share": for_json(share), **soft},
             {"kind": "events", "name": "Events"},
             *(_band_lane(study, events, boundary) for boundary in ("onset", "offset")),
         ],
@@ -47,8 +47,8 @@ def annotation_data(study: Study, name: str, *, adaptive: bool) -> dict[str, Any
 
 def _events(events: ClipEvents) -> dict[str, Any]:
     return {
-        "start": listed(events.onset),
-        "end": listed(events.offset),
+        "start": for_json(events.onset),
+        "end": for_json(events.offset),
         "size": events.size.tolist(),
         "annotators": events.annotators,
         "kinds": events.kinds,
@@ -64,7 +64,7 @@ def _band_lane(study: Study, events: ClipEvents, boundary: str) -> dict[str, Any
         "kind": "band",
         "name": f"{boundary.capitalize()} {'band' if widths is None else size}",
         "boundary": boundary,
-        "widths": None if widths is None else listed(widths),
+        "widths": None if widths is None else for_json(widths),
         "coverage": wording.coverage(study.miscoverage),
     }
 
@@ -102,8 +102,8 @@ def _annotator_lanes(
         lane = {
             "kind": "marks",
             "name": selection.annotators[selection.annotations.annotator[annotation]],
-            "start": listed(marks.start[rows]),
-            "end": listed(marks.end[rows]),
+            "start": for_json(marks.start[rows]),
+            "end": for_json(marks.end[rows]),
             "fill": places[codes].tolist(),
             "details": details,
         }

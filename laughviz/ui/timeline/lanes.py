@@ -17,7 +17,7 @@ from laughviz.study.study import Study
 MAX_CURVE_POINTS = 40_000  # a longer curve keeps the highest of each run of frames
 
 
-def listed(values: ArrayLike) -> list[float | None]:
+def for_json(values: ArrayLike) -> list[float | None]:
     """Numbers as JSON can hold them: to the microsecond, and null for NaN."""
     numbers = np.asarray(values, dtype=float).round(6)
     return np.where(np.isfinite(numbers), numbers.astype(object), None).tolist()  # type: ignore[call-overload]
@@ -39,9 +39,9 @@ class SpanLane:
         return {
             "kind": "spans",
             "name": self.name,
-            "start": listed(self.start),
-            "end": listed(self.end),
-            "score": [] if self.score is None else listed(self.score),
+            "start": for_json(self.start),
+            "end": for_json(self.end),
+            "score": [] if self.score is None else for_json(self.score),
             "notes": list(self.notes),
             "rejected": [] if self.rejected is None else np.asarray(self.rejected, bool).tolist(),
             "empty": self.if_empty,
