@@ -48,6 +48,17 @@ class ClipQuery:
     min_annotators: int = 1
 
 
+@memoized(keep=1)
+def attribute_values(selection: Selection) -> dict[str, tuple[str, str]]:
+    """The attributes and values that the list can be filtered by, under their titles."""
+    return {
+        f"{name}: {value}": (name, value)
+        for name, column in selection.attributes.items()
+        if column.varies
+        for value in column.present()
+    }
+
+
 def events_per_clip(events: Events, chosen: Bools | None = None) -> Ints:
     clips = events.clip if chosen is None else events.clip[chosen]
     return count_by(clips, len(events.selection.clips))

@@ -5,6 +5,7 @@ from collections.abc import Container, Mapping
 from laughviz.corpus.column import Column, comparable
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.selection import ALL_LABELS, default_label, label_option
+from laughviz.stats.clip_list import attribute_values
 from laughviz.study.settings import Where
 from laughviz.study.study import Study
 from laughviz.study.view import View
@@ -20,8 +21,10 @@ def fitted(view: View, corpus: Corpus, localizers: Container[str]) -> View:
         clips_where=_known(view.clips_where, corpus.clips.fields),
         tuning={name: tuning for name, tuning in view.tuning.items() if name in localizers},
     )
-    attributes = Study(corpus, **view.settings).selection.attributes
+    study = Study(corpus, **view.settings)
+    attributes = study.selection.attributes
     return view.but(
+        having=[one for one in view.having if one in attribute_values(study.browsable.selection)],
         events_where=_known(view.events_where, attributes),
         attribute=view.attribute if view.attribute in attributes else None,
     )

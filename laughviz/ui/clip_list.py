@@ -8,7 +8,7 @@ import streamlit as st
 from laughviz.base.arrays import Ints
 from laughviz.corpus.column import natural_key
 from laughviz.sections.clips import clip_table
-from laughviz.stats.clip_list import ORDERS, ClipQuery, listed_clips
+from laughviz.stats.clip_list import ORDERS, ClipQuery, attribute_values, listed_clips
 from laughviz.stats.disputes import KINDS
 from laughviz.study.study import Study
 from laughviz.study.view import defaults
@@ -28,9 +28,9 @@ def listed_rows(shown: Session) -> Ints:
 
 
 def _query(shown: Session) -> ClipQuery:
-    view, offered = shown.view, _attribute_values(shown.study.browsable)
+    view, offered = shown.view, attribute_values(shown.study.browsable.selection)
     having: dict[str, tuple[str, ...]] = {}
-    for name, value in (offered[option] for option in view.having if option in offered):
+    for name, value in (offered[option] for option in view.having):
         having[name] = (*having.get(name, ()), value)
     return ClipQuery(
         view.sort,
@@ -42,15 +42,6 @@ def _query(shown: Session) -> ClipQuery:
         needs_event=bool(view.events_where),
         min_annotators=view.min_annotators if view.counted_only else 1,
     )
-
-
-def _attribute_values(study: Study) -> dict[str, tuple[str, str]]:
-    return {
-        f"{name}: {value}": (name, value)
-        for name, column in study.selection.attributes.items()
-        if column.varies
-        for value in column.present()
-    }
 
 
 def menus(study: Study) -> None:
@@ -75,7 +66,7 @@ def menus(study: Study) -> None:
             selection_mode="multi",
             help="\n".join(f"- **{kind}**: {meaning}" for kind, meaning in KINDS.items()),
         )
-        if offered := _attribute_values(study.browsable):
+        if offered := attribute_values(study.browsable.selection):
             _choose(
                 st.multiselect,
                 "An event with",

@@ -8,6 +8,7 @@ import pytest
 
 from laughviz import Predictions
 from laughviz.project.workspace import Workspace
+from laughviz.ui.text import escape
 from laughviz.ui.timeline import Curve, CurveLane
 from laughviz.ui.timeline.lanes import MAX_CURVE_POINTS
 from tests.support import clip, corpus
@@ -91,6 +92,16 @@ def test_the_lists_filters():
     assert lead(app) == "No clip passes the filters."
     app = rerun(next(b for b in app.button if b.label.startswith("Clear")).click())
     assert len(app.dataframe[0].value) == 7
+
+
+def test_a_value_that_no_event_has_is_not_named_as_a_filter():
+    def filters(*having):
+        app = open_page("clips", CORPUS, having=list(having))
+        named = [button.label for button in app.button if button.label.startswith("Listing")]
+        return named, len(app.dataframe[0].value)
+
+    assert filters("size: huge", "colour: red") == ([], 7)
+    assert filters("size: huge", "size: small") == ([escape("Listing clips with size: small")], 2)
 
 
 def test_an_event_filter_chooses_events_and_hides_no_mark():
