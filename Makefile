@@ -17,6 +17,7 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+	$(if $(ARGS),,$(BIN)/python -m benchmarks.reading)
 
 # TORCH_INDEX names another source for torch alone, such as that of its CPU build.
 .venv/installed: requirements.txt pyproject.toml

@@ -57,11 +57,13 @@ def stated_durations(groups: Sequence[Mapped], plan: Plan) -> dict[str, float]:
             group.fields.setdefault("duration", group.fields["length"])
         clips = group.names("clip")
         for row, seconds in enumerate(group.seconds("duration", plan).tolist()):
-            if seconds < 0 or seconds == np.inf:
+            if (seconds < 0 or seconds == np.inf) and group.first.file.chosen:
                 raise LaughvizError(
                     f"{group.batch.place(row)}: give the duration as a positive time."
                 )
-            if clips[row] and seconds > 0:  # zero is how tools write that they do not know it
+            if (
+                clips[row] and 0 < seconds < np.inf
+            ):  # zero is how tools write that they do not know it
                 found[clips[row]] = seconds
     return found
 

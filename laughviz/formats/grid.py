@@ -139,6 +139,8 @@ def _separator(head: str) -> str:
             return (is_named, timed, 0) if timed * 2 >= count else (0, 0, 0)
         return 2 * is_named, timed, 0 if timed else split
 
+    if has_times(head.partition("\n")[0].split("\t")[:2]):  # nearly every file of a label track
+        return "\t"
     present = [separator for separator in "\t;,| " if separator in head] or ["\t"]
     return present[0] if len(present) == 1 else max(present, key=merit)
 

@@ -14,7 +14,7 @@ from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
 from laughviz.formats.coded import Names, first_rows
 from laughviz.formats.grid import UNSAVED
 from laughviz.formats.names import SOLE_ANNOTATOR, clip_keys, person_key
-from laughviz.formats.origins import LIST, POSITION, Batch, Paths, spelt
+from laughviz.formats.origins import LIST, NEXT, POSITION, Batch, Paths, spelt
 from laughviz.formats.plan import Fields, Plan
 from laughviz.formats.readers import naming_errors
 from laughviz.formats.rows import Rows
@@ -68,6 +68,9 @@ class Mapped:
 
     def times(self, plan: Plan) -> tuple[Floats, Floats]:
         start = self.seconds("start", plan)
+        if self.fields.get("end") == NEXT:
+            has_next = np.diff(self.batch.part_of, append=-1) == 0
+            return start, np.where(has_next, np.roll(start, -1), start)
         if self.fields.get("end"):
             return start, self.seconds("end", plan)
         length = self.seconds("length", plan)

@@ -23,17 +23,19 @@ from laughviz.formats.sources import InputFile
 from laughviz.formats.vocabulary import as_words
 
 POSITION = "path:position"  # of a mark among its clip's
+NEXT = "path:next"  # as an end: the start on the next row of the file
 FILE, SHEET = "path:file", "path:sheet"
 LIST = "list"  # the column that numbers the lists of marks in JSON; "list:2" is a place in one
 
 _PATH = re.compile(
-    rf"path:(?:file|sheet|extension|position|folder\d*|[1-9]\d*|{'|'.join(NAME_ROLES)})"
+    rf"path:(?:file|sheet|extension|position|next|folder\d*|[1-9]\d*|{'|'.join(NAME_ROLES)})"
 )
 _PIECES = {but + name for name in (*PIECES, "extra") for but in ("", "but-")}
 _WORDS = {
     "": "the one that the files are of",
     FILE: "the file's name",
     SHEET: "the sheet",
+    NEXT: "the next row's start",
     POSITION: "the mark's position in its clip",
     "path:folder": "the file's folder",
     **{f":{end}": f"the {end} word" for end in ("first", "last")},
@@ -183,7 +185,7 @@ class Batch:
     def _evaluated(self, origin: str) -> Names:
         if origin in self.columns:
             return Names.of(self.cells(origin))
-        if not origin or origin.startswith("=") or origin == POSITION:
+        if not origin or origin.startswith("=") or origin in (POSITION, NEXT):
             return Names(np.zeros(len(self), np.int64), [origin[1:] * origin.startswith("=")])
         if _PATH.fullmatch(origin):
             return Names.of([self.paths.text(p, origin) for p in self.parts]).take(self.part_of)

@@ -11,7 +11,7 @@ from laughviz.base import wording
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.model import Corpus
-from laughviz.corpus.report import ReportWriter
+from laughviz.corpus.report import LoadReport, Note, ReportWriter
 from laughviz.formats import planning
 from laughviz.formats.assemble import to_corpus
 from laughviz.formats.choosing import chosen_files, chosen_rows
@@ -129,11 +129,16 @@ class Reading:
         report = ReportWriter()
         report.add(draft.report.report())
         corpus = replace(to_corpus(rows, report), name=name, metadata=metadata)
-        return (
-            with_durations(corpus, stated_durations(draft.listings, draft.plan))
-            if draft.listings
-            else corpus
-        )
+        for listing in draft.listings:
+            filled = with_durations(corpus, stated_durations([listing], draft.plan))
+            # A table that was only found may hold durations of something else.
+            is_beyond = filled.marks.start >= filled.durations[filled.mark_clip]
+            what = "Tables of durations that many marks lie beyond, left out"
+            left = corpus.report + LoadReport((Note(what, 1, (listing.first.file.brief,)),))
+            corpus = (
+                replace(corpus, report=left) if is_beyond.sum() * 10 > len(is_beyond) else filled
+            )
+        return corpus
 
     @property
     def plan(self) -> Plan:
@@ -199,7 +204,7 @@ class Reading:
         )
         if not is_own.any():
             return replace(answer, outcome=outcome(corpus))
-        typical, last = np.median((rows.end - rows.start)[is_own]), rows.end[is_own].max()
+        typical, last = np.median(rows.end[is_own] - rows.start[is_own]), rows.end[is_own].max()
         marks = wording.count(is_own.sum(), "mark")
         return replace(
             answer, outcome=f"{marks}, typically {typical:,.3g} s long, up to {last:,.1f} s"

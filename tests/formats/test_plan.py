@@ -6,6 +6,7 @@ import shlex
 import pytest
 
 from laughviz import LaughvizError, OpenQuestions, load_corpus, write_corpus
+from laughviz.formats import readers
 from laughviz.formats.writers.write import FORMATS
 from tests.formats.support import asked, counted, eaf, load, marks, offers, records, textgrid, write
 from tests.formats.test_tables import workbook
@@ -133,8 +134,27 @@ def test_blank_templates_can_be_left_out(options, tmp_path):
             {"a.csv": HEAD + "x,a,1,2\nx,b,1,3\n", "b.eaf": "<ANNOTATION_DOCUMENT>"},
             {"x": {"a": [(1, 2)], "b": [(1, 3)]}},
         ),
+        (
+            {
+                f"{who}/x.txt": f"0.0\tverse\n{at}\tchorus\n9.5\tEnd\n"
+                for who, at in (("ana", 4), ("ben", 5))
+            },
+            {"x": {"ana": [(0, 4), (4, 9.5)], "ben": [(0, 5), (5, 9.5)]}},
+        ),
+        (
+            {"a.csv": HEAD + "x,A1,1,2\nx,A2,1,3\nx,bau,1,2\nx,mas,1,3\n"},
+            {"x": {"A1": [(1, 2)], "A2": [(1, 3)]}},
+        ),
     ],
-    ids=["templates", "a second coding", "two exports", "two-part clips", "a damaged file"],
+    ids=[
+        "templates",
+        "a second coding",
+        "two exports",
+        "two-part clips",
+        "a damaged file",
+        "boundaries",
+        "aggregates",
+    ],
 )
 def test_a_question_leads_to_the_right_reading(files, expected, tmp_path):
     assert offers(tmp_path, files, expected)
@@ -162,6 +182,22 @@ def test_typed_names_and_times_read_as_they_were_meant(tmp_path):
     assert marks(load(tmp_path, files)) == {
         "Show 1": {"a": [(62, 65)], "b": [(59, 64.5), (120, 121)]}
     }
+
+
+def test_a_found_table_of_other_durations_cuts_no_marks_away(tmp_path):
+    corpus = load(tmp_path, {"a.csv": HEAD + "x,a,7,8\n", "walks.csv": "clip,duration\nx,3\n"})
+    assert (corpus.durations.tolist(), counted(corpus, "lie beyond")) == ([8], 1)
+
+
+@pytest.mark.parametrize(
+    "more", ["", "y ,a,1,2\n", "Total,,1,2\n", "x,a,1\n", 'x,"a\nb",1,2\n', "\n"]
+)
+def test_a_long_table_reads_as_a_short_one(more, tmp_path, monkeypatch):
+    files = {"a.csv": HEAD + "'-x,ana ,1,2\n007,NA,,\n" + more + "007,ana,3,4\n"}
+    short = load(tmp_path, files, skip_bad_rows=True)
+    monkeypatch.setattr(readers, "_LONG_TEXT", 0)
+    long = load(tmp_path, files, skip_bad_rows=True)
+    assert (records(long), long.report) == (records(short), short.report)
 
 
 def test_a_subject_is_the_marks(tmp_path):

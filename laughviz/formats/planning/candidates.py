@@ -60,7 +60,7 @@ class Family:
         paths, parts = groups[0].batch.paths, [rows for g in groups for rows in g.batch.parts]
         self.batch = groups[0].batch if len(groups) == 1 else Batch(parts, paths)
         self.annotator, self.clip, self.tier = map(self.common, ("annotator", "clip", "tier"))
-        media = [g.fields["media"] for g in groups if g.names("media").present()]
+        media = [g.fields["media"] for g in groups if g.fields.get("media")]
         self.media = f"{media[0]}:name" if media else ""
         depth = max(len(paths.below(rows.file)) for rows in parts) - 1
         self.folders = [f"path:folder{n if n > 1 else ''}" for n in range(1, depth + 1)]
@@ -111,14 +111,18 @@ class Family:
         """Each origin that could name annotators, and its kind. Of equals, the first is shown."""
         wholes = {o: "path" for o in (*self.inner, *self.levels, FILE) if o != self.round}
         wholes |= dict.fromkeys(self.hinted, "hint") | dict.fromkeys(self.columns, "column")
-        wholes |= {self.tier: "tier"} if self.tier else {}
+        tier = self.tier if self.tier != self.common("subject") else None
+        wholes |= {tier: "tier"} if tier else {}
         yield from ((self.less_repeats(origin), kind) for origin, kind in wholes.items())
-        divisible = {FILE: "path", self.tier: "tier", self.clip: "clip"}
+        divisible = {FILE: "path", tier: "tier", self.clip: "clip"}
         for whole, kind in (
             divisible | dict.fromkeys(self.folders[:2] + self.inner, "path")
         ).items():
             names = self.batch.names(whole or "")
-            for which in _PERSON_PIECES if any(names.values) and len(names.values) < 20_000 else ():
+            is_divisible = (
+                whole and len(names.values) < 20_000 and self.less_repeats(whole) == whole
+            )
+            for which in _PERSON_PIECES if is_divisible else ():
                 pieces = self.batch.names(f"{whole}:{which}")
                 has_all = kind == "tier" or "" not in pieces.values or "" in names.values
                 if has_all and pieces.present() not in ([], ["first"], names.present()):

@@ -19,7 +19,7 @@ from laughviz.formats.planning.repeats import self_overlap
 from laughviz.formats.questions import Answer, Urgency
 from laughviz.formats.vocabulary import as_words
 
-_ANSWERS, _OF_A_KIND = 12, 5
+_ANSWERS, _OF_A_KIND = 14, 8
 _CLIP_COLUMN = re.compile(r"\b(?:trial|session|observation|stim\w*|name|item|1)\b|id$")
 _OTHERWISE = "Or say where they stand, as with --pattern '{annotator}/{clip}.eaf' or --field."
 
@@ -154,7 +154,10 @@ def _ask(
     kinds: Counter[str] = Counter()
     shown = [o.layout for o in found if kinds.update([o.kind]) or kinds[o.kind] <= _OF_A_KIND]
     shown = shown[: max(min(len(likely), _ANSWERS), 3)] or [family.layout(FILE)] * is_joined
-    more += [family.layout(POSITION, clip) for clip in (unasked.clip, *listed[:3]) if is_stacked]
+    few = (
+        c for c in (unasked.clip, *listed[:3]) if np.bincount(family.clip_keys(c).codes).max() <= 50
+    )
+    more += [family.layout(POSITION, clip) for clip in few if is_stacked]
     answers = [_answer(draft, family, own, rule) for own in dict.fromkeys([*shown, *more, unasked])]
     answers += [draft.leaving_out(family.groups)] if has_company else []
     problem = f"{draft.subject(family.groups)}: who are the annotators, and what is a clip?"

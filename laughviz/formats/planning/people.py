@@ -31,7 +31,7 @@ def settle_references(draft: Draft, rows: MarkRows) -> None:
     ]
     people = [name for name in names if name not in doubtful]
     odd = [name for name in people if not sounds_like_annotator(name)]
-    doubtful += [name for name in odd if name in theirs] if len(people) >= 3 * len(odd) else []
+    doubtful += [name for name in odd if name in theirs] if len(people) - 1 > len(odd) < 10 else []
     settled = rows.annotator.take(rows.is_called(draft.plan.people)).present()
     for name in (name for name in doubtful if name not in settled and names[1:]):
         is_sure = POOLED.fullmatch(as_words(name)) or (

@@ -78,14 +78,8 @@ class Option:
     def rank(self) -> tuple[float, ...]:
         own, place = self.layout, list(_NEEDED).index(self.kind)
         is_crowd = len(own.people) > max(20, own.clips)
-        return (
-            not self.is_credible,
-            -self.sound,
-            is_crowd,
-            place,
-            -round(own.shared, 1),
-            -self.is_usual,
-        )
+        fit = own.clips == 1 if self.kind == "column" else -round(own.shared, 1)
+        return not self.is_credible, -self.sound, is_crowd, place, fit, -self.is_usual
 
 
 def options(family: Family, places: Iterable[tuple[str, str]]) -> list[Option]:
@@ -111,6 +105,12 @@ def options(family: Family, places: Iterable[tuple[str, str]]) -> list[Option]:
                 is_only_way = clip == family.media and not family.clip and not first.shared
                 found.append(Option(other, kind, is_usual=is_only_way))
     distinct: dict[object, Option] = {}
+    # One person beside other files' people must at least have a name of their own.
+    found = [
+        o
+        for o in found
+        if o.layout.people[1:] or o.sound > 0 or o.kind == "named" or o.layout.annotator == FILE
+    ]
     for option in sorted((o for o in found if o.layout.shared), key=lambda option: option.rank):
         distinct.setdefault(option.layout.grouping, option)
     return list(distinct.values())
@@ -126,29 +126,26 @@ def plain_layout(family: Family, found: list[Option]) -> Layout | None:
 
 def _is_rival(family: Family, best: Option, other: Option) -> bool:
     ours, theirs = best.layout, other.layout
-    if not other.is_credible or (theirs.is_unnamed and not ours.is_unnamed):
+    if not other.is_credible:
         return False
     if theirs.grouping[0] == ours.grouping[0]:  # the same people, on other clips
         is_whole = theirs.clip in family.whole_clips(theirs.annotator) or theirs.looks == ours.looks
-        is_finer = (
-            ours.clips == 1
-            and theirs.clip in family.columns
-            and ours.is_unnamed | (ours.clip == FILE and not family.batch.parts[1:])
-        )
+        is_nameless = ours.is_unnamed or (ours.clip == FILE and not family.batch.parts[1:])
+        is_finer = is_nameless and theirs.clip in family.columns
         return is_finer or (is_whole and theirs.shared > ours.shared)
     if best.kind == "named" or not other.is_usual or len(theirs.people) < 2:
         return other.kind == "named" and other.rank == best.rank
     if best.sound == Sound.TITLED:
-        return other.sound == Sound.TITLED
+        return other.sound == Sound.TITLED and not theirs.is_unnamed
     if other.kind in ("tier", "clip") and other.sound == Sound.PERSONAL:
         are_names = other.kind == "tier" and all(name[0].isupper() for name in theirs.people)
         return are_names and ours.evidence == 0
-    # Numbers or letters that every clip comes with, as in scene/a001_01, may be the annotators.
-    is_terse = all(re.fullmatch(r"\d\d?|\w\d\d?|[^\W\d]{1,3}", name) for name in theirs.people)
-    is_crossed = other.kind == "path" and theirs.clips > len(ours.people) and theirs.shared > 0.5
-    is_sure = best.sound > Sound.PERSONAL or best.kind == "hint" or LIST in theirs.annotator
-    return (
-        other.kind == "hint"
-        or other.sound > 0
-        or (is_terse and is_crossed and not is_sure and ours.evidence < 1)
-    )
+    if other.kind == "hint" or other.sound > 0:
+        return True
+    if other.kind != "path" or best.kind == "hint" or ours.evidence > 0 or LIST in theirs.annotator:
+        return False
+    if theirs.clips > len(ours.people):  # a third thing that varies, as 01 does in park/a001_01
+        return theirs.shared > 0.5 and best.sound == Sound.PERSONAL
+    # The same layout the other way round: clips are known by their codes, and by their number.
+    are_codes = not all(re.fullmatch(r"\d\d?|\D{2,}", name) for name in theirs.people)
+    return not theirs.is_unnamed and (not are_codes or len(ours.people) > max(3, ours.clips))

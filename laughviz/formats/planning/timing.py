@@ -7,7 +7,7 @@ import numpy as np
 from laughviz.base.arrays import Floats
 from laughviz.formats.assemble import is_same_within
 from laughviz.formats.marks import Mapped
-from laughviz.formats.origins import FILE, LIST
+from laughviz.formats.origins import FILE, LIST, NEXT, described
 from laughviz.formats.plan import Fields
 from laughviz.formats.planning.draft import Draft
 from laughviz.formats.questions import Answer
@@ -68,6 +68,9 @@ def _pairs(group: Mapped) -> tuple[list[str], list[tuple[int, Fields]]]:
             is_ordered = (start <= other).mean() >= 0.8 and (start < other).any()
             ranked += [(min(gap - 1, 2), {"start": a, "end": b})] * bool(is_ordered)
             ranked += [(2 + bool(is_ordered), {"start": a, "length": b})] * (gap < 4)
+    for name, times in numbers.items() if not any(rank == 0 for rank, _ in ranked) else ():
+        is_rising = (np.diff(times) > 0).sum() >= max(len(times) - 1 - len(group.batch.parts), 1)
+        ranked += [(1, {"start": name, "end": NEXT})] * bool(is_rising and (times % 1).any())
     return list(numbers), sorted(ranked, key=lambda pair: pair[0])
 
 
@@ -90,13 +93,13 @@ def _find_times(draft: Draft, group: Mapped) -> bool:
             draft.report.note("Tables that hold no start and end, left out", place)
         return False
     first_two = dict(zip(("start", "end"), numbers, strict=False))
-    is_apart = str(columns.index(numbers[1]) + 2) not in numbers or draft.is_predictions
+    is_apart = str(columns.index(numbers[:2][-1]) + 2) not in numbers or draft.is_predictions
     if not has_header and first_two in adjacent and is_apart:
         fields |= first_two
         return True
     answers = [
         Answer(
-            ", ".join(f"{origin!r} is the {role}" for role, origin in pair.items()),
+            ", ".join(f"the {role} is {described(origin)}" for role, origin in pair.items()),
             {"fields": draft.fields_option([group], pair)},
         )
         for pair in (adjacent[:3] if is_stray else pairs[:8]) or pairs[:3]
