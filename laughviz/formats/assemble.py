@@ -244,7 +244,7 @@ def _rounds(rows: MarkRows, report: ReportWriter) -> tuple[Names, Bools]:
     for look, own in passes.items():
         own = [row for row in own if given[row] or is_marked[row]] or own  # a roster is no pass
         texts = {row: given[row] or stated.get(look, "") for row in own}
-        own.sort(key=lambda row: _round_order(texts[row]))  # noqa: B023
+        own.sort(key=lambda row: _round_order(texts[row]))
         numbers = [re.fullmatch(r"\D*(\d{1,3})", texts[row]) for row in own]
         is_numbered = len({number[1] for number in numbers if number}) == len(own)
         for place, (row, number) in enumerate(zip(own, numbers, strict=True), 1):

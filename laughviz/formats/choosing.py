@@ -47,7 +47,7 @@ def chosen_files(
 
 
 def _takes_in(text: str, file: InputFile, paths: Paths) -> bool:
-    """A glob may give any folders of a path or its end, and start further up, as a typed path does."""
+    """A glob may give a path's end or any of its folders, even from as far up as it was typed."""
     parts = paths.below(file) if text.startswith("*") else file.path.parts
     home = len(parts) - len(paths.below(file))
     spans = (parts[a:b] for a, b in combinations(range(len(parts) + 1), 2) if b > home)

@@ -62,6 +62,7 @@ PIECES = {
     **{f"word{n}": re.compile(rf"^(?:{_WORD}{_GAP}+){{{n - 1}}}({_WORD})") for n in range(2, 6)},
     "first2": re.compile(rf"^({_WORD}{_GAP}+{_WORD})"),
     "ending": re.compile(r"(?<=\d)([^\W\d_]+)$"),
+    "number": re.compile(r"(\d+)"),
     "name": re.compile(r"([^/\\]+)$"),
     "repeat": re.compile(
         r"((?<=[ _.(-])(?i:repeat|rep|redo|retest|pass|round)[ _-]?\d?|(?<=\d[ _#-])[2-9]"

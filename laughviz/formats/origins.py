@@ -40,7 +40,7 @@ _WORDS = {
     "path:folder": "the file's folder",
     **{f":{end}": f"the {end} word" for end in ("first", "last")},
     **{":first2": "the first two words", ":extra": "the added end", ":ending": "the last letters"},
-    **{f":{what}": f"the {what}" for what in ("name", "repeat")},
+    **{f":{what}": f"the {what}" for what in ("name", "number", "repeat")},
 }
 
 

@@ -122,8 +122,8 @@ def _parsed(file: InputFile, encoding: str | None) -> Content:
             and head.separator != " "
             and _claimed("from_grid", trial, head) is None
         )
-        if is_free and (rows := read_regular_table(file, text, head)):
-            return Content(file, [rows])
+        if is_free and (table := read_regular_table(file, text, head)):
+            return Content(file, [table])
     return Content(file, _from_grid(file, text_grid(text)))
 
 

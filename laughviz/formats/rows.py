@@ -56,6 +56,7 @@ class Rows:
 
     def take(self, kept: Sequence[int]) -> "Rows":
         """These rows, in this order. One may be taken twice."""
+        columns: dict[str, Cells]
         columns = {name: list(map(list(c).__getitem__, kept)) for name, c in self.columns.items()}
         faults = {new: self.faults[old] for new, old in enumerate(kept) if old in self.faults}
         return replace(

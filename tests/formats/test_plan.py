@@ -213,7 +213,7 @@ def test_references_and_earlier_rounds_are_kept_and_do_not_count(tmp_path):
     assert corpus.rounds["x"]["ana"] == {"1": [{"start": 1, "end": 2, "loud": "yes"}], "2": None}
     assert marks(load(tmp_path, ROUNDS, round=1)) == FIRST
     assert marks(load(tmp_path, ROUNDS, round=2))["y"] == {}
-    with pytest.raises(LaughvizError, match="no round '3'. The rounds are: 1, 2"):
+    with pytest.raises(LaughvizError, match=r"no round '3'. The rounds are: 1, 2"):
         load(tmp_path, ROUNDS, round=3)
 
 

@@ -1,4 +1,4 @@
-"""Whatever the names, the layout and the disagreement: the right reading, or a question that has it.
+"""Whatever the names, the layout and the disagreement: the right reading, or a question.
 
 SHUFFLE_ROUNDS=3000 runs it for longer.
 """
@@ -53,7 +53,7 @@ def a_study(rng):
     people = rng.choice(PEOPLE)[: rng.randint(2, 3)]
     clips, noise = rng.choice(CLIPS)[: rng.randint(1, 4)], rng.choice([0.05, 0.5, 20])
     if people[0] in ("o01", "x7f3") and clips[0] in ("intro", "A1"):
-        # Up to three such clips read just like ana/s01 does, so nothing could show them to be clips.
+        # Up to three such clips read just like ana/s01 does, and nothing shows them to be clips.
         clips = next(names for names in CLIPS if names[0] == clips[0])
     study = {}
     for number, clip in enumerate(clips):

@@ -20,7 +20,7 @@ from laughviz.formats.vocabulary import as_words, file_name
 SINGLE = f"={naming.SOLE_ANNOTATOR}"
 
 _PERSON_PIECES = ("last", "first", "extra", "ending", "word2", "word3", "word4", "word5")
-_CLIP_PIECES = ("name", "but-last", "but-first", "but-extra", "first2", "first")
+_CLIP_PIECES = ("name", "but-last", "but-first", "but-extra", "first2", "first", "number")
 # Headings that describe a mark, and so name no annotator or clip.
 _ATTRIBUTE = re.compile(
     r"\b(?:intensity|source|speaker|channel|comments?|notes?|score|confidence|language"
@@ -109,15 +109,14 @@ class Family:
 
     def places(self) -> Iterator[tuple[str, str]]:
         """Each origin that could name annotators, and its kind. Of equals, the first is shown."""
-        wholes = {o: "path" for o in (*self.inner, *self.levels, FILE) if o != self.round}
+        wholes = {o: "path" for o in (*self.inner, *self.levels, FILE) if not self._names_rounds(o)}
         wholes |= dict.fromkeys(self.hinted, "hint") | dict.fromkeys(self.columns, "column")
         tier = self.tier if self.tier != self.common("subject") else None
         wholes |= {tier: "tier"} if tier else {}
         yield from ((self.less_repeats(origin), kind) for origin, kind in wholes.items())
+        set_apart = [origin for origin in self.folders[:2] + self.inner if origin != self.round]
         divisible = {FILE: "path", tier: "tier", self.clip: "clip"}
-        for whole, kind in (
-            divisible | dict.fromkeys(self.folders[:2] + self.inner, "path")
-        ).items():
+        for whole, kind in (divisible | dict.fromkeys(set_apart, "path")).items():
             names = self.batch.names(whole or "")
             is_divisible = (
                 whole and len(names.values) < 20_000 and self.less_repeats(whole) == whole

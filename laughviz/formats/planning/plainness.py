@@ -54,7 +54,7 @@ class Option:
 
     @property
     def is_credible(self) -> bool:
-        """Whether it is worth a question, where the files otherwise come to one annotator a clip."""
+        """Whether it is worth a question, where the files otherwise come to one annotator."""
         is_things = all(sound_of(name) == Sound.THING for name in self.layout.people)
         is_numbering = self.kind == "clip" and self.sound <= 0 and len(self.layout.people) > 10
         return self.kind == "named" or not (is_things or is_numbering or self.layout.evidence < 0)
@@ -148,4 +148,5 @@ def _is_rival(family: Family, best: Option, other: Option) -> bool:
         return theirs.shared > 0.5 and best.sound == Sound.PERSONAL
     # The same layout the other way round: clips are known by their codes, and by their number.
     are_codes = not all(re.fullmatch(r"\d\d?|\D{2,}", name) for name in theirs.people)
-    return not theirs.is_unnamed and (not are_codes or len(ours.people) > max(3, ours.clips))
+    is_crowd = best.sound == Sound.PERSONAL and len(ours.people) > max(3, ours.clips)
+    return not theirs.is_unnamed and (is_crowd or not are_codes)

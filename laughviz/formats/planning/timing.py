@@ -53,7 +53,7 @@ def _numbers(cells: list[object]) -> Floats:
 
 
 def _pairs(group: Mapped) -> tuple[list[str], list[tuple[int, Fields]]]:
-    """The columns of numbers, and the pairs that could be times. Rank 0 is an end after its start."""
+    """The columns of numbers, and pairs that could be times. Rank 0 is an end after its start."""
     columns, numbers, ranked = list(group.batch.columns), {}, []
     taken = {o for role, o in group.fields.items() if role not in ("start", "end", "length")}
     for column in (name for name in columns if name not in taken and not name.startswith(LIST)):
@@ -230,7 +230,7 @@ def _find_duration(draft: Draft, group: Mapped) -> None:
         units = {"Milliseconds": "=ms", "Seconds": "=s"}
         draft.ask(
             "unit",
-            f"{draft.subject([group])}: its {column!r} is a thousand times as long as the marks reach.",
+            f"{draft.subject([group])}: its {column!r} is 1,000 times what the marks reach.",
             [
                 Answer(
                     f"{column!r} is in {name.lower()}",
