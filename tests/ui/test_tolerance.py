@@ -33,6 +33,19 @@ def test_alpha_moves_the_widths_and_the_bands_of_the_same_event():
         assert (timeline_data(app)["clip"], timeline_data(app)["span"]) == event
 
 
+def test_moving_alpha_selects_matches_and_resamples_nothing_anew(monkeypatch):
+    app = open_page("tolerance")
+    for work in (
+        "corpus.selection._clean",
+        "stats.events.match_marks",
+        "stats.bands.among_annotators",
+        "stats.band_widths._order",
+        "scoring.systems.clean_track",
+    ):
+        monkeypatch.setattr(f"laughviz.{work}", None)
+    assert lead(rerun(app.slider(key="alpha").set_value(0.23))).startswith("77% of human onsets")
+
+
 @pytest.mark.parametrize(
     ("late", "words"),
     [

@@ -108,7 +108,7 @@ def stages(
         elif isinstance(analysis, CurveAnalysis):
             curve = Curve("probability of laughter", analysis.probability)
             needed = own.get("threshold", analysis.threshold)
-            lanes.append(CurveLane(f"{prefix}Probability", analysis.frame, [curve], needed, (0, 1)))
+            lanes.append(CurveLane(f"{prefix}Probability", analysis.frame, [curve], needed))
     result = SpanLane(
         "Result" if len(analyses) > 1 else "".join(analyses), *np.reshape(laughs, (-1, 3)).T
     )

@@ -8,7 +8,7 @@ tolerance bands, and any `localizers`. Each part is optional:
         "talk.wav",
         key="segmenter",
         sounds={"Original": ClipMedia(path, False), "Without voice": ClipMedia(other, False)},
-        lanes=[CurveLane("Laughter", 0.02, [Curve("probability", values)], 0.5, (0, 1))],
+        lanes=[CurveLane("Laughter", 0.02, [Curve("probability", values)], 0.5)],
         localizers=[SpanLane("detector", starts, ends, scores)],
     )
 

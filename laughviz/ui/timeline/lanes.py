@@ -65,13 +65,13 @@ class CurveLane:
     frame: float
     curves: Sequence[Curve]
     threshold: float | None = None  # a level line
-    limits: tuple[float, float] | None = None  # by default those of the values
+    limits: tuple[float, float] = (0, 1)
     unit: str = ""
 
     def data(self) -> dict[str, Any]:
         frames = max(len(curve.values) for curve in self.curves)
         step = max(-(-frames // MAX_CURVE_POINTS), 1)
-        low, high = map(float, self.limits or self._extremes())
+        low, high = map(float, self.limits)
 
         def packed(values: Numbers) -> str:
             # A byte a point is finer than the lane's pixels, and keeps an hour's curve small.
@@ -98,12 +98,6 @@ class CurveLane:
             ],
             "until": frames * self.frame,
         }
-
-    def _extremes(self) -> tuple[float, float]:
-        level = [] if self.threshold is None else [self.threshold]
-        values = np.concatenate([*(curve.values for curve in self.curves), level])
-        values = values[np.isfinite(values)]
-        return (values.min(), values.max()) if len(values) else (0.0, 1.0)
 
 
 def localizer_lanes(
