@@ -9,7 +9,7 @@ from laughviz.corpus.model import Corpus
 
 
 @dataclass(frozen=True)
-class TrueLaugh:
+class Laugh:
     start: float
     end: float
     chuckle: bool = False
@@ -20,9 +20,11 @@ class TrueLaugh:
 
 @dataclass(frozen=True)
 class Scene:
+    """Its repr seeds its sound, so a new name here or in Laugh changes every simulated clip."""
+
     name: str
     duration: float
-    laughs: tuple[TrueLaugh, ...]
+    laughs: tuple[Laugh, ...]
 
 
 def scene_of(corpus: Corpus, clip: str) -> Scene | None:
@@ -45,7 +47,7 @@ def scene_of(corpus: Corpus, clip: str) -> Scene | None:
     return Scene(clip, duration, tuple(laugh for laugh in laughs if laugh.start < duration))
 
 
-def _laugh(event: Any) -> TrueLaugh:
+def _laugh(event: Any) -> Laugh:
     if not isinstance(event, dict):
         raise ValueError('a true event is not of the form {"start": …, "end": …}')
 
@@ -62,7 +64,7 @@ def _laugh(event: Any) -> TrueLaugh:
     if end <= start:
         raise ValueError(f"the true event at {start:g} s does not end after it starts")
     chuckle = says("intensity", "chuckle")
-    return TrueLaugh(
+    return Laugh(
         start,
         end,
         chuckle=chuckle,

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from laughviz.audio.cache import digest
 from laughviz.audio.container import SYNTHETIC_TAG
-from laughviz.audio.scene import Scene, TrueLaugh
+from laughviz.audio.scene import Laugh, Scene
 from laughviz.audio.voice import RATE, Person, at_unit_rms, laugh, speak
 from laughviz.base import seal
 from laughviz.base.arrays import Numbers, Samples
@@ -95,7 +95,7 @@ def _audience(rng: Generator) -> list[Samples]:
     return [laugh(rng, Person.draw(rng), rng.uniform(1.2, 2.0)) for _ in range(_AUDIENCE)]
 
 
-def _alone(rng: Generator, person: Person, event: TrueLaugh) -> Samples:
+def _alone(rng: Generator, person: Person, event: Laugh) -> Samples:
     seconds = event.end - event.start
     breaths = int(np.ceil(seconds / 2.5))
     bouts = [
@@ -105,7 +105,7 @@ def _alone(rng: Generator, person: Person, event: TrueLaugh) -> Samples:
     return np.concatenate(bouts)[: round((seconds + _TAIL) * RATE)]
 
 
-def _crowd(rng: Generator, voices: list[Samples], event: TrueLaugh, room: Samples) -> Samples:
+def _crowd(rng: Generator, voices: list[Samples], event: Laugh, room: Samples) -> Samples:
     """Many people who start nearly together and stop one by one."""
     seconds = event.end - event.start
     time = np.arange(round((seconds + _TAIL) * RATE)) / RATE

@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from laughviz.audio.cache import digest
 from laughviz.audio.clips import clip_media, clips_with_media, write_synthetic_audio
 from laughviz.audio.container import probe
 from laughviz.audio.envelope import envelope, shape_of
 from laughviz.audio.library import match_media
-from laughviz.audio.scene import Scene, TrueLaugh
+from laughviz.audio.scene import Laugh, Scene
 from laughviz.audio.synthesis import render, scene_to_flac
 from laughviz.audio.voice import RATE
 from laughviz.base.errors import LaughvizError
@@ -19,10 +20,10 @@ SCENE = Scene(
     "scene",
     14,
     (
-        TrueLaugh(2, 4.5, strength=0.8),
-        TrueLaugh(6, 7, chuckle=True, strength=0.3),
-        TrueLaugh(8, 9.5, audience=False),
-        TrueLaugh(11, 13, audible=False),
+        Laugh(2, 4.5, strength=0.8),
+        Laugh(6, 7, chuckle=True, strength=0.3),
+        Laugh(8, 9.5, audience=False),
+        Laugh(11, 13, audible=False),
     ),
 )
 
@@ -55,7 +56,7 @@ def test_an_audience_rises_faster_than_it_falls(tmp_path):
 
 
 def test_a_scene_always_sounds_the_same_and_unlike_another():
-    scene = Scene("a", 2, (TrueLaugh(1, 1.5),))
+    scene = Scene("a", 2, (Laugh(1, 1.5),))
     assert np.array_equal(render(scene), render(scene))
     assert not np.array_equal(render(scene), render(replace(scene, name="b")))
 
@@ -63,7 +64,7 @@ def test_a_scene_always_sounds_the_same_and_unlike_another():
 @pytest.mark.parametrize("audience", [True, False])
 @pytest.mark.parametrize(("duration", "end"), [(1e-6, 1), (0.5, 1e-7), (1, 9)])
 def test_odd_scenes_stay_in_range(duration, end, audience):
-    sound = render(Scene("a", duration, (TrueLaugh(0, end, audience=audience, strength=1),) * 3))
+    sound = render(Scene("a", duration, (Laugh(0, end, audience=audience, strength=1),) * 3))
     assert sound.shape == (2, max(1, round(duration * RATE)))
     assert 0 < np.abs(sound).max() < 1
 
@@ -105,3 +106,7 @@ def test_written_audio_is_found_again_and_stays_synthetic(tmp_path):
 def test_edited_true_events_are_checked(events, duration, message):
     with pytest.raises(LaughvizError, match=rf"Clip 'a\.mp4' cannot .*{message}"):
         clip_media(simulated(events, duration), "a.mp4")
+
+
+def test_a_scene_keeps_the_seed_of_its_sound():
+    assert digest(Scene("a", 3.0, (Laugh(1.0, 2.0),))) == "150fac9374a46653fb224f5f"
