@@ -211,7 +211,7 @@ def _mark_columns(
     annotations: Annotations,
 ) -> MarkColumns:
     counts = np.fromiter(map(len, lists), np.int64, len(lists))
-    _refuse_over(int(counts.sum()), limits.MAX_MARKS, "marks")
+    refuse_many_marks(int(counts.sum()))
     annotation = np.repeat(np.arange(len(lists)), counts)
     records = list(chain.from_iterable(lists))
 
@@ -299,6 +299,10 @@ def _labels(cells: Coded, report: ReportWriter) -> Labels:
     code = {labels: i for i, labels in enumerate(sets)}
     codes = np.array([code.get(labels, MISSING) for labels in members], dtype=np.int64)
     return Labels(codes, sets, column.values)
+
+
+def refuse_many_marks(count: int) -> None:
+    _refuse_over(count, limits.MAX_MARKS, "marks")
 
 
 def refuse_many_annotations(count: int) -> None:

@@ -51,6 +51,7 @@ class Paths:
         self._parts = {file.path: file.path.parts for file in files}
         self._home = os.path.commonprefix([parts[:-1] for parts in self._parts.values()])  # noqa: RUF071
         self._patterns = patterns
+        self.everything: Batch | None = None  # all the rows, for pieces that compare names
 
     @property
     def home(self) -> str:
@@ -195,7 +196,7 @@ class Batch:
             return self.names(first).joined(self.names(rest))
         whole = self.names(base if which in _PIECES else "")
         if which.endswith("extra"):
-            known = set(whole.values)
+            known = set((self.paths.everything or self).names(base).values)
             if which == "but-extra":
                 return whole.map(lambda name: shared_start(name, known))
             return whole.map(lambda n: n[len(shared_start(n, known)) :].strip("_. ()-") or "first")

@@ -133,7 +133,7 @@ def _added_rows(file: InputFile, grid: Grid, header: int | None) -> set[int]:
 
 def _without_header(file: InputFile, grid: Grid) -> Rows:
     first = next((row for row, cells in enumerate(grid.rows) if has_times(cells)), None)
-    if first is None and grid.separator == "\t" and all(is_time(cells[0]) for cells in grid.rows):
+    if first is None and grid.separator == "\t" and all(is_time(c[0]) and c[1:] for c in grid.rows):
         first = 0 if grid.rows else None  # each row may last until the next
     if first is None or (grid.separator == " " and not _has_adjacent_times(grid.rows[first])):
         raise NoAnnotations(

@@ -116,7 +116,7 @@ def test_blank_templates_can_be_left_out(options, tmp_path):
     [
         (TEMPLATES, DONE),
         (
-            {"p1.txt": "1\t2\n", "p1_rel.txt": "1\t3\n", "p2.txt": "4\t5\n"},
+            {"p1.txt": "1\t2\n", "p1_rel.txt": "1\t3\tha\n", "p2.txt": "4\t5\n"},
             {"p1": {"first": [(1, 2)], "rel": [(1, 3)]}, "p2": {"first": [(4, 5)]}},
         ),
         (

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from laughviz.base.arrays import Bools, Ints, Objects, expand, objects
-from laughviz.corpus.build import refuse_many_fields
+from laughviz.corpus.build import refuse_many_fields, refuse_many_marks
 from laughviz.formats.coded import Names
 from laughviz.formats.flatten import forms
 from laughviz.formats.flatten.forms import IsMark, is_nested, kind_of, leads_to
@@ -98,6 +98,7 @@ class Walk:
 
     def _items(self, level: Level) -> Iterator[Level]:
         sizes = np.fromiter(map(len, level.values), np.int64, len(level.values))
+        refuse_many_marks(int(sizes.sum()))
         if not sizes.all():
             yield level.take(sizes == 0, ending="nothing")
         level = level.with_column(LIST, np.fromiter(self._lists, object, len(sizes)))

@@ -104,6 +104,7 @@ class Family:
         free = [
             n for n in dict.fromkeys(unused) if n and n not in others and could_name(self.batch, n)
         ]
+        free = [n for n in free if self.batch.names(n).where(bool).mean() > 0.9]
         free = [n for n in free if not _ATTRIBUTE.search(as_words(n))]
         return sorted(free, key=lambda n: np.count_nonzero(np.diff(self.batch.names(n).codes)))[:10]
 

@@ -8,7 +8,7 @@ from typing import Any
 from laughviz.base import wording
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.marks import Mapped, MarkRows, by_layout
-from laughviz.formats.origins import Paths, spelt
+from laughviz.formats.origins import Batch, Paths, spelt
 from laughviz.formats.plan import Fields, Group, Plan, glob
 from laughviz.formats.questions import Answer, Question
 from laughviz.formats.rows import Rows
@@ -18,6 +18,7 @@ class Draft:
     def __init__(self, parts: list[Rows], plan: Plan, paths: Paths, report: ReportWriter) -> None:
         self.parts, self.plan, self.paths, self.report = parts, plan, paths, report
         self.is_predictions = parts[0].file.predicting
+        paths.everything = Batch(parts, paths)
         self.groups = by_layout(parts, plan, paths)
         self.given = {group: set(group.fields) for group in self.groups}  # the user's own roles
         self.listings: list[Mapped] = []  # tables of clips and their durations

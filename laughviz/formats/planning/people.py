@@ -18,7 +18,8 @@ _ROWS_SHOWN = 200
 
 def settle_references(draft: Draft, rows: MarkRows) -> None:
     """A consensus agrees with those it was made of, so as an annotator it inflates agreement."""
-    for name in (name for name in draft.plan.references if not rows.is_called([name]).any()):
+    absent = (name for name in draft.plan.references if not rows.is_called([name]).any())
+    for name in (name for name in absent if not is_doubtful(name)):  # a saved plan may name those
         known = ", ".join(rows.annotator.present()[:30])
         raise LaughvizError(f"No annotator is called {name!r}. The names are: {known}.")
     counts = rows.is_look & ~rows.is_reference

@@ -79,7 +79,7 @@ class Option:
         own, place = self.layout, list(_NEEDED).index(self.kind)
         is_crowd = len(own.people) > max(20, own.clips)
         fit = own.clips == 1 if self.kind == "column" else -round(own.shared, 1)
-        return not self.is_credible, -self.sound, is_crowd, place, fit, -self.is_usual
+        return not self.is_credible, -max(self.sound, 0), is_crowd, place, fit, -self.is_usual
 
 
 def options(family: Family, places: Iterable[tuple[str, str]]) -> list[Option]:

@@ -74,7 +74,8 @@ def corpus_to_files(
             yield path, data
     index["corpus_version"] = version_for(corpus)  # that of the clips' records
     aside = len({*corpus.references, *corpus.rounds})
-    report.note(f"Clips whose references or other rounds are only in {INDEX}", count=aside)
+    what = f"Clips with references or rounds, which only a folder's or zip's {INDEX} can hold"
+    report.note(what, count=aside)
     parts = {"files": files, "clips": clips, "checksums": checksums}
     yield INDEX, json.dumps(index | parts, ensure_ascii=False).encode()
 
