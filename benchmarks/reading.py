@@ -68,7 +68,7 @@ def main(folder: Path) -> None:
     show("Nested JSON, against json.loads", folder / "a.json", loads("a.json"), 6)
     show("The corpus file", folder / "own.json", loads("own.json"), 6)
     show("XLSX, against openpyxl", folder / "a.xlsx", cells)
-    show("A file for each look, against reading them", folder / "own.audacity", lines)
+    show("A file an annotation, against reading them", folder / "own.audacity", lines)
     marks = random_marks(MARKS)
     for format, (name, make, floor) in TOOL_FILES.items():
         path = folder / name

@@ -21,7 +21,7 @@ from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
 from laughviz.formats.coded import Names, first_rows, group_codes
 from laughviz.formats.grid import UNSAVED
 from laughviz.formats.jsontext import parse_json
-from laughviz.formats.marks import Mapped, MarkRows
+from laughviz.formats.marks import FileGroup, MarkRows
 from laughviz.formats.names import SPLITS
 from laughviz.formats.native import CORPUS_FILE
 from laughviz.formats.rows import JSON
@@ -53,15 +53,17 @@ def to_corpus(rows: MarkRows, report: ReportWriter) -> Corpus:
     rounds, counts = _rounds(rows, report)
     people = sorted(rows.annotator.take(counts | (is_empty & ~is_listed)).present())
     code, size = {person: n for n, person in enumerate(people)}, max(len(people), 1)
-    look = (
+    annotation = (
         clip * size
         + np.array([code.get(v, 0) for v in rows.annotator.values])[rows.annotator.codes]
     )
-    looks = _with_missing(np.unique(look[counts]), len(names), people, rows.plan.missing, report)
-    present, annotator = np.unique(looks % size, return_inverse=True)
+    annotations = _with_missing(
+        np.unique(annotation[counts]), len(names), people, rows.plan.missing, report
+    )
+    present, annotator = np.unique(annotations % size, return_inverse=True)
     marked = np.flatnonzero(counts & rows.is_timed)
     marks = MarkColumns(
-        np.searchsorted(looks, look[marked]),
+        np.searchsorted(annotations, annotation[marked]),
         rows.start[marked],
         rows.end[marked],
         {key: column.take(marked) for key, column in of_marks.items()},
@@ -74,7 +76,7 @@ def to_corpus(rows: MarkRows, report: ReportWriter) -> Corpus:
         _durations(rows, clip, names, report),
         details,
         tuple(people[number] for number in present),
-        Annotations(looks // size, annotator),
+        Annotations(annotations // size, annotator),
         marks,
         report,
     )
@@ -100,7 +102,9 @@ def prediction_rows(rows: MarkRows) -> list[Row]:
         _other_columns(rows)[0].get("score"),
     )
     scores, clips = column.cells() if column else [None] * len(start), list(rows.clip)
-    return [(clips[r], start[r], end[r], score(r)) for r in np.flatnonzero(rows.is_look).tolist()]
+    return [
+        (clips[r], start[r], end[r], score(r)) for r in np.flatnonzero(rows.is_annotation).tolist()
+    ]
 
 
 def is_same_within(clips: Names, values: Names) -> bool:
@@ -123,7 +127,7 @@ def _other_columns(rows: MarkRows) -> tuple[Columns, Columns]:
     return joined(of_marks), joined(of_clips)
 
 
-def _columns_of(group: Mapped) -> tuple[Columns, Columns]:
+def _columns_of(group: FileGroup) -> tuple[Columns, Columns]:
     first, fields = group.first, group.fields
     of_marks = {r: _coded(group, fields[r]) for r in ("label", "subject") if fields.get(r)}
     of_clips = {"media": _coded(group, fields["media"])} if fields.get("media") else {}
@@ -152,7 +156,7 @@ def _columns_of(group: Mapped) -> tuple[Columns, Columns]:
     return of_marks, of_clips
 
 
-def _coded(group: Mapped, origin: str) -> Coded:
+def _coded(group: FileGroup, origin: str) -> Coded:
     """A column's cells. Numbers and lists stay what they are."""
     cells = group.batch.cells(origin)
     if not isinstance(cells, Names) and not set(map(type, cells)) <= {str, type(None)}:
@@ -161,7 +165,7 @@ def _coded(group: Mapped, origin: str) -> Coded:
     return Coded([None if name in ("", UNSAVED) else name for name in names.values], names.codes)
 
 
-def _is_detail(group: Mapped, column: str) -> bool:
+def _is_detail(group: FileGroup, column: str) -> bool:
     """Whether it is named like a clip's field or stands with the clip's name, and is one."""
     depths = group.first.depths
     is_outer = depths.get(column, math.inf) <= depths.get(group.fields["clip"], -1)
@@ -227,23 +231,30 @@ def _round_order(name: str) -> tuple[float, object]:
 
 def _rounds(rows: MarkRows, report: ReportWriter) -> tuple[Names, Bools]:
     """Each row's round, if any round does not count, and the rows that count."""
-    given, wanted, is_pass = rows.names("round"), rows.plan.round, rows.is_look & ~rows.is_reference
+    given, wanted, is_pass = (
+        rows.names("round"),
+        rows.plan.round,
+        rows.is_annotation & ~rows.is_reference,
+    )
     if not given.present() and wanted is None:
         return given, is_pass
     is_other, code = (
         rows.names("outcome").where(OTHER_ROUND.__eq__),
-        group_codes(rows.look, given.codes),
+        group_codes(rows.annotation, given.codes),
     )
     is_marked = np.isin(code, code[rows.is_timed]) | rows.is_ours
     passes: dict[int, list[int]] = defaultdict(list)
     for row in np.flatnonzero(is_pass)[first_rows(code[is_pass])].tolist():
-        passes[rows.look[row]].append(row)
+        passes[rows.annotation[row]].append(row)
     # An export's index names the round that counts, whose marks are in the export's files.
-    stated = {rows.look[r]: given[r] for r in np.flatnonzero(rows.is_read & ~rows.is_look).tolist()}
+    stated = {
+        rows.annotation[r]: given[r]
+        for r in np.flatnonzero(rows.is_read & ~rows.is_annotation).tolist()
+    }
     named, counted, others = [""] * (code.max() + 1), [], []
-    for look, own in passes.items():
+    for annotation, own in passes.items():
         own = [row for row in own if given[row] or is_marked[row]] or own  # a roster is no pass
-        texts = {row: given[row] or stated.get(look, "") for row in own}
+        texts = {row: given[row] or stated.get(annotation, "") for row in own}
         own.sort(key=lambda row: _round_order(texts[row]))
         numbers = [re.fullmatch(r"\D*(\d{1,3})", texts[row]) for row in own]
         is_numbered = len({number[1] for number in numbers if number}) == len(own)
@@ -292,14 +303,14 @@ def _set_aside(
 
 
 def _with_missing(
-    looks: Ints, clips: int, people: list[str], missing: str | None, report: ReportWriter
+    annotations: Ints, clips: int, people: list[str], missing: str | None, report: ReportWriter
 ) -> Ints:
     what = "“looked and found nothing”" if missing == "seen" else "“never looked”"
-    seen = np.bincount(looks % max(len(people), 1), minlength=len(people)).tolist()
+    seen = np.bincount(annotations % max(len(people), 1), minlength=len(people)).tolist()
     for person, count in zip(people, seen, strict=True):
         note = f"Clips with nothing from an annotator, read as {what}"
         report.note(note, person, count=clips - count)
     if missing != "seen":
-        return looks
+        return annotations
     refuse_many_annotations(clips * len(people))
     return np.arange(clips * len(people))

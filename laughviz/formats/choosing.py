@@ -1,20 +1,22 @@
 """The files and rows that a plan keeps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
+from laughviz.base.arrays import Bools
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import comparable
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats import native
+from laughviz.formats.coded import Names
 from laughviz.formats.marks import planned_fields
 from laughviz.formats.origins import Batch, Paths, spelt
 from laughviz.formats.plan import Plan, glob
 from laughviz.formats.readers import Content, naming_errors
-from laughviz.formats.rows import TABLE, Rows
+from laughviz.formats.rows import TABLE, Cells, Rows
 from laughviz.formats.sources import InputFile
 from laughviz.formats.writers.bundle import INDEX
 from laughviz.formats.writers.tiers import REVIEW_PREFIX
@@ -78,18 +80,14 @@ def chosen_rows(
 
 def _with_empty_lists(parts: list[Rows]) -> list[Rows]:
     """An empty file beside files that list clips is somebody's list too, and no clip."""
-    listing = (rows for rows in parts if len(set(map(str, rows.cells_of("clip")))) > 1)
-    lists = (
-        {rows.file.extension: rows for rows in listing} if any(p.is_empty for p in parts) else {}
-    )
-    return [
-        replace(
-            rows, format=like.format, roles=like.roles, columns=dict.fromkeys(like.columns, (None,))
-        )
-        if rows.is_empty and (like := lists.get(rows.file.extension))
-        else rows
-        for rows in parts
-    ]
+    if not any(rows.is_empty for rows in parts):
+        return parts
+    lists = {p.file.extension: p for p in parts if Names.of(p.cells_of("clip")).values[1:]}
+    for number, rows in enumerate(parts):
+        if rows.is_empty and (like := lists.get(rows.file.extension)):
+            columns: dict[str, Cells] = dict.fromkeys(like.columns, (None,))
+            parts[number] = replace(rows, format=like.format, roles=like.roles, columns=columns)
+    return parts
 
 
 def _filtered(rows: Rows, plan: Plan, paths: Paths, report: ReportWriter) -> Rows:
@@ -98,37 +96,36 @@ def _filtered(rows: Rows, plan: Plan, paths: Paths, report: ReportWriter) -> Row
         return rows
     batch = Batch([rows], paths)
     tiers = batch.names(planned_fields(rows, plan, paths).get("tier") or rows.column_of("tier"))
-    wanted = set(plan.tiers or tiers.values) - set(() if plan.tiers else rows.spare_tiers)
-    keep = tiers.where(
-        lambda name: not name or (name in wanted and not name.startswith(REVIEW_PREFIX))
-    )
-    for name in tiers.take(~keep).present():
-        place, count = f"{rows.file.brief}, tier {name!r}", int(tiers.where(name.__eq__).sum())
+    keep = np.ones(len(rows), dtype=bool)
+    for name in tiers.present():
+        is_on, place = tiers.where(name.__eq__), f"{rows.file.brief}, tier {name!r}"
         if name.startswith(REVIEW_PREFIX):
             report.note("Review tiers of an earlier export left out", place)
+        elif name not in plan.tiers and (plan.tiers or name in rows.spare_tiers):
+            report.note("Rows on other tiers left out", place, count=int(is_on.sum()))
         else:
-            report.note("Rows on other tiers left out", place, count=count)
-    conditions: dict[tuple[str | None, bool], set[str]] = {}
-    for origin, _, value in (text.partition("=") for text in plan.rows_where):
-        key = spelt(origin.removesuffix("!"), rows.columns), origin.endswith("!")
-        conditions.setdefault(key, set()).add(comparable(value))
-    for (column, is_negated), values in conditions.items():
-        if column:
-            names = batch.names(column).map(comparable)
-            # A row that says "found nothing" has no value in a mark's column.
-            is_blank = ~names.where(bool) & ~batch.names(rows.column_of("start") or "=1").where(
-                bool
-            )
-            fits = (names.where(values.__contains__) != is_negated) | (
-                is_blank & (column in rows.columns)
-            )
-            report.note(
-                f"Rows left out by their {column!r}",
-                rows.file.brief,
-                count=int((keep & ~fits).sum()),
-            )
-            keep &= fits
+            continue
+        keep &= ~is_on
+    for column, fits in _conditions(batch, plan):
+        count = int((keep & ~fits).sum())
+        report.note(f"Rows left out by their {column!r}", rows.file.brief, count=count)
+        keep &= fits
     return rows if keep.all() else rows.take(np.flatnonzero(keep).tolist())
+
+
+def _conditions(batch: Batch, plan: Plan) -> Iterator[tuple[str, Bools]]:
+    """The rows that pass --rows-where for each column. Of several values, any one will do."""
+    wanted: dict[tuple[str, bool], set[str]] = {}
+    for origin, _, value in (text.partition("=") for text in plan.rows_where):
+        if column := spelt(origin.removesuffix("!"), batch.columns):
+            wanted.setdefault((column, origin.endswith("!")), set()).add(comparable(value))
+    for (column, is_negated), values in wanted.items():
+        names = batch.names(column).map(comparable)
+        fits = names.where(values.__contains__) != is_negated
+        if column in batch.columns and (start := batch.parts[0].column_of("start")):
+            # A row that says "found nothing" has no value in a mark's column.
+            fits |= ~names.where(bool) & ~batch.names(start).where(bool)
+        yield column, fits
 
 
 def _refuse_unknown(parts: Sequence[Rows], plan: Plan) -> None:

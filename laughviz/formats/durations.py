@@ -9,12 +9,12 @@ from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import match_names
 from laughviz.corpus.report import ReportWriter
-from laughviz.formats.marks import Mapped
+from laughviz.formats.marks import FileGroup
 from laughviz.formats.origins import Paths
 from laughviz.formats.plan import Plan
 from laughviz.formats.planning.columns import name_roles
 from laughviz.formats.planning.draft import Draft
-from laughviz.formats.readers import Library
+from laughviz.formats.readers import ContentCache
 from laughviz.formats.sources import InputFile
 
 
@@ -30,12 +30,12 @@ def with_one_duration(corpus: Corpus, seconds: float) -> Corpus:
 def with_duration_table(corpus: Corpus, files: Sequence[InputFile], plan: Plan) -> Corpus:
     """The corpus with its unknown durations taken from a table of clips and their durations."""
     seconds: dict[str, float] = {}
-    for content in Library().contents(files, plan.encoding):
+    for content in ContentCache().contents(files, plan.encoding):
         given = {}
         if content.parts:
             draft = Draft(content.parts, Plan(fps=plan.fps), Paths([content.file]), ReportWriter())
             name_roles(draft)
-            given = stated_durations(draft.groups, draft.plan)
+            given = _stated(draft.groups, draft.plan)
         if not given:
             raise LaughvizError(
                 f"{content.file.name}: it gives no durations. "
@@ -47,10 +47,20 @@ def with_duration_table(corpus: Corpus, files: Sequence[InputFile], plan: Plan) 
                 f"corpus's (such as {corpus.clips.names[0]!r}). Name the clips as the corpus does."
             )
         seconds |= given
-    return with_durations(corpus, seconds)
+    return _with_durations(corpus, seconds)
 
 
-def stated_durations(groups: Sequence[Mapped], plan: Plan) -> dict[str, float]:
+def with_found_durations(corpus: Corpus, table: FileGroup, plan: Plan) -> Corpus:
+    """The same for a table among the annotations, which may hold durations of something else."""
+    filled, report = _with_durations(corpus, _stated([table], plan)), ReportWriter()
+    is_beyond = filled.marks.start >= filled.durations[filled.mark_clip]
+    if is_beyond.sum() * 10 <= len(is_beyond):
+        return filled
+    report.note("Tables of durations that many marks lie beyond, left out", table.first.file.brief)
+    return replace(corpus, report=corpus.report + report.report())
+
+
+def _stated(groups: Sequence[FileGroup], plan: Plan) -> dict[str, float]:
     found = {}
     for group in groups:
         if "start" not in group.fields and "length" in group.fields:
@@ -68,7 +78,7 @@ def stated_durations(groups: Sequence[Mapped], plan: Plan) -> dict[str, float]:
     return found
 
 
-def with_durations(corpus: Corpus, seconds: dict[str, float]) -> Corpus:
+def _with_durations(corpus: Corpus, seconds: dict[str, float]) -> Corpus:
     report, matched = ReportWriter(), {}
     for name, row in zip(seconds, match_names(list(seconds), corpus.clips.names), strict=True):
         if row < 0:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from laughviz.base.outputs import Location, write_output
@@ -15,11 +16,10 @@ from laughviz.formats.gathering import gather
 from laughviz.formats.own_output import Given, is_run, peoples_files
 from laughviz.formats.plan import Plan, read_plan
 from laughviz.formats.questions import OpenQuestions, Urgency
-from laughviz.formats.readers import Library
+from laughviz.formats.readers import ContentCache
 from laughviz.formats.reading import Reading
 from laughviz.formats.rows import NoAnnotations
 from laughviz.formats.sources import InputFile
-from laughviz.formats.vocabulary import roles_by_name
 
 
 def load_corpus(
@@ -37,19 +37,13 @@ def load_corpus(
     `apart` or `out` has another role, and is not read as annotations.
     """
     report = ReportWriter()
-    own = (plan if isinstance(plan, Plan) else read_plan(plan) if plan else Plan()).with_options(
-        **options
-    )
-    reading = read_corpus(gather(paths, report), own, report, Given(paths, apart, out))
+    saved = plan if isinstance(plan, Plan) else read_plan(plan) if plan else Plan()
+    given = Given(paths, apart, out)
+    reading = read_corpus(gather(paths, report), saved.with_options(**options), report, given)
     reading.require(urgency)
     corpus = finished(reading, report)
     if save_plan:
-        write_output(
-            reading.plan.to_json(),
-            save_plan,
-            "save-plan",
-            [*apart, *(f.name for f in reading.files if f.extension != "json" or f.chosen)],
-        )
+        write_output(reading.plan.to_json(), save_plan, "save-plan", apart)
     return corpus
 
 
@@ -58,19 +52,19 @@ def read_corpus(
     plan: Plan,
     report: ReportWriter,
     given: Given | None = None,
-    library: Library | None = None,
+    cache: ContentCache | None = None,
 ) -> Reading:
-    """The reading of the files that are people's work. Pass a `library` on to read each once."""
-    library = library or Library()
+    """The reading of the files that are people's work. Pass a `cache` on to read each once."""
+    cache = cache or ContentCache()
 
     def preview(some: list[InputFile], is_copy: bool) -> Corpus | None:
         with suppress(NoAnnotations):
-            return Reading(some, Plan() if is_copy else plan, library).corpus
+            return Reading(some, Plan() if is_copy else plan, cache).corpus
         return None
 
     given = given or Given()
     given = replace(given, apart=[*given.apart, *filter(None, [plan.durations])])
-    return Reading(peoples_files(files, given, preview, report), plan, library)
+    return Reading(peoples_files(files, given, preview, report), plan, cache)
 
 
 def finished(reading: Reading, report: ReportWriter) -> Corpus:
@@ -97,19 +91,13 @@ def load_predictions(*paths: Location, omitted: str | None = None, **options: An
 
 
 def read_predictions(files: Sequence[InputFile], plan: Plan, report: ReportWriter) -> Predictions:
-    reading = Reading(files, plan, Library(predicting=True))
+    reading = Reading(files, plan, ContentCache(predicting=True))
     draft, rows = reading.settled
     if draft.questions:
         raise OpenQuestions(draft.questions)
     report.add(draft.report.report())
-    pooled = {
-        name
-        for group in rows.groups
-        for role in ("annotator", "tier")
-        for name in group.batch.names(
-            group.first.roles.get(role) or roles_by_name(group.batch.columns).get(role, "")
-        ).present()
-    }
+    roles = product(rows.groups, ("annotator", "tier"))
+    pooled = {n for g, role in roles for n in g.batch.names(g.first.column_of(role)).present()}
     what = "Annotators or tiers pooled as one localizer"
     report.note(what, *sorted(pooled), count=len(pooled) * (len(pooled) > 1))
     simulated = any(part.metadata.get("simulated") is True for part in draft.parts)

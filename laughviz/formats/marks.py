@@ -28,7 +28,7 @@ _NO_RESULT = "is a formula with no saved result. Open the workbook in a spreadsh
 
 
 @dataclass(eq=False)
-class Mapped:
+class FileGroup:
     """Files of one layout, with the origin of each role in them."""
 
     batch: Batch
@@ -110,24 +110,24 @@ def planned_fields(rows: Rows, plan: Plan, paths: Paths) -> Fields:
     return fields
 
 
-def by_layout(parts: Sequence[Rows], plan: Plan, paths: Paths) -> list[Mapped]:
+def by_layout(parts: Sequence[Rows], plan: Plan, paths: Paths) -> list[FileGroup]:
     alike: dict[object, tuple[Fields, list[Rows]]] = {}
     for rows in parts:
         fields = planned_fields(rows, plan, paths)
         said = (tuple(own.items()) for own in (fields, rows.roles, rows.units))
         key = rows.format, rows.is_ours, bool(rows.part), tuple(rows.columns), *said
         alike.setdefault(key, (fields, []))[1].append(rows)
-    return [Mapped(Batch(own, paths), fields) for fields, own in alike.values()]
+    return [FileGroup(Batch(own, paths), fields) for fields, own in alike.values()]
 
 
-def names_of(groups: Sequence[Mapped], role: str) -> Names:
+def names_of(groups: Sequence[FileGroup], role: str) -> Names:
     return Names.end_to_end([group.names(role) for group in groups])
 
 
 class MarkRows:
     """All the rows, with their roles. Those that cannot be used are in `faults`."""
 
-    def __init__(self, groups: list[Mapped], plan: Plan, report: ReportWriter) -> None:
+    def __init__(self, groups: list[FileGroup], plan: Plan, report: ReportWriter) -> None:
         self.groups, self.plan, self._report = groups, plan, report
         parts = [rows for group in groups for rows in group.batch.parts]
         self.batch = Batch(parts, groups[0].batch.paths) if groups[1:] else groups[0].batch
@@ -145,14 +145,14 @@ class MarkRows:
         self.annotator = self._annotators()
         self.is_read[list(self.faults)] = False
         # The rows that say who looked at which clip, and a code for each such pair.
-        self.is_look = self.is_read & self.clip.where(bool) & self.annotator.where(bool)
-        self.is_look &= ~self.names("outcome").where(NOT_ANNOTATED.__eq__)
-        self.look = self.clip.codes * len(self.annotator.values) + self.annotator.codes
+        self.is_annotation = self.is_read & self.clip.where(bool) & self.annotator.where(bool)
+        self.is_annotation &= ~self.names("outcome").where(NOT_ANNOTATED.__eq__)
+        self.annotation = self.clip.codes * len(self.annotator.values) + self.annotator.codes
 
     def names(self, role: str) -> Names:
         return names_of(self.groups, role)
 
-    def by_group(self, test: Callable[[Mapped], object]) -> Bools:
+    def by_group(self, test: Callable[[FileGroup], object]) -> Bools:
         return np.array([bool(test(group)) for group in self.groups])[self._group_of]
 
     def is_called(self, names: Sequence[str], people: Names | None = None) -> Bools:
@@ -164,7 +164,7 @@ class MarkRows:
         is_stated = self.names("outcome").where(REFERENCE.__eq__) & ~self.is_called(
             self.plan.people
         )
-        return self.is_look & (is_stated | self.is_called(self.plan.references))
+        return self.is_annotation & (is_stated | self.is_called(self.plan.references))
 
     def note(self, report: ReportWriter, what: str, which: Bools) -> None:
         rows = np.flatnonzero(which)
@@ -209,7 +209,7 @@ class MarkRows:
         return Names.of([*clips.values, only]).take(codes)
 
     def _annotators(self) -> Names:
-        def is_tiers(group: Mapped) -> bool:
+        def is_tiers(group: FileGroup) -> bool:
             return group.fields["annotator"].startswith(group.fields.get("tier") or "\0")
 
         people, is_by_tier = self.names("annotator"), self.by_group(is_tiers)

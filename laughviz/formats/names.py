@@ -71,7 +71,7 @@ PIECES = {
 }
 
 
-class Sound(IntEnum):
+class Resemblance(IntEnum):
     """How much a name sounds like an annotator's."""
 
     THING = -1  # take2, speech
@@ -82,26 +82,26 @@ class Sound(IntEnum):
 
 
 @lru_cache(4096)
-def sound_of(name: str) -> Sound:
+def resemblance_of(name: str) -> Resemblance:
     """
-    >>> [sound_of(name).name for name in ("take2", "408", "Ana", "A1", "coder 2")]
+    >>> [resemblance_of(name).name for name in ("take2", "408", "Ana", "A1", "coder 2")]
     ['THING', 'OTHER', 'PERSONAL', 'CODED', 'TITLED']
     """
     # In take1_rater_2 only a piece is the annotator's.
     if _TITLED.search(name) and ("@" in name or len(re.findall(r"\d+", name)) < 2):
-        return Sound.TITLED
+        return Resemblance.TITLED
     if _CODED.fullmatch(name):
-        return Sound.CODED
+        return Resemblance.CODED
     if sounds_like_clip(name) or _LAYER.search(name):
-        return Sound.THING
+        return Resemblance.THING
     words = as_words(name)
     is_name = words.replace(" ", "").isalpha() and 1 < len(words) < 30 and words.count(" ") < 3
-    return Sound.PERSONAL if is_name and not _NOBODY.search(words) else Sound.OTHER
+    return Resemblance.PERSONAL if is_name and not _NOBODY.search(words) else Resemblance.OTHER
 
 
 def sounds_like_annotator(name: str) -> bool:
     """Whether the name itself says so, as rater_2 and A1 do and Ana does not."""
-    return sound_of(name) >= Sound.CODED
+    return resemblance_of(name) >= Resemblance.CODED
 
 
 def sounds_like_clip(name: str) -> bool:

@@ -12,7 +12,7 @@ from laughviz.formats.rows import Rows, as_columns
 from laughviz.formats.sources import InputFile
 from laughviz.formats.vocabulary import as_words, meaning
 from laughviz.formats.writers import bundle
-from laughviz.formats.writers.csv_out import OWN_ROLES, looks_of
+from laughviz.formats.writers.csv_out import OWN_ROLES, mark_lists
 from laughviz.formats.writers.native import FORMAT, OWN_KEYS, VERSIONS
 from laughviz.formats.writers.tiers import OVERLAP_TIER
 
@@ -127,10 +127,14 @@ def _records(corpus: Corpus) -> Iterator[dict[str, Any]]:
 
     for row in range(len(corpus.clips)):
         about = prefixed("clip.", corpus.clip_details(row), ()) | {"clip": corpus.clips.names[row]}
-        for annotator, round, outcome, marks in looks_of(corpus, row):
-            look = about | {"annotator": annotator, OWN_ROLES["round"]: round, "outcome": outcome}
+        for annotator, round, outcome, marks in mark_lists(corpus, row):
+            annotation = about | {
+                "annotator": annotator,
+                OWN_ROLES["round"]: round,
+                "outcome": outcome,
+            }
             for mark in marks or [{}]:
-                yield look | prefixed("mark.", mark, ("start", "end", "label"))
+                yield annotation | prefixed("mark.", mark, ("start", "end", "label"))
 
 
 def _claims_to_be_ours(content: dict[str, Any]) -> bool:

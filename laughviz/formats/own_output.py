@@ -150,27 +150,27 @@ def _repeats(
     if len(copies) + bool(originals) < 2 or not copies:
         return repeats
     theirs = preview(originals, False) if originals else None
-    looks, marks = _contents(theirs)
+    pairs, marks = _contents(theirs)
     for copy in copies:
         ours = preview(copy, True)
-        its_looks, its_marks = _contents(ours)
+        its_pairs, its_marks = _contents(ours)
         is_made_up = ours and theirs and ours.simulated and not theirs.simulated
-        if is_made_up or its_looks & looks or len(its_marks & marks) > _SAME_MARKS * len(its_marks):
+        if is_made_up or its_pairs & pairs or len(its_marks & marks) > _SAME_MARKS * len(its_marks):
             repeats.update(copy)
         else:
-            looks |= its_looks
+            pairs |= its_pairs
             marks |= its_marks
     return repeats
 
 
 def _contents(corpus: Corpus | None) -> tuple[set[tuple[str, str]], set[tuple[str, float, float]]]:
-    looks, marks = set(), set()
+    pairs, marks = set(), set()
     for clip in corpus.clip_records() if corpus else ():
         name = comparable(bare_name(clip["name"]))
         for person, own in clip["annotations"].items():
-            looks |= {(name, comparable(person))} if person != SOLE_ANNOTATOR else set()
+            pairs |= {(name, comparable(person))} if person != SOLE_ANNOTATOR else set()
             marks |= {(name, round(mark["start"], 3), round(mark["end"], 3)) for mark in own}
-    return looks, marks
+    return pairs, marks
 
 
 def _note(

@@ -34,7 +34,7 @@ Fields = dict[str, str]  # each role's origin: a column, a piece of the path, or
 
 
 @dataclass(frozen=True)
-class Group:
+class FileRoles:
     """The roles in some files. `files` is a glob of their paths, with "#" before a sheet's name."""
 
     files: str
@@ -46,7 +46,7 @@ class Plan:
     """How to read annotation files. What it leaves open is filled in from names, or asked."""
 
     name: str | None = None  # of the corpus
-    groups: tuple[Group, ...] = ()  # where two give a file the same role, the later counts
+    groups: tuple[FileRoles, ...] = ()  # where two give a file the same role, the later counts
     annotator_from: str = "auto"
     patterns: tuple[str, ...] = ()  # of paths, such as "{annotator}/{clip}.eaf"
     exclude: tuple[str, ...] = ()  # globs of files, folders and sheets
@@ -88,7 +88,7 @@ class Plan:
         """This plan with the keywords of `load_corpus` on top. Lists add up, and None is no change.
 
         >>> Plan().with_options(fields={"clip": "File", "*.eaf:annotator": "tier"}).groups[1]
-        Group(files='*.eaf', fields={'annotator': 'tier'})
+        FileRoles(files='*.eaf', fields={'annotator': 'tier'})
         """
         changes = {name: value for name, value in options.items() if value is not None}
         added: dict[str, Fields] = {}
@@ -103,7 +103,7 @@ class Plan:
             changes[name] = tuple(dict.fromkeys([*getattr(self, name), *values]))
         for name, as_text in (("round", str), ("durations", fspath)):
             changes |= {name: as_text(changes[name])} if name in changes else {}
-        groups = (*self.groups, *(Group(files, own) for files, own in added.items()))
+        groups = (*self.groups, *(FileRoles(files, own) for files, own in added.items()))
         return replace(self, **{"groups": groups, **changes})
 
     def fields_of(self, *names: str) -> list[Fields]:
@@ -139,9 +139,9 @@ class Plan:
             )
         content.pop("laughviz", None)
         for key, value in content.items():
-            if not _is_sound(key, value):
+            if not _is_valid(key, value):
                 raise LaughvizError(f"{key!r} is unknown, or has a value of the wrong kind.")
-        groups = tuple(Group(**group) for group in content.pop("groups", ()))
+        groups = tuple(FileRoles(**group) for group in content.pop("groups", ()))
         return cls(groups=groups).with_options(**content)
 
 
@@ -188,7 +188,7 @@ def _compiled(pattern: str) -> tuple[list[str], re.Pattern[str]]:
     return roles, re.compile(f"(?:^|/){body.removeprefix('/')}$", re.IGNORECASE)
 
 
-def _is_sound(key: str, value: Any) -> bool:
+def _is_valid(key: str, value: Any) -> bool:
     def is_group(group: Any) -> bool:
         kinds = isinstance(group, dict) and {name: type(cell) for name, cell in group.items()}
         is_shaped = kinds == {"files": str, "fields": dict}

@@ -52,7 +52,7 @@ class Content:
         ]
 
 
-class Library:
+class ContentCache:
     """Reads each file once, so that trying another plan costs little."""
 
     def __init__(self, *, predicting: bool = False) -> None:
@@ -113,18 +113,17 @@ def _parsed(file: InputFile, encoding: str | None) -> Content:
         return _from_json(file, text)
     if text[:2000].count("\0") > 10:
         raise NoAnnotations("it is not text, nor an XLSX workbook. Save it as CSV or XLSX.")
-    if len(text) > _LONG_TEXT and "\n" in text[:_HEAD]:
-        head = text_grid(text[: text.rfind("\n", 0, _HEAD)])
-        trial = replace(file, report=ReportWriter())
-        is_free = (
-            head.header == 0
-            and head.lines[0] == 1
-            and head.separator != " "
-            and _claimed("from_grid", trial, head) is None
-        )
-        if is_free and (table := read_regular_table(file, text, head)):
-            return Content(file, [table])
-    return Content(file, _from_grid(file, text_grid(text)))
+    table = _long_table(file, text) if len(text) > _LONG_TEXT and "\n" in text[:_HEAD] else None
+    return Content(file, [table] if table else _from_grid(file, text_grid(text)))
+
+
+def _long_table(file: InputFile, text: str) -> Rows | None:
+    """The quick way, for a table that starts with its header and is no tool's."""
+    head = text_grid(text[: text.rfind("\n", 0, _HEAD)])
+    if head.header != 0 or head.lines[0] != 1 or head.separator == " ":
+        return None
+    is_claimed = _claimed("from_grid", replace(file, report=ReportWriter()), head) is not None
+    return None if is_claimed else read_regular_table(file, text, head)
 
 
 def _claimed(hook: str, file: InputFile, content: Any) -> list[Rows] | None:

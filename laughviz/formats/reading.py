@@ -11,21 +11,23 @@ from laughviz.base import wording
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.model import Corpus
-from laughviz.corpus.report import LoadReport, Note, ReportWriter
+from laughviz.corpus.report import ReportWriter
 from laughviz.formats import planning
 from laughviz.formats.assemble import to_corpus
 from laughviz.formats.choosing import chosen_files, chosen_rows
-from laughviz.formats.durations import stated_durations, with_durations
+from laughviz.formats.durations import with_found_durations
 from laughviz.formats.gathering import extensions
 from laughviz.formats.marks import MarkRows
 from laughviz.formats.names import is_doubtful
 from laughviz.formats.origins import Paths
-from laughviz.formats.plan import Group, Plan
+from laughviz.formats.plan import FileRoles, Plan
 from laughviz.formats.planning.draft import Draft
 from laughviz.formats.questions import Answer, OpenQuestions, Question, Urgency
-from laughviz.formats.readers import Content, Library
+from laughviz.formats.readers import Content, ContentCache
 from laughviz.formats.rows import NoAnnotations
 from laughviz.formats.sources import InputFile
+
+_TIMES = ("start", "end", "length")
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Reading:
 
     files: Sequence[InputFile]
     given: Plan  # what the user has said
-    library: Library
+    cache: ContentCache
 
     @cached_property
     def paths(self) -> Paths:
@@ -55,16 +57,12 @@ class Reading:
     def _contents(self) -> tuple[list[Content], ReportWriter]:
         report = ReportWriter()
         files = chosen_files(self.files, self.given, self.paths, report)
-        contents = list(self.library.contents(files, self.given.encoding))
+        contents = list(self.cache.contents(files, self.given.encoding))
         errors = [content.error for content in contents if content.error]
         if len(errors) == len(contents):
             kinds = ", ".join(f".{extension}" for extension in extensions())
-            errors.sort(key=lambda error: isinstance(error, NoAnnotations))
-            raise (
-                errors[0]
-                if errors
-                else NoAnnotations(f"No annotation file was found. These are read: {kinds}.")
-            )
+            errors.append(NoAnnotations(f"No annotation file was found. These are read: {kinds}."))
+            raise min(errors, key=lambda error: isinstance(error, NoAnnotations))
         for content in contents:
             if isinstance(content.error, NoAnnotations):
                 report.note("Files with no annotations left out", content.file.brief)
@@ -84,17 +82,10 @@ class Reading:
         draft = Draft(parts, self.given, self.paths, report)
         damaged = [c for c in contents if c.error and not isinstance(c.error, NoAnnotations)]
         if damaged:
-            draft.ask(
-                "file",
-                f"{wording.count(len(damaged), 'file')} cannot be read:",
-                [
-                    Answer(
-                        "Leave out the damaged files",
-                        {"exclude": ["/".join(self.paths.below(c.file)) for c in damaged]},
-                    )
-                ],
-                details=tuple(str(content.error) for content in damaged),
-            )
+            names = ["/".join(self.paths.below(content.file)) for content in damaged]
+            answer = Answer("Leave out the damaged files", {"exclude": names})
+            problem = f"{wording.count(len(damaged), 'file')} cannot be read:"
+            draft.ask("file", problem, [answer], details=tuple(str(c.error) for c in damaged))
         return draft, planning.complete(draft)
 
     @cached_property
@@ -102,14 +93,8 @@ class Reading:
         """A lone corpus file needs no plan, unless the user or one of its names calls for one."""
         (content, *others), report = self._contents
         corpus, plan = content.corpus, self.given
-        unused = Plan(
-            name=plan.name,
-            duration=plan.duration,
-            durations=plan.durations,
-            encoding=plan.encoding,
-            fps=plan.fps,
-            time_unit=plan.time_unit,
-        )
+        harmless = ("name", "duration", "durations", "encoding", "fps", "time_unit")
+        unused = Plan(**{name: getattr(plan, name) for name in harmless})
         if others or not corpus or plan != unused or any(map(is_doubtful, corpus.annotators)):
             return None
         return replace(corpus, name=plan.name or corpus.name, report=report.report())
@@ -130,14 +115,7 @@ class Reading:
         report.add(draft.report.report())
         corpus = replace(to_corpus(rows, report), name=name, metadata=metadata)
         for listing in draft.listings:
-            filled = with_durations(corpus, stated_durations([listing], draft.plan))
-            # A table that was only found may hold durations of something else.
-            is_beyond = filled.marks.start >= filled.durations[filled.mark_clip]
-            what = "Tables of durations that many marks lie beyond, left out"
-            left = corpus.report + LoadReport((Note(what, 1, (listing.first.file.brief,)),))
-            corpus = (
-                replace(corpus, report=left) if is_beyond.sum() * 10 > len(is_beyond) else filled
-            )
+            corpus = with_found_durations(corpus, listing, draft.plan)
         return corpus
 
     @property
@@ -146,23 +124,20 @@ class Reading:
         if self._as_written:
             return self.given
         plan = self.settled[0].plan
-        if any(question.topic == "annotators" for question in self.open()):
-            groups = [
-                Group(
-                    g.files, {r: o for r, o in g.fields.items() if r in ("start", "end", "length")}
-                )
-                for g in plan.groups
-                if g not in self.given.groups
-            ]
-            return replace(plan, groups=(*self.given.groups, *groups))
-        return plan
+        if not any(question.topic == "annotators" for question in self.open()):
+            return plan
+        times = [
+            FileRoles(g.files, {role: g.fields[role] for role in _TIMES if role in g.fields})
+            for g in plan.groups
+        ]
+        return replace(plan, groups=(*self.given.groups, *times))
 
     def by_file(self) -> list[FileRead]:
         rows = self.settled[1]
-        is_look, is_mark = rows.is_look, rows.is_look & (rows.end > rows.start)
+        is_annotation, is_mark = rows.is_annotation, rows.is_annotation & (rows.end > rows.start)
         found = []
         for part, first in zip(rows.batch.parts, rows.batch.first_row.tolist(), strict=True):
-            own = first + np.flatnonzero(is_look[first : first + len(part)])
+            own = first + np.flatnonzero(is_annotation[first : first + len(part)])
             people, clips = (
                 tuple(names.values[code] for code in dict.fromkeys(names.codes[own].tolist()))
                 for names in (rows.annotator, rows.clip)
@@ -184,7 +159,7 @@ class Reading:
         ]
 
     def answered(self, **options: Any) -> "Reading":
-        return Reading(self.files, self.given.with_options(**options), self.library)
+        return Reading(self.files, self.given.with_options(**options), self.cache)
 
     def require(self, urgency: Urgency) -> None:
         if self.open(urgency):
@@ -197,11 +172,8 @@ class Reading:
             corpus, rows = reading.corpus, reading.settled[1]
         except LaughvizError:
             return None
-        is_own = (
-            rows.batch.by_part(lambda part: part.file in files)
-            & rows.is_look
-            & (rows.end > rows.start)
-        )
+        is_own = rows.batch.by_part(lambda part: part.file in files) & rows.is_annotation
+        is_own &= rows.end > rows.start
         if not is_own.any():
             return replace(answer, outcome=outcome(corpus))
         typical, last = np.median(rows.end[is_own] - rows.start[is_own]), rows.end[is_own].max()

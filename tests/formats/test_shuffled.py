@@ -58,15 +58,15 @@ def a_study(rng):
     study = {}
     for number, clip in enumerate(clips):
         events = rng.sample(range(5, 90, 8), 3)
-        lookers = people if number == 0 or rng.random() < 0.7 else people[:1]
+        annotators = people if number == 0 or rng.random() < 0.7 else people[:1]
         study[clip] = {}
-        for who in lookers:
+        for who in annotators:
             starts = sorted(round(abs(rng.gauss(event, noise)), 2) for event in events)
             study[clip][who] = [(start, round(start + rng.uniform(0.5, 2), 2)) for start in starts]
     return study
 
 
-def looks(study):
+def annotations(study):
     return [(clip, who, spans) for clip, own in study.items() for who, spans in own.items()]
 
 
@@ -82,7 +82,7 @@ def tiered(extension, tiers, clip, length):
 def a_file_a_look(study, rng):
     path, extension = rng.choice(PATHS), rng.choice(["txt", "eaf", "TextGrid"])
     files = {}
-    for day, (clip, who, spans) in enumerate(looks(study)):
+    for day, (clip, who, spans) in enumerate(annotations(study)):
         number = list(study).index(clip)
         name = path.format(
             who=who, clip=clip, day=f"{day + 1}-8-2024", scene=["park", "home"][number % 2]
@@ -108,7 +108,7 @@ def tables(study, rng):
     headings["who"] = rng.choice(["coder", "Experimenter", "qui"])
     columns = [role for role in headings if role not in in_path]
     files = defaultdict(lambda: ",".join([*map(headings.get, columns), "start,end,volume\n"]))
-    for clip, who, spans in looks(study):
+    for clip, who, spans in annotations(study):
         names = {"clip": clip, "who": who}
         for start, end in spans:
             cells = [*map(names.get, columns), start, end, rng.choice(["soft", "loud"])]
@@ -120,7 +120,7 @@ def tables(study, rng):
 
 def keyed_json(study, rng):
     is_by_clip, content = rng.random() < 0.5, defaultdict(dict)
-    for clip, who, spans in looks(study):
+    for clip, who, spans in annotations(study):
         content[clip if is_by_clip else who][who if is_by_clip else clip] = spans
     return {"marks.json": json.dumps(content)}
 
@@ -128,7 +128,7 @@ def keyed_json(study, rng):
 def grouping(study):
     """Which marks share a clip and which an annotator, whatever these are called."""
     by_clip, by_person = defaultdict(set), defaultdict(set)
-    for clip, who, spans in looks(study):
+    for clip, who, spans in annotations(study):
         by_clip[clip].add(tuple(sorted(spans)))
         by_person[who].add(tuple(sorted(spans)))
     return [set(map(frozenset, groups.values())) for groups in (by_clip, by_person)]

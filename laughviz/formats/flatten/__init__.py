@@ -16,7 +16,7 @@ from laughviz.base.arrays import objects
 from laughviz.formats.coded import Names
 from laughviz.formats.flatten import forms
 from laughviz.formats.flatten.forms import kind_of
-from laughviz.formats.flatten.walk import Column, Level, Walk
+from laughviz.formats.flatten.walk import Level, OuterColumn, Walk
 from laughviz.formats.origins import LIST
 from laughviz.formats.rows import JSON, NoAnnotations, Rows
 from laughviz.formats.sources import InputFile
@@ -108,7 +108,7 @@ def _stacked(levels: Sequence[Level]) -> Level:
     def cells(level: Level, name: str) -> Any:
         return level.columns[name].cells if name in level.columns else [None] * len(level.values)
 
-    columns: dict[str, Column] = {}
+    columns: dict[str, OuterColumn] = {}
     for name, column in (item for level in levels for item in level.columns.items()):
         if name not in columns:
             columns[name] = replace(
@@ -175,54 +175,48 @@ def _rows(file: InputFile, main: Level, blanks: list[Level]) -> Rows:
         roles.setdefault("annotator", main.keys[-1])
     if count and roles.keys() >= {"clip", "annotator"}:
         level = _with_unnamed(file, level, roles["clip"], roles["annotator"], count)
+    columns = {name: column.cells.tolist() for name, column in level.columns.items()}
     depths = {name: column.depth for name, column in level.columns.items()}
     marks_own = {n for n in main.columns if depths[n] == main.depth and main.ending == "marks"}
     marks_own -= set(main.keys)
-    is_complete = has_roster or marks_own.isdisjoint(roles.values())
-    columns = {name: column.cells.tolist() for name, column in level.columns.items()}
-    keys = [key for key in main.keys if len(set(columns[key])) > 1]
-    outermost = min((depths[name] for name in (*roles.values(), *keys)), default=min(main.depth, 1))
-    clips = columns.get(roles.get("clip", ""), level.order)
-    for name in [name for name in columns if name not in roles.values()]:
-        role, cells = meaning(name).role, columns[name]
-        if role == "length" and name not in marks_own:
-            roles.setdefault("duration", name)
-        elif (
-            _STAMP.fullmatch(as_words(name))
-            and depths[name]
-            and "round" not in roles_by_name(columns)
-        ):
-            is_serial = (
-                len(set(map(str, zip(cells, clips, strict=True)))) >= len(main.values)
-                or "id" not in name
-            )
-            is_unowned = "id" in name and "annotator" not in roles and not keys
-            roles |= {} if (name in marks_own and is_serial) or is_unowned else {"round": name}
-        elif name not in main.columns and any(is_media(str(cell)) for cell in cells[:20]):
-            roles.setdefault("media", name)
-        elif (
-            depths[name] < outermost
-            and not role
-            and ":" not in name
-            and name != LIST
-            and len(set(map(str, cells)) - {"None"}) < 2
-        ):
-            file.note("Fields of a whole JSON file left out", repr(name))
-            del columns[name]
-    columns |= {edge: [None] * len(level.values) for edge in ("start", "end") if not marks_own}
-    hints = [
-        name for name in columns if _NAME.fullmatch(name) and name not in marks_own and depths[name]
-    ]
-    hints += [key for key in main.keys if level.columns[key].under.startswith("annotation")]
-    hints += [key for key in keys if all(str(name).isdecimal() for name in set(columns[key]))]
-    return Rows(
+    rows = Rows(
         file,
         JSON,
-        columns,
+        columns | {edge: [None] * len(level.values) for edge in ("start", "end") if not marks_own},
         lambda row: level.place(row).removeprefix(".") or "the top level",
         {role: name for role, name in roles.items() if meaning(name).role != role},
         part=".".join(main.trail),
-        maybe_annotator=tuple(n for n in hints if "clip" in roles and n not in roles.values()),
-        is_complete=is_complete,
+        is_complete=has_roster or marks_own.isdisjoint(roles.values()),
         depths=depths,
     )
+    _name_others(rows, main, roles, marks_own)
+    return rows
+
+
+def _name_others(rows: Rows, main: Level, roles: dict[str, str], marks_own: set[str]) -> None:
+    """The roles that fields get from where they stand, and the fields of the whole file."""
+    depths = rows.depths
+    keys = [key for key in main.keys if len(set(rows.columns[key])) > 1]
+    outermost = min((depths[name] for name in (*roles.values(), *keys)), default=min(main.depth, 1))
+    has_owner = "annotator" in roles or bool(keys)
+    for name in (name for name in depths if name not in roles.values() and name != LIST):
+        role, cells = meaning(name).role, rows.columns[name]
+        if role == "length" and name not in marks_own:
+            rows.roles.setdefault("duration", name)
+        elif _STAMP.fullmatch(as_words(name)) and depths[name] and not rows.column_of("round"):
+            # Marks may each have a date or an id of their own. Only an id that recurs is a pass's.
+            pairs = zip(cells, rows.columns.get(roles.get("clip", name), cells), strict=True)
+            recurs = "id" in name and len(set(map(str, pairs))) < len(main.values)
+            if (name not in marks_own or recurs) and (has_owner or "id" not in name):
+                rows.roles["round"] = name
+        elif name not in main.columns and any(is_media(str(cell)) for cell in cells[:20]):
+            rows.roles.setdefault("media", name)
+        elif depths[name] < outermost and not role and ":" not in name:
+            if len(Names.of(cells).present()) < 2:
+                rows.file.note("Fields of a whole JSON file left out", repr(name))
+                del rows.columns[name]
+        elif "clip" in roles and depths[name] and name not in marks_own:
+            is_listed = name in main.keys and main.columns[name].under.startswith("annotation")
+            is_numbered = name in keys and all(map(str.isdecimal, Names.of(cells).present()))
+            if _NAME.fullmatch(name) or is_listed or is_numbered:
+                rows.maybe_annotator += (name,)

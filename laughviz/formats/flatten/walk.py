@@ -28,7 +28,7 @@ _SAMPLE = 50
 
 
 @dataclass(frozen=True)
-class Column:
+class OuterColumn:
     cells: Objects
     depth: int
     under: str  # the fixed key that leads to it, if any
@@ -41,7 +41,7 @@ class Level:
     values: Objects
     order: Ints  # in the file, of the outermost record that each lies in
     place: Callable[[int], str]
-    columns: dict[str, Column] = field(default_factory=dict)
+    columns: dict[str, OuterColumn] = field(default_factory=dict)
     trail: tuple[str, ...] = ()  # the fixed keys that lead here
     depth: int = 0
     under: str = ""
@@ -69,7 +69,7 @@ class Level:
         columns = dict(self.columns)
         if (outer := columns.pop(name, None)) and name != LIST:  # the inner field keeps its name
             columns[f"{name} ({outer.depth})"] = outer
-        return replace(self, columns=columns | {name: Column(cells, self.depth, self.under)})
+        return replace(self, columns=columns | {name: OuterColumn(cells, self.depth, self.under)})
 
 
 class Walk:

@@ -1,242 +1,155 @@
-"""Every way in which some files could name their annotators and clips, and what each comes to."""
+"""Whether a layout is evident enough to be read with no question.
+
+It is when one place holds names that sound like annotators', they share clips, and no other place
+could name the annotators as well.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
+from laughviz.formats.names import Resemblance, is_doubtful, piece, resemblance_of
+from laughviz.formats.origins import FILE, LIST
+from laughviz.formats.planning.families import Family, Layout
+from laughviz.formats.vocabulary import as_words
 
-from laughviz.base.arrays import count_by
-from laughviz.formats import names as naming
-from laughviz.formats.coded import Names, first_rows, group_codes
-from laughviz.formats.marks import Mapped, names_of
-from laughviz.formats.names import Sound, clip_keys, sound_of, sounds_like_annotator
-from laughviz.formats.origins import FILE, LIST, SHEET, Batch
-from laughviz.formats.tables import HEADING
-from laughviz.formats.times import to_seconds
-from laughviz.formats.vocabulary import as_words, file_name
-
-SINGLE = f"={naming.SOLE_ANNOTATOR}"
-
-_PERSON_PIECES = ("last", "first", "extra", "ending", "word2", "word3", "word4", "word5")
-_CLIP_PIECES = ("name", "but-last", "but-first", "but-extra", "first2", "first", "number")
-# Headings that describe a mark, and so name no annotator or clip.
-_ATTRIBUTE = re.compile(
-    r"\b(?:intensity|source|speaker|channel|comments?|notes?|score|confidence|language"
-    r"|split|modifiers?|category|type|quality|freq|hz|fps|dur|duration|length)\b"
+# How names must sound to be taken for annotators' in each kind of place. The likeliest come first.
+_NEEDED = {"named": Resemblance.THING, "hint": Resemblance.OTHER, "path": Resemblance.PERSONAL}
+_NEEDED |= dict.fromkeys(("tier", "clip", "column"), Resemblance.CODED)
+_PERSON_COLUMN = re.compile(
+    r"\b(?:experimenter|scorer|marker|author|initials?|expert|who|by|ra|analyst|assessor|evaluator"
+    r"|researcher|operator|owner|creator|person|name|student|tagger|screener)\b"
 )
+_PARTICIPANT = re.compile("(?i)participant|subject|listener|user|animal|actor")
+_ODD_PIECE = re.compile(r":(?:extra|ending|word\d)$")
+_MOST_ANNOTATORS = 5000
 
 
 @dataclass(frozen=True)
-class Layout:
-    """What one choice of annotator and clip makes of a family of files."""
-
-    annotator: str
-    clip: str
-    people: tuple[str, ...]
-    nobody: tuple[str, ...]  # tiers that stand beside the annotators'
-    clips: int
-    looks: int
-    shared: float  # of the looks, those at a clip that somebody else looked at too
-    is_unnamed: bool  # nothing names the clip
-    # Above 0, the files of a clip state the same recording or duration; below, different ones.
-    evidence: int
-    grouping: tuple[bytes, bytes]  # of the rows, by annotator and by clip, whatever their names
-
-
-def could_name(batch: Batch, column: str) -> bool:
-    """Whether a column's values recur, and are no measurements."""
-    names = batch.names(column).present()
-    is_recurring = 1 < len(names) <= len(batch) * 0.75 + (len(batch) == 2)
-    return is_recurring and not any(re.fullmatch(r"-?\d*[.,]\d+(?:e-?\d+)?", n) for n in names[:50])
-
-
-class Family:
-    """Files that are alike in what they say of their annotators and clips."""
-
-    def __init__(self, groups: Sequence[Mapped], given: set[str]) -> None:
-        self.groups, self.given = list(groups), given
-        paths, parts = groups[0].batch.paths, [rows for g in groups for rows in g.batch.parts]
-        self.batch = groups[0].batch if len(groups) == 1 else Batch(parts, paths)
-        self.annotator, self.clip, self.tier = map(self.common, ("annotator", "clip", "tier"))
-        media = [g.fields["media"] for g in groups if g.fields.get("media")]
-        self.media = f"{media[0]}:name" if media else ""
-        depth = max(len(paths.below(rows.file)) for rows in parts) - 1
-        self.folders = [f"path:folder{n if n > 1 else ''}" for n in range(1, depth + 1)]
-        self.levels = [*self.folders, *(f"path:{n + 1}" for n in range(depth))]
-        # Sheets, JSON keys and headings stand within a file as folders do outside it.
-        inner = [
-            n for n in self.batch.columns if n.startswith(("key:", f"{LIST}:")) or n == HEADING
-        ]
-        taken = {origin for group in groups for origin in group.fields.values()}
-        self.inner = [name for name in [SHEET] * self.batch.has_sheets + inner if name not in taken]
-        self.round = next(filter(self._names_rounds, (*self.folders, *self.inner)), None)
-        hints = dict.fromkeys(name for group in groups for name in group.first.maybe_annotator)
-        self.hinted = list(filter(self._is_filled, hints))
-        self.others: set[str] = set()  # the clips that other families may have
-        self.only_other = ""  # their one clip, if they name just one
-        self._layouts: dict[tuple[str, str], Layout] = {}
-        self._keys: dict[str, Names] = {}
-
-    def common(self, role: str) -> str | None:
-        origins = {group.fields.get(role) for group in self.groups}
-        return origins.pop() if len(origins) == 1 else None
-
-    def _is_filled(self, column: str) -> bool:
-        is_given = self.batch.names(column).where(bool)
-        return bool(is_given.any() and is_given[names_of(self.groups, "start").where(bool)].all())
-
-    def _names_rounds(self, origin: str) -> bool:
-        names = self.batch.names(origin).present()
-        return bool(names[1:]) and all(
-            re.fullmatch(r"(round|pass) ?\d+", as_words(n)) for n in names
-        )
+class Candidate:
+    layout: Layout
+    kind: str  # of the place that names the annotator
+    is_usual: bool  # its clip is the one that would be taken unasked
 
     @cached_property
-    def columns(self) -> list[str]:
-        """The unused columns that could hold names, those that change least often first."""
-        unused = [
-            *(name for group in self.groups for name in group.unused()),
-            self.common("subject"),
-        ]
-        others = {*self.inner, *self.hinted, self.tier}
-        free = [
-            n for n in dict.fromkeys(unused) if n and n not in others and could_name(self.batch, n)
-        ]
-        free = [n for n in free if self.batch.names(n).where(bool).mean() > 0.9]
-        free = [n for n in free if not _ATTRIBUTE.search(as_words(n))]
-        return sorted(free, key=lambda n: np.count_nonzero(np.diff(self.batch.names(n).codes)))[:10]
-
-    def places(self) -> Iterator[tuple[str, str]]:
-        """Each origin that could name annotators, and its kind. Of equals, the first is shown."""
-        wholes = {o: "path" for o in (*self.inner, *self.levels, FILE) if not self._names_rounds(o)}
-        wholes |= dict.fromkeys(self.hinted, "hint") | dict.fromkeys(self.columns, "column")
-        tier = self.tier if self.tier != self.common("subject") else None
-        wholes |= {tier: "tier"} if tier else {}
-        yield from ((self.less_repeats(origin), kind) for origin, kind in wholes.items())
-        set_apart = [origin for origin in self.folders[:2] + self.inner if origin != self.round]
-        divisible = {FILE: "path", tier: "tier", self.clip: "clip"}
-        for whole, kind in (divisible | dict.fromkeys(set_apart, "path")).items():
-            names = self.batch.names(whole or "")
-            is_divisible = (
-                whole and len(names.values) < 20_000 and self.less_repeats(whole) == whole
-            )
-            for which in _PERSON_PIECES if is_divisible else ():
-                pieces = self.batch.names(f"{whole}:{which}")
-                has_all = kind == "tier" or "" not in pieces.values or "" in names.values
-                if has_all and pieces.present() not in ([], ["first"], names.present()):
-                    yield f"{whole}:{which}", kind
-        yield from [(self.clip, "clip")] if self.clip and self.media else []
-
-    def less_repeats(self, origin: str) -> str:
-        """Beside A1, A1_repeat or A1_2 is A1 again. But S1_2 may be any second tier."""
-        if not (repeats := self.batch.names(f"{origin}:repeat").present()):
-            return origin
-        firsts = set(self.batch.names(f"{origin}:but-repeat").present())
-        is_said = not any(map(str.isdecimal, repeats)) or all(map(sounds_like_annotator, firsts))
-        is_repeat = is_said and firsts <= set(self.batch.names(origin).values)
-        return f"{origin}:but-repeat" if is_repeat else origin
-
-    def usual_clip(self, annotator: str, *, inner: bool = True) -> str:
-        """The clip's column, or else as little of the path as keeps one annotator's clips apart."""
-        if self.clip is not None:
-            return self.clip if "clip" in self.given else _rest(self.clip, annotator) or self.media
-        within = filter(self._may_be_clips, self.inner[::-1] if inner else ())
-        terms = [_rest(o, annotator) for o in (*within, FILE, *self.folders) if o != self.round]
-        terms = [term for term in terms if self.batch.names(term).present()]
-        needed, codes = list[str](), self.batch.names(annotator).codes
-        for term in terms:
-            if len(first_rows(finer := group_codes(codes, self.batch.names(term).codes))) > len(
-                first_rows(codes)
-            ):
-                needed, codes = [term, *needed], finer
-        return "+".join(needed or terms[:1]) or self.media
-
-    def _may_be_clips(self, origin: str) -> bool:
-        names = self.batch.names(origin).present()
-        is_varied = bool(names[1:]) or any(map(naming.sounds_like_clip, names))
-        is_kinds = origin.startswith((HEADING, LIST)) or all(map(naming.layer_kind, names))
-        return is_varied and not is_kinds
-
-    def whole_clips(self, annotator: str) -> list[str]:
-        """Besides the usual clip: the recording, or the file without its folders or keys."""
-        wholes = (self.media, self.usual_clip(annotator, inner=False), _rest(FILE, annotator))
-        return list(filter(None, wholes))
-
-    def other_clips(self, annotator: str) -> list[str]:
-        pieces = [f"{self.clip or FILE}:{which}" for which in _CLIP_PIECES]
-        others = [*self.whole_clips(annotator), *self.columns, *pieces]
-        return [
-            clip for clip in others if not clip.startswith(annotator) and "clip" not in self.given
-        ]
-
-    def clip_keys(self, origin: str) -> Names:
-        """Clips as they compare: by their files' names, unless only folders tell them apart."""
-        if origin not in self._keys:
-            names = self.batch.names(origin)
-            values = names.values
-            if re.search(r"[/\\]", "".join(values)) and len(set(map(file_name, values))) < len(
-                values
-            ):
-                values = [re.sub(r"[/\\]", "|", name) for name in values]
-            self._keys[origin] = Names.of(clip_keys(values)).take(names.codes)
-        return self._keys[origin]
-
-    def layout(self, annotator: str, clip: str | None = None) -> Layout:
-        clip = self.usual_clip(annotator) if clip is None else clip
-        if (annotator, clip) not in self._layouts:
-            self._layouts[annotator, clip] = self._measured(annotator, clip)
-        return self._layouts[annotator, clip]
-
-    def _measured(self, annotator: str, clip: str) -> Layout:
-        given, clips = self.batch.names(annotator), self.clip_keys(clip)
-        is_unnamed = not clips.where(bool).all() and self.clip is None
-        if is_unnamed and len(named := clips.present() or [self.only_other]) == 1:
-            is_unnamed, clips = not clips.present(), clips.map(lambda key: named[0])
-        names = given.present()
-        # Beside tiers such as "rater 1" or "Ana", a tier of speech is nobody's opinion.
-        kept = [name for name in names if sound_of(name) > Sound.THING]
-        names = kept if kept[1:] and annotator.startswith(self.tier or "\0") else names
-        people = given.map(naming.person_key)
-        # Somebody's empty list of clips is a look at any of them.
-        is_empty = self.batch.by_part(lambda rows: rows.is_empty and self.clip is not None)
-        rows = np.flatnonzero(given.where(set(names).__contains__) & ~is_empty)
-        looked = clips.take(rows[first_rows(clips.codes[rows], people.codes[rows])])
-        lookers = np.bincount(looked.codes)[looked.codes] + (is_empty.any() and len(names) > 1)
-        is_shared = (lookers > 1) | looked.where(self.others.__contains__)
-        return Layout(
-            annotator,
-            clip,
-            tuple(names),
-            tuple(sorted(set(given.present()) - set(names))),
-            len(clips.values),
-            len(looked),
-            float(is_shared.mean()) if len(looked) else 0.0,
-            is_unnamed,
-            self._evidence(clips) if self.batch.parts[1:] else 0,
-            (people.codes.tobytes(), clips.codes.tobytes()),
+    def resemblance(self) -> Resemblance:
+        """That of the least convincing name, leaving aside a consensus and the like."""
+        origin = self.layout.annotator
+        names = [name for name in self.layout.people if not is_doubtful(name)]
+        if origin.endswith(":extra") and "first" in names:  # it stands for no name at all
+            names.remove("first")
+        resemblance = min(map(resemblance_of, names), default=Resemblance.OTHER)
+        # A word that all have in common, as in BORIS_AB and BORIS_CD, is no part of a name.
+        has_stem = any(len({piece(n, end) for n in names}) == 1 for end in ("first", "last"))
+        if has_stem and names[1:] and "@" not in "".join(names):
+            return min(resemblance, Resemblance.OTHER)
+        # Words in a column are more often labels than names, unless its heading says otherwise.
+        is_words = self.kind == "column" and not _PERSON_COLUMN.search(as_words(origin))
+        return (
+            Resemblance.OTHER if is_words and resemblance == Resemblance.PERSONAL else resemblance
         )
 
-    def _evidence(self, clips: Names) -> int:
-        for stated in self._stated:
-            clip, size = clips.codes[is_given := stated.where(bool)], len(clips.values)
-            files = count_by(clip[first_rows(clip, self.batch.part_of[is_given])], size)
-            values = count_by(clip[first_rows(clip, stated.codes[is_given])], size)[files > 1]
-            if len(values):
-                return 1 if (values == 1).all() else -1 if (values > 1).mean() > 0.5 else 0
-        return 0
+    @property
+    def is_credible(self) -> bool:
+        """Whether it is worth a question, where the files otherwise come to one annotator."""
+        is_things = all(resemblance_of(name) == Resemblance.THING for name in self.layout.people)
+        is_numbering = (
+            self.kind == "clip" and self.resemblance <= 0 and len(self.layout.people) > 10
+        )
+        return self.kind == "named" or not (is_things or is_numbering or self.layout.evidence < 0)
 
-    @cached_property
-    def _stated(self) -> tuple[Names, Names]:
-        media, durations = (names_of(self.groups, role) for role in ("media", "duration"))
-        seconds = to_seconds(durations.values, fps=25).round().tolist()
-        return media.map(naming.clip_key), Names.of(seconds).take(durations.codes)
+    @property
+    def is_convincing(self) -> bool:
+        """Whether these names are annotators', unless something speaks against it."""
+        own = self.layout
+        if self.kind == "named" or not (self.is_usual and self.is_credible):
+            return self.is_usual and self.is_credible
+        # ana.txt and ben.txt could as well be two clips, unless something shows them to be of one.
+        is_keys_alone = own.annotator.startswith("key:") and own.clip == FILE and own.clips == 1
+        is_bare = self.kind == "path" and (is_keys_alone or (own.is_unnamed and own.evidence <= 0))
+        is_subjects = _PARTICIPANT.search(" ".join([own.annotator, *own.people]))
+        if _ODD_PIECE.search(own.annotator) or (is_subjects and self.kind in ("tier", "column")):
+            return False
+        return self.resemblance >= (Resemblance.CODED if is_bare else _NEEDED[self.kind])
+
+    @property
+    def rank(self) -> tuple[float, ...]:
+        own, place = self.layout, list(_NEEDED).index(self.kind)
+        is_crowd = len(own.people) > max(20, own.clips)
+        fit = own.clips == 1 if self.kind == "column" else -round(own.shared, 1)
+        return not self.is_credible, -max(self.resemblance, 0), is_crowd, place, fit, -self.is_usual
 
 
-def _rest(origin: str, annotator: str) -> str:
-    """An origin, less the piece of it that names the annotator."""
-    whole = annotator.removesuffix(":but-repeat")
-    base, _, which = whole.rpartition(":")
-    is_piece = origin == base and which in _PERSON_PIECES
-    return "" if origin == whole else f"{origin}:but-{which}" if is_piece else origin
+def candidates(family: Family, places: Iterable[tuple[str, str]]) -> list[Candidate]:
+    """The layouts in which annotators share clips, the likeliest first."""
+    found = []
+    for origin, kind in places:
+        usual = Candidate(family.layout(origin), kind, is_usual=True)
+        count = len(usual.layout.people)
+        # One person beside other files' people must at least have a name of their own.
+        is_named = usual.resemblance > 0 or kind == "named" or origin == FILE
+        if (1 if family.others and is_named else 2) <= count <= _MOST_ANNOTATORS:
+            found += [usual, *_on_other_clips(family, usual)]
+    distinct: dict[object, Candidate] = {}
+    for candidate in sorted(
+        (c for c in found if c.layout.shared), key=lambda candidate: candidate.rank
+    ):
+        distinct.setdefault(candidate.layout.grouping, candidate)
+    return list(distinct.values())
+
+
+def _on_other_clips(family: Family, usual: Candidate) -> Iterator[Candidate]:
+    first, origin = usual.layout, usual.layout.annotator
+    is_open = family.clip is None and (first.clips == 1 or bool(family.inner))
+    is_open |= first.shared < (0.5 if usual.kind == "named" else 1)
+    is_piece = _ODD_PIECE.search(origin) or origin.endswith((":first", ":last"))
+    for clip in (
+        family.other_clips(origin) if is_open and (usual.resemblance > 0 or not is_piece) else ()
+    ):
+        other, is_whole = family.layout(origin, clip), clip in family.whole_clips(origin)
+        # A choice that runs one person's clips together is no way to find the shared ones.
+        keeps_apart = other.annotations >= first.annotations * 0.9 or (is_whole and other.clips > 1)
+        is_finer = first.clips == 1 and clip in family.columns
+        is_better = other.shared > first.shared or is_finer or (is_whole and bool(family.inner))
+        if keeps_apart and is_better and not other.is_unnamed:
+            is_only_way = clip == family.media and not family.clip and not first.shared
+            yield Candidate(other, usual.kind, is_usual=is_only_way)
+
+
+def evident_layout(family: Family, found: list[Candidate]) -> Layout | None:
+    best = next((candidate for candidate in found if candidate.is_convincing), None)
+    if best is None or any(_is_rival(family, best, other) for other in found if other is not best):
+        return None
+    return best.layout
+
+
+def _is_rival(family: Family, best: Candidate, other: Candidate) -> bool:
+    ours, theirs = best.layout, other.layout
+    if not other.is_credible:
+        return False
+    if theirs.grouping[0] == ours.grouping[0]:  # the same people, on other clips
+        is_whole = (
+            theirs.clip in family.whole_clips(theirs.annotator)
+            or theirs.annotations == ours.annotations
+        )
+        is_nameless = ours.is_unnamed or (ours.clip == FILE and not family.batch.parts[1:])
+        is_finer = is_nameless and theirs.clip in family.columns
+        return is_finer or (is_whole and theirs.shared > ours.shared)
+    if best.kind == "named" or not other.is_usual or len(theirs.people) < 2:
+        return other.kind == "named" and other.rank == best.rank
+    if best.resemblance == Resemblance.TITLED:
+        return other.resemblance == Resemblance.TITLED and not theirs.is_unnamed
+    if other.kind in ("tier", "clip") and other.resemblance == Resemblance.PERSONAL:
+        are_names = other.kind == "tier" and all(name[0].isupper() for name in theirs.people)
+        return are_names and ours.evidence == 0
+    if other.kind == "hint" or other.resemblance > 0:
+        return True
+    if other.kind != "path" or best.kind == "hint" or ours.evidence > 0 or LIST in theirs.annotator:
+        return False
+    if theirs.clips > len(ours.people):  # a third thing that varies, as 01 does in park/a001_01
+        return theirs.shared > 0.5 and best.resemblance == Resemblance.PERSONAL
+    # The same layout the other way round: clips are known by their codes, and by their number.
+    are_codes = not all(re.fullmatch(r"\d\d?|\D{2,}", name) for name in theirs.people)
+    is_crowd = best.resemblance == Resemblance.PERSONAL and len(ours.people) > max(3, ours.clips)
+    return not theirs.is_unnamed and (is_crowd or not are_codes)

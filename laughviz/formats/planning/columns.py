@@ -2,7 +2,7 @@
 
 import re
 
-from laughviz.formats.marks import Mapped
+from laughviz.formats.marks import FileGroup
 from laughviz.formats.planning.draft import Draft
 from laughviz.formats.rows import JSON, TABLE
 from laughviz.formats.times import UNITS, is_blank, is_time
@@ -24,7 +24,7 @@ def name_roles(draft: Draft) -> None:
             _name_clips(group, lists_clips=draft.is_predictions or "start" not in fields)
 
 
-def _by_headings(group: Mapped) -> None:
+def _by_headings(group: FileGroup) -> None:
     """The roles that headings suggest, where the cells bear them out."""
     fields, taken = group.fields, {*group.fields.values(), *group.first.maybe_annotator}
     free = [name for name in group.batch.columns if name not in taken]
@@ -38,7 +38,7 @@ def _by_headings(group: Mapped) -> None:
         fields.pop("length", None)
 
 
-def _fits(role: str, column: str, group: Mapped) -> bool:
+def _fits(role: str, column: str, group: FileGroup) -> bool:
     if role not in ("clip", "annotator", "unit", "fps", "duration"):
         return True
     names = group.batch.names(column)
@@ -50,12 +50,12 @@ def _fits(role: str, column: str, group: Mapped) -> bool:
     return is_borne_out and (bool(present) or all(rows.is_empty for rows in group.batch.parts))
 
 
-def _has_media(group: Mapped, column: str) -> bool:
+def _has_media(group: FileGroup, column: str) -> bool:
     is_likely = is_media(str(group.first.columns[column][0]))
     return is_likely and all(map(is_media, group.batch.names(column).present()))
 
 
-def _with_minutes(group: Mapped, role: str, free: list[str]) -> str | None:
+def _with_minutes(group: FileGroup, role: str, free: list[str]) -> str | None:
     """The columns "Start min" and "Start sec" add up, unless each is the whole time."""
     units = {meaning(name).unit: name for name in headings_with(role, free)}
     if role not in ("start", "end") or not units.keys() >= {"min", "s"}:
@@ -67,7 +67,7 @@ def _with_minutes(group: Mapped, role: str, free: list[str]) -> str | None:
     return None if is_whole else f"{units['min']}+{units['s']}"
 
 
-def _name_clips(group: Mapped, *, lists_clips: bool) -> None:
+def _name_clips(group: FileGroup, *, lists_clips: bool) -> None:
     """With no heading that says "clip", a column of media files is the clip's, or one of names."""
     fields = group.fields
     unused = group.unused() if "clip" not in fields else []

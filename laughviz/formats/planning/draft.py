@@ -7,9 +7,9 @@ from typing import Any
 
 from laughviz.base import wording
 from laughviz.corpus.report import ReportWriter
-from laughviz.formats.marks import Mapped, MarkRows, by_layout
+from laughviz.formats.marks import FileGroup, MarkRows, by_layout
 from laughviz.formats.origins import Batch, Paths, spelt
-from laughviz.formats.plan import Fields, Group, Plan, glob
+from laughviz.formats.plan import Fields, FileRoles, Plan, glob
 from laughviz.formats.questions import Answer, Question
 from laughviz.formats.rows import Rows
 
@@ -21,7 +21,7 @@ class Draft:
         paths.everything = Batch(parts, paths)
         self.groups = by_layout(parts, plan, paths)
         self.given = {group: set(group.fields) for group in self.groups}  # the user's own roles
-        self.listings: list[Mapped] = []  # tables of clips and their durations
+        self.listings: list[FileGroup] = []  # tables of clips and their durations
         self.questions: list[Question] = []
 
     def ask(self, topic: str, problem: str, answers: Iterable[Answer], **more: Any) -> None:
@@ -30,12 +30,12 @@ class Draft:
     def assume(self, **options: Any) -> None:
         self.plan = self.plan.with_options(**options)
 
-    def subject(self, groups: Sequence[Mapped]) -> str:
+    def subject(self, groups: Sequence[FileGroup]) -> str:
         """These files, for the start of a message."""
         files = list(dict.fromkeys(rows.file.name for rows in _parts(groups)))
         return files[0] + (f" and {len(files) - 1:,} more" if files[1:] else "")
 
-    def fields_option(self, groups: Sequence[Mapped], fields: Fields) -> Fields:
+    def fields_option(self, groups: Sequence[FileGroup], fields: Fields) -> Fields:
         """The `fields` keyword that gives these roles to these files and no others."""
         others = [group for group in self.groups if group not in groups]
         option: Fields = {}
@@ -45,12 +45,12 @@ class Draft:
             option |= {scope + role: origin for scope in scopes}
         return option
 
-    def leaving_out(self, groups: Sequence[Mapped]) -> Answer:
+    def leaving_out(self, groups: Sequence[FileGroup]) -> Answer:
         return Answer(
             f"Leave out {wording.listed(globs := self.globs(groups))}", {"exclude": globs}
         )
 
-    def globs(self, groups: Sequence[Mapped]) -> list[str]:
+    def globs(self, groups: Sequence[FileGroup]) -> list[str]:
         """Few globs that take in these files and no others, and so next week's like them."""
         inside = dict.fromkeys(_parts(groups))
         outside = [name for p in self.parts if p not in inside for name in self.paths.names(p)]
@@ -71,19 +71,20 @@ class Draft:
 
     def apply(self) -> MarkRows:
         """Write the roles into the plan, and read the rows by that alone."""
-        alike: dict[tuple[tuple[str, str], ...], list[Mapped]] = {}
+        alike: dict[tuple[tuple[str, str], ...], list[FileGroup]] = {}
         for group in self.groups:
             alike.setdefault(tuple(group.fields.items()), []).append(group)
-        added = [Group(files, dict(own)) for own, gs in alike.items() for files in self.globs(gs)]
+        added = [
+            FileRoles(files, dict(own)) for own, gs in alike.items() for files in self.globs(gs)
+        ]
         kept = [group for group in self.plan.groups if group not in added]
         self.plan = replace(self.plan, groups=(*kept, *added))
         groups = by_layout(_parts(self.groups), self.plan, self.paths)
+        batches = {tuple(group.batch.parts): group.batch for group in self.groups}
         for group in groups:  # what was worked out from the cells still holds
-            group.batch = next(
-                (g.batch for g in self.groups if g.batch.parts == group.batch.parts), group.batch
-            )
+            group.batch = batches.get(tuple(group.batch.parts), group.batch)
         return MarkRows(groups, self.plan, self.report)
 
 
-def _parts(groups: Sequence[Mapped]) -> list[Rows]:
+def _parts(groups: Sequence[FileGroup]) -> list[Rows]:
     return [rows for group in groups for rows in group.batch.parts]

@@ -1,4 +1,4 @@
-"""Who the annotators are and what a clip is: settled where the layout is plain, and else asked."""
+"""Who the annotators are and what a clip is: settled where it is evident, and else asked."""
 
 import re
 from collections import Counter
@@ -9,17 +9,18 @@ import numpy as np
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import natural_key
 from laughviz.formats.coded import group_codes
-from laughviz.formats.marks import Mapped, names_of
+from laughviz.formats.marks import FileGroup, names_of
 from laughviz.formats.names import SOLE_ANNOTATOR, sounds_like_annotator
 from laughviz.formats.origins import FILE, POSITION, SHEET, described, spelt
-from laughviz.formats.planning.candidates import SINGLE, Family, Layout
+from laughviz.formats.planning.candidates import Candidate, candidates, evident_layout
 from laughviz.formats.planning.draft import Draft
-from laughviz.formats.planning.plainness import Option, options, plain_layout
+from laughviz.formats.planning.families import SINGLE, Family, Layout
 from laughviz.formats.planning.repeats import self_overlap
 from laughviz.formats.questions import Answer, Urgency
 from laughviz.formats.vocabulary import as_words
 
 _ANSWERS, _OF_A_KIND = 14, 8
+_MOST_POSITIONS = 50
 _CLIP_COLUMN = re.compile(r"\b(?:trial|session|observation|stim\w*|name|item|1)\b|id$")
 _OTHERWISE = "Or say where they stand, as with --pattern '{annotator}/{clip}.eaf' or --field."
 
@@ -37,12 +38,12 @@ def settle_layouts(draft: Draft) -> None:
     decided = {family: _decided(family, rule) for family in families}
     has_people = any(layout or family.annotator for family, (_, layout) in decided.items())
     for family, (found, layout) in decided.items():
-        _apply(draft, family, layout or _ask(draft, family, found, rule, has_people=has_people))
+        _apply(draft, family, layout or _ask(draft, family, found, rule, has_people))
     for group, role, origin in corrections:
         group.fields[role] = origin
 
 
-def _corrections(draft: Draft) -> list[tuple[Mapped, str, str]]:
+def _corrections(draft: Draft) -> list[tuple[FileGroup, str, str]]:
     """Take out the names typed for single files, which are laid out as their fellows are."""
     found = []
     for role, other in (("annotator", "clip"), ("clip", "annotator")):
@@ -55,7 +56,7 @@ def _corrections(draft: Draft) -> list[tuple[Mapped, str, str]]:
 
 
 def _families(draft: Draft) -> list[Family]:
-    alike: dict[object, list[Mapped]] = {}
+    alike: dict[object, list[FileGroup]] = {}
     for group in draft.groups:
         roles = [(group.fields.get(r), r in draft.given[group]) for r in ("annotator", "clip")]
         keys = [name for name in group.batch.columns if name.startswith("key:")]
@@ -113,56 +114,77 @@ def _stated(family: Family, rule: str) -> list[str]:
     return [family.less_repeats(origin)] if names[1:] or (is_lone and family.others) else []
 
 
-def _decided(family: Family, rule: str) -> tuple[list[Option], Layout | None]:
+def _decided(family: Family, rule: str) -> tuple[list[Candidate], Layout | None]:
     """The layouts that could be meant, and the one to take if no question is needed."""
     stated = _stated(family, rule)
     is_exact = family.groups[0].first.is_ours or family.given >= {"annotator", "clip"}
     if stated and ((is_exact and stated == [family.annotator]) or stated[0] in (SINGLE, POSITION)):
         return [], family.layout(stated[0])
-    found = options(family, [(origin, "named") for origin in stated] or family.places())
-    return found, plain_layout(family, found)
+    found = candidates(family, [(origin, "named") for origin in stated] or family.places())
+    return found, evident_layout(family, found)
 
 
-def _ask(
-    draft: Draft, family: Family, found: list[Option], rule: str, *, has_people: bool
-) -> Layout:
-    """Ask if need be, and return the layout to go on with."""
+def _unasked(family: Family, found: list[Candidate], rule: str) -> Layout:
+    """The layout that holds if nobody is asked: the stated annotator, or else one person."""
     origin = next(iter(_stated(family, rule)), family.annotator)
     if not origin and not found:  # names such as A1 need no clip in common
         own = (family.layout(place) for place, kind in family.places() if kind in ("path", "hint"))
-        coded = (o for o in own if o.people and all(map(sounds_like_annotator, o.people)))
+        coded = (c for c in own if c.people and all(map(sounds_like_annotator, c.people)))
         origin = next((layout.annotator for layout in coded if not layout.is_unnamed), None)
-    unasked, has_company = family.layout(origin or SINGLE), family.groups != draft.groups
-    likely = [option for option in found if option.is_credible]
-    listed = [
-        n for n in family.columns if _CLIP_COLUMN.search(as_words(n)) and "clip" not in family.given
-    ]
-    more = [family.layout(unasked.annotator, clip) for clip in listed[:2] if unasked.clips == 1]
-    is_stacked = not origin and _has_stacked_marks(draft, family, unasked)
-    is_joined = has_company and (
-        bool(likely) or (not origin and (has_people or unasked.shared > 0))
-    )
-    if not (likely or more or is_stacked or is_joined):
+    return family.layout(origin or SINGLE)
+
+
+def _ask(
+    draft: Draft, family: Family, found: list[Candidate], rule: str, has_people: bool
+) -> Layout:
+    """Ask if need be, and return the layout to go on with."""
+    unasked, has_company = _unasked(family, found, rule), family.groups != draft.groups
+    is_single = unasked.annotator == SINGLE
+    likely = [candidate for candidate in found if candidate.is_credible]
+    clips = [name for name in family.columns if _CLIP_COLUMN.search(as_words(name))]
+    clips = [] if "clip" in family.given else clips[:3]
+    by_clip = [family.layout(unasked.annotator, clip) for clip in clips if unasked.clips == 1]
+    is_stacked = is_single and _has_stacked_marks(draft, family, unasked)
+    # Beside other people's files, even "one person" is a guess that changes the figures.
+    is_guess = has_company and bool(likely or (is_single and (has_people or unasked.shared)))
+    if not (likely or by_clip or is_stacked or is_guess):
         return unasked
-    is_open = is_joined or any(option.is_convincing for option in found)
-    is_near = any(
-        o.sound > 0 or (o.kind == "path" and o.layout.clips > 1 and o.layout.shared > 0.9)
-        for o in likely
-        if o.layout.clip not in family.columns or o.kind != "named"
-    )
-    urgency = Urgency.ALWAYS if is_open else Urgency(bool(more) or is_near)
-    kinds: Counter[str] = Counter()
-    shown = [o.layout for o in found if kinds.update([o.kind]) or kinds[o.kind] <= _OF_A_KIND]
-    shown = shown[: max(min(len(likely), _ANSWERS), 3)] or [family.layout(FILE)] * is_joined
-    few = (
-        c for c in (unasked.clip, *listed[:3]) if np.bincount(family.clip_keys(c).codes).max() <= 50
-    )
-    more += [family.layout(POSITION, clip) for clip in few if is_stacked]
-    answers = [_answer(draft, family, own, rule) for own in dict.fromkeys([*shown, *more, unasked])]
+    urgency = Urgency.TO_MEASURE
+    if is_guess or any(candidate.is_convincing for candidate in found):
+        urgency = Urgency.ALWAYS
+    elif by_clip or any(_is_suggestive(family, candidate) for candidate in likely):
+        urgency = Urgency.TO_OPEN
+    shown = _varied(found)[: max(min(len(likely), _ANSWERS), 3)]
+    shown = [*(shown or [family.layout(FILE)] * is_guess), *by_clip]
+    for clip in (unasked.clip, *clips) if is_stacked else ():
+        if np.bincount(family.clip_keys(clip).codes).max() <= _MOST_POSITIONS:
+            shown.append(family.layout(POSITION, clip))
+    answers = [_answer(draft, family, layout, rule) for layout in dict.fromkeys([*shown, unasked])]
     answers += [draft.leaving_out(family.groups)] if has_company else []
     problem = f"{draft.subject(family.groups)}: who are the annotators, and what is a clip?"
     draft.ask("annotators", problem, answers, otherwise=_OTHERWISE, urgency=urgency)
-    return shown[0] if is_open and likely else unasked
+    return shown[0] if urgency == Urgency.ALWAYS and likely else unasked
+
+
+def _is_suggestive(family: Family, candidate: Candidate) -> bool:
+    """Whether its names are like people's, or its paths make a full grid of several clips."""
+    own = candidate.layout
+    if candidate.kind == "named" and own.clip in family.columns:
+        return False
+    return candidate.resemblance > 0 or (
+        candidate.kind == "path" and own.clips > 1 and own.shared > 0.9
+    )
+
+
+def _varied(found: list[Candidate]) -> list[Layout]:
+    """The layouts, without so many of one kind that the others are crowded out."""
+    kinds: Counter[str] = Counter()
+    layouts = []
+    for candidate in found:
+        kinds[candidate.kind] += 1
+        if kinds[candidate.kind] <= _OF_A_KIND:
+            layouts.append(candidate.layout)
+    return layouts
 
 
 def _has_stacked_marks(draft: Draft, family: Family, layout: Layout) -> bool:

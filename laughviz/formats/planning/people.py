@@ -6,7 +6,7 @@ from laughviz.base import wording
 from laughviz.base.arrays import count_by
 from laughviz.base.errors import LaughvizError
 from laughviz.formats.coded import first_rows
-from laughviz.formats.marks import Mapped, MarkRows
+from laughviz.formats.marks import FileGroup, MarkRows
 from laughviz.formats.names import POOLED, STANDARD, clip_key, is_doubtful, sounds_like_annotator
 from laughviz.formats.origins import POSITION
 from laughviz.formats.planning.draft import Draft
@@ -22,7 +22,7 @@ def settle_references(draft: Draft, rows: MarkRows) -> None:
     for name in (name for name in absent if not is_doubtful(name)):  # a saved plan may name those
         known = ", ".join(rows.annotator.present()[:30])
         raise LaughvizError(f"No annotator is called {name!r}. The names are: {known}.")
-    counts = rows.is_look & ~rows.is_reference
+    counts = rows.is_annotation & ~rows.is_reference
     names, theirs = (rows.annotator.take(own).present() for own in (counts, counts & ~rows.is_ours))
     # Where a few files alone have scores, they may be a localizer's.
     is_by_path = rows.by_group(lambda group: group.fields["annotator"].startswith("path:"))
@@ -51,7 +51,7 @@ def settle_references(draft: Draft, rows: MarkRows) -> None:
     rows.plan = draft.plan
 
 
-def _lists_marks(group: Mapped) -> bool:
+def _lists_marks(group: FileGroup) -> bool:
     """Whether a clip or an annotator comes into being only by having a mark."""
     clip, annotator = group.fields["clip"], group.fields["annotator"]
     in_rows = [
@@ -64,23 +64,27 @@ def _lists_marks(group: Mapped) -> bool:
 def ask_about_missing(draft: Draft, rows: MarkRows) -> None:
     """A table of marks alone cannot tell a clip that somebody never saw from one with no marks."""
     parts, part_of, people = rows.batch.parts, rows.batch.part_of, rows.annotator
-    is_look, size = rows.is_look & ~rows.is_reference, len(people.values)
-    says_nothing = is_look & (~rows.is_timed | ((rows.start == 0) & (rows.end == 0)))
+    is_annotation, size = rows.is_annotation & ~rows.is_reference, len(people.values)
+    says_nothing = is_annotation & (~rows.is_timed | ((rows.start == 0) & (rows.end == 0)))
     is_sure = count_by(part_of[says_nothing], len(parts)) > 0
     is_open = rows.by_group(_lists_marks) & ~is_sure[part_of]
-    is_empty = rows.batch.by_part(lambda part: part.is_empty) & ~rows.is_look & people.where(bool)
+    is_empty = (
+        rows.batch.by_part(lambda part: part.is_empty) & ~rows.is_annotation & people.where(bool)
+    )
     if draft.plan.missing is not None or not (is_open.any() or is_empty.any()):
         return
-    firsts = np.flatnonzero(is_look)[first_rows(part_of[is_look], rows.look[is_look])]
+    firsts = np.flatnonzero(is_annotation)[
+        first_rows(part_of[is_annotation], rows.annotation[is_annotation])
+    ]
     for row in firsts[count_by(part_of[firsts], len(parts))[part_of[firsts]] == 1].tolist():
         is_sure[part_of[row]] |= clip_key(rows.clip[row]) in clip_key(
             parts[part_of[row]].file.path.name
         )
     is_open &= ~is_sure[part_of]  # a file that is named after its one clip speaks of no other
-    is_unsure = count_by(people.codes[(is_look & is_open) | is_empty], size) > 0
-    is_unsure &= count_by(people.codes[is_look & ~is_open], size) == 0
+    is_unsure = count_by(people.codes[(is_annotation & is_open) | is_empty], size) > 0
+    is_unsure &= count_by(people.codes[is_annotation & ~is_open], size) == 0
     clips = len(rows.clip.take(rows.is_read).present())
-    gaps = (clips - count_by(np.unique(rows.look[is_look]) % size, size)) * is_unsure
+    gaps = (clips - count_by(np.unique(rows.annotation[is_annotation]) % size, size)) * is_unsure
     if count := np.count_nonzero(gaps):
         others = f", and {count:,} annotators have such gaps" if count > 1 else ""
         problem = (

@@ -8,10 +8,10 @@ import numpy as np
 from laughviz.base.arrays import Bools, Floats, Ints
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.coded import Names, first_rows, group_codes
-from laughviz.formats.marks import Mapped, MarkRows
+from laughviz.formats.marks import FileGroup, MarkRows
 from laughviz.formats.origins import FILE, LIST, POSITION, SHEET, described, spelt
-from laughviz.formats.planning.candidates import could_name
 from laughviz.formats.planning.draft import Draft
+from laughviz.formats.planning.families import could_name
 from laughviz.formats.questions import Answer, Urgency
 from laughviz.formats.vocabulary import as_words
 
@@ -33,9 +33,9 @@ def ask_about_repeats(draft: Draft, rows: MarkRows) -> None:
         _ask_about_overlaps(draft, rows)
         return
     first = np.flatnonzero(twice)[0]
-    second = np.flatnonzero(twice & (rows.look == rows.look[first]) & (sources != sources[first]))[
-        0
-    ]
+    second = np.flatnonzero(
+        twice & (rows.annotation == rows.annotation[first]) & (sources != sources[first])
+    )[0]
     origins = [
         *_PATHS,
         *_columns(rows),
@@ -47,7 +47,7 @@ def ask_about_repeats(draft: Draft, rows: MarkRows) -> None:
     draft.ask(
         "repeats",
         f"{rows.annotator[first]!r} has clip {rows.clip[first]!r} more than once, and nothing says "
-        f"which pass counts ({len(np.unique(rows.look[twice])):,} in all). What are they?",
+        f"which pass counts ({len(np.unique(rows.annotation[twice])):,} in all). What are they?",
         _answers(draft, rows, telling, twice),
         details=(rows.batch.place(first), rows.batch.place(second)),
         otherwise="Or leave files out with --exclude or --pattern.",
@@ -60,7 +60,7 @@ def _repeats_within(rows: MarkRows, report: ReportWriter) -> tuple[Callable[[Int
     The test is given a further grouping. Sources with no label or tier in common are one pass.
     """
 
-    def lists(group: Mapped) -> Names:
+    def lists(group: FileGroup) -> Names:
         depths, annotator = group.first.depths, group.fields["annotator"]
         is_per_mark = annotator == POSITION or depths.get(annotator, 0) > depths.get(LIST, 0)
         return group.batch.names("" if is_per_mark else LIST)
@@ -68,8 +68,10 @@ def _repeats_within(rows: MarkRows, report: ReportWriter) -> tuple[Callable[[Int
     listed = Names.end_to_end([lists(group) for group in rows.groups])
     sources = group_codes(rows.batch.part_of, listed.codes)
     # A blank template is a source, but a clip's list of annotators is not.
-    own = rows.is_look & (rows.is_timed | rows.batch.by_part(lambda p: not (p.depths or p.is_ours)))
-    passes = group_codes(rows.look, rows.names("round").codes)
+    own = rows.is_annotation & (
+        rows.is_timed | rows.batch.by_part(lambda p: not (p.depths or p.is_ours))
+    )
+    passes = group_codes(rows.annotation, rows.names("round").codes)
     joined = len(first_rows(passes[own], sources[own])) - len(first_rows(passes[own]))
     report.note("Further files or lists of one pass over a clip, joined", count=joined)
     if not joined:
@@ -91,7 +93,7 @@ def _repeats_within(rows: MarkRows, report: ReportWriter) -> tuple[Callable[[Int
 
 def _ask_about_overlaps(draft: Draft, rows: MarkRows) -> None:
     """One person's marks of one kind overlap, except where an unused column is the same."""
-    own = rows.is_look & rows.is_timed & ~rows.is_ours
+    own = rows.is_annotation & rows.is_timed & ~rows.is_ours
     # A column called "subject" may be the clip's, unless the tool or the user says otherwise.
     is_sure = any("subject" in {*draft.given[g], *g.first.roles} for g in draft.groups)
     subjects = (
@@ -101,7 +103,7 @@ def _ask_about_overlaps(draft: Draft, rows: MarkRows) -> None:
     if not columns or not own.any():
         return
     roles = ("round", "label", "tier", *["subject"] * is_sure)
-    kind = group_codes(rows.look, *(rows.names(role).codes for role in roles))[own]
+    kind = group_codes(rows.annotation, *(rows.names(role).codes for role in roles))[own]
     start, end = rows.start[own], rows.end[own]
     if (share := self_overlap(kind, start, end)) < _OVERLAPPING:
         return
@@ -151,7 +153,7 @@ def _telling(
 
 def _answers(draft: Draft, rows: MarkRows, origins: list[str], among: Bools) -> Iterator[Answer]:
     def giving(role: str, origin: str, *, beside: bool = False) -> dict[str, object]:
-        alike: dict[str, list[Mapped]] = {}
+        alike: dict[str, list[FileGroup]] = {}
         for group in (g for g in draft.groups if spelt(origin, g.batch.columns) is not None):
             own = group.fields[role] if beside and not group.fields[role].startswith("=") else ""
             alike.setdefault(f"{own}+{origin}" if own else origin, []).append(group)

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from laughviz.formats.coded import Names, first_rows
-from laughviz.formats.marks import Mapped, names_of
+from laughviz.formats.marks import FileGroup, names_of
 from laughviz.formats.names import SPLITS, layer_kind
 from laughviz.formats.planning.draft import Draft
 from laughviz.formats.tables import HEADING
@@ -21,8 +21,8 @@ def settle_tiers(draft: Draft) -> None:
     roles = ("start", "tier", "label", "clip", "annotator")
     starts, *others = (names_of(tiered, role) for role in roles)
     tiers, labels, clips, people = (names.take(starts.where(bool)) for names in others)
-    looks = len(first_rows(clips.codes, people.codes))
-    is_layered = len(first_rows(clips.codes, people.codes, tiers.codes)) > looks
+    annotations = len(first_rows(clips.codes, people.codes))
+    is_layered = len(first_rows(clips.codes, people.codes, tiers.codes)) > annotations
     names = tiers.present()
     are_alike = len(set(map(layer_kind, names)) - {None}) < 2 and _share_values(tiers, labels)
     as_labels = not labels.present() or (is_layered and not are_alike)
@@ -32,7 +32,7 @@ def settle_tiers(draft: Draft) -> None:
     draft.report.note(f"Tiers read as {what}", *names[:3], count=len(names))
 
 
-def _narrow_tier(group: Mapped) -> None:
+def _narrow_tier(group: FileGroup) -> None:
     """A spare key is a tier. A tier loses the piece that names the annotator, or is none at all."""
     fields = group.fields
     for name in (name for name in group.unused() if name.startswith("key:") or name == HEADING):
@@ -51,7 +51,7 @@ def _narrow_tier(group: Mapped) -> None:
             fields["tier"] = ""
 
 
-def _is_spare(group: Mapped) -> bool:
+def _is_spare(group: FileGroup) -> bool:
     taken = (group.fields["annotator"].removesuffix(":but-repeat"), group.fields.get("subject"))
     return group.fields.get("tier", "") not in ("", *taken)
 

@@ -4,9 +4,8 @@ from itertools import combinations
 
 import numpy as np
 
-from laughviz.base.arrays import Floats
 from laughviz.formats.assemble import is_same_within
-from laughviz.formats.marks import Mapped
+from laughviz.formats.marks import FileGroup
 from laughviz.formats.origins import FILE, LIST, NEXT, described
 from laughviz.formats.plan import Fields
 from laughviz.formats.planning.draft import Draft
@@ -37,29 +36,28 @@ def settle_times(draft: Draft) -> None:
         _find_duration(draft, group)
 
 
-def _has_times(group: Mapped) -> bool:
+def _has_times(group: FileGroup) -> bool:
     return bool(
         group.fields.get("start") and (group.fields.get("end") or group.fields.get("length"))
     )
 
 
-def _sample(group: Mapped, origin: str) -> list[object]:
+def _sample(group: FileGroup, origin: str) -> list[object]:
     return list(group.batch.cells(origin)[:: len(group.batch) // _SAMPLE + 1])
 
 
-def _numbers(cells: list[object]) -> Floats:
-    texts = [str(cell).replace(",", ".") if is_time(cell) else None for cell in cells]
-    return to_seconds(texts, fps=60)
+def _times_only(cells: list[object]) -> list[str | None]:
+    return [str(cell).replace(",", ".") if is_time(cell) else None for cell in cells]
 
 
-def _pairs(group: Mapped) -> tuple[list[str], list[tuple[int, Fields]]]:
+def _pairs(group: FileGroup) -> tuple[list[str], list[tuple[int, Fields]]]:
     """The columns of numbers, and pairs that could be times. Rank 0 is an end after its start."""
     columns, numbers, ranked = list(group.batch.columns), {}, []
     taken = {o for role, o in group.fields.items() if role not in ("start", "end", "length")}
     for column in (name for name in columns if name not in taken and not name.startswith(LIST)):
         cells = _sample(group, column)
         if sum(map(is_time, cells)) * 2 > sum(not is_blank(cell) for cell in cells):
-            numbers[column] = _numbers(cells)
+            numbers[column] = to_seconds(_times_only(cells), fps=60)
     for a, b in combinations(list(numbers)[:40], 2):
         is_given = np.isfinite(numbers[a]) & np.isfinite(numbers[b])
         start, other = numbers[a][is_given], numbers[b][is_given]
@@ -74,7 +72,7 @@ def _pairs(group: Mapped) -> tuple[list[str], list[tuple[int, Fields]]]:
     return list(numbers), sorted(ranked, key=lambda pair: pair[0])
 
 
-def _find_times(draft: Draft, group: Mapped) -> bool:
+def _find_times(draft: Draft, group: FileGroup) -> bool:
     """Whether the group is read on, with the likeliest times."""
     fields, columns = group.fields, list(group.batch.columns)
     if "start" not in fields and "clip" in fields and fields.keys() & {"duration", "length"}:
@@ -104,13 +102,13 @@ def _find_times(draft: Draft, group: Mapped) -> bool:
         )
         for pair in (adjacent[:3] if is_stray else pairs[:8]) or pairs[:3]
     ]
+    if draft.groups[1:]:
+        answers.insert(0 if is_stray else len(answers), draft.leaving_out([group]))
     shown = ", ".join(repr(name[:40]) for name in columns[:20] if not name.startswith(LIST))
     draft.ask(
         "times",
         f"{draft.subject([group])}: which of its columns hold the times? It has {shown}.",
-        [draft.leaving_out([group]), *answers]
-        if is_stray
-        else answers + [draft.leaving_out([group])] * bool(draft.groups[1:]),
+        answers,
         otherwise="Or name others with --field start=NAME --field end=NAME.",
         about=tuple(group.batch.parts),
     )
@@ -118,7 +116,7 @@ def _find_times(draft: Draft, group: Mapped) -> bool:
     return not is_stray
 
 
-def _name_numbered(draft: Draft, group: Mapped) -> None:
+def _name_numbered(draft: Draft, group: FileGroup) -> None:
     """With no header, the first text after the times is the label, and a number the score."""
     fields = group.fields
     numbered = [name for name in group.unused() if name.isdecimal() and fields["start"].isdecimal()]
@@ -131,7 +129,7 @@ def _name_numbered(draft: Draft, group: Mapped) -> None:
 
 
 def _ask_for_rate(draft: Draft) -> None:
-    def counts_frames(group: Mapped) -> bool:
+    def counts_frames(group: FileGroup) -> bool:
         first = next((c for c in group.batch.cells(group.fields["start"]) if not is_blank(c)), None)
         is_framed = group.unit("start", draft.plan) == FRAMES
         return first is not None and (is_framed or is_timecode(str(first)))
@@ -150,33 +148,22 @@ def _ask_for_rate(draft: Draft) -> None:
         draft.assume(fps=rates[0])
 
 
-def _doubtful_units(group: Mapped) -> list[str]:
+def _doubtful_units(group: FileGroup) -> list[str]:
     """The units besides seconds that a group's numbers could well be in."""
     origins = group.fields["start"], group.fields.get("end") or group.fields["length"]
-    samples = [
-        [str(c).replace(",", ".") if is_time(c) else None for c in _sample(group, o)]
-        for o in origins
-    ]
-    start, other = map(as_numbers, samples)
+    start, other = (as_numbers(_times_only(_sample(group, origin))) for origin in origins)
     if start is None or other is None:  # clock times
         return []
-    with np.errstate(invalid="ignore", over="ignore"):
-        length = other - start if group.fields.get("end") else other
-    start, length = (
-        start[is_mark := np.isfinite(start) & np.isfinite(length) & (length > 0)],
-        length[is_mark],
-    )
+    is_given = np.isfinite(start) & np.isfinite(other)
+    start, other = start[is_given], other[is_given]
+    length = other - start if group.fields.get("end") else other
+    start, length = start[length > 0], length[length > 0]
     if not len(start) or (len(start) > 1 and not start.any()):  # whole recordings are long
         return []
-    is_whole, typical, last = (
-        not ((start % 1).any() or (length % 1).any()),
-        np.median(length),
-        start.max() + length[start.argmax()],
-    )
-    is_long = (typical >= 100 and last >= 1000) or (
-        is_whole and (last >= 10_000 or (typical >= 12 and last >= 300))
-    )
-    return ["ms", FRAMES][: is_long * (1 + is_whole)] if is_long else []
+    typical, last = np.median(length), (start + length).max()
+    if (start % 1).any() or (length % 1).any():
+        return ["ms"] if typical >= 100 and last >= 1000 else []
+    return ["ms", FRAMES] if last >= 10_000 or (typical >= 12 and last >= 300) else []
 
 
 def _ask_for_unit(draft: Draft) -> None:
@@ -203,40 +190,33 @@ def _ask_for_unit(draft: Draft) -> None:
         group.fields["unit"] = "=ms"
 
 
-def _find_duration(draft: Draft, group: Mapped) -> None:
+def _find_duration(draft: Draft, group: FileGroup) -> None:
     """Beside a start and an end, a column called "duration" is the mark's or the clip's."""
     fields = group.fields
     column = fields.get("duration") or roles_by_name(group.unused()).get("length")
     if not column or not all(is_time(cell) or is_blank(cell) for cell in _sample(group, column)):
         return
-    seconds = Mapped(group.batch, fields | {"duration": column}).seconds("duration", draft.plan)
+    seconds = FileGroup(group.batch, fields | {"duration": column}).seconds("duration", draft.plan)
     start, end = group.times(draft.plan)
     is_given = (seconds > 0) & np.isfinite(seconds) & np.isfinite(start) & np.isfinite(end)
     seconds, start, end = seconds[is_given], start[is_given], end[is_given]
-    if "duration" not in fields:
-        clips = group.batch.names(fields.get("clip") or FILE)
-        if is_given.any() and any(
-            (abs(end - start - seconds / k) < 0.051).all() for k in (1, 1000)
-        ):
-            fields["length"] = column
-        elif (end <= seconds + 0.5).sum() * 2 >= len(end) and is_same_within(
-            clips, group.batch.names(column)
-        ):
-            fields["duration"] = column
-    is_unnamed = (
-        "duration" in fields and not group.named_unit(column) and "duration_unit" not in fields
-    )
-    if is_unnamed and is_given.any() and (end / seconds).max() <= 0.0011:
-        units = {"Milliseconds": "=ms", "Seconds": "=s"}
-        draft.ask(
-            "unit",
-            f"{draft.subject([group])}: its {column!r} is 1,000 times what the marks reach.",
-            [
-                Answer(
-                    f"{column!r} is in {name.lower()}",
-                    {"fields": draft.fields_option([group], {"duration_unit": unit})},
-                )
-                for name, unit in units.items()
-            ],
-        )
-        fields["duration_unit"] = "=ms"
+    is_marks = any((abs(end - start - seconds / scale) < 0.051).all() for scale in (1, 1000))
+    holds_marks = (end <= seconds + 0.5).sum() * 2 >= len(end)
+    clips, values = (group.batch.names(o) for o in (fields.get("clip") or FILE, column))
+    if "duration" not in fields and is_marks and len(end):
+        fields["length"] = column
+    elif "duration" in fields or (holds_marks and is_same_within(clips, values)):
+        fields["duration"] = column
+        has_unit = group.named_unit(column) or "duration_unit" in fields
+        if len(end) and (end / seconds).max() <= 0.0011 and not has_unit:
+            _ask_for_durations_unit(draft, group, column)
+
+
+def _ask_for_durations_unit(draft: Draft, group: FileGroup, column: str) -> None:
+    answers = []
+    for name, unit in (("milliseconds", "=ms"), ("seconds", "=s")):
+        fields = draft.fields_option([group], {"duration_unit": unit})
+        answers.append(Answer(f"{column!r} is in {name}", {"fields": fields}))
+    problem = f"{draft.subject([group])}: its {column!r} is 1,000 times what the marks reach."
+    draft.ask("unit", problem, answers)
+    group.fields["duration_unit"] = "=ms"

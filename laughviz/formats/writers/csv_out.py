@@ -22,7 +22,9 @@ OWN_COLUMNS = {
 }
 
 
-def looks_of(corpus: Corpus, row: int) -> Iterator[tuple[str | None, str | None, str, MarkRecords]]:
+def mark_lists(
+    corpus: Corpus, row: int
+) -> Iterator[tuple[str | None, str | None, str, MarkRecords]]:
     """Each list of marks that a clip has, after its annotator, round and outcome."""
     clip = corpus.clip_record(row)
     annotations = clip["annotations"]
@@ -72,7 +74,7 @@ def corpus_to_csv(corpus: Corpus) -> bytes:
     def rows() -> Iterator[list[Any]]:
         for row, clip in enumerate(corpus.clips.names):
             described = corpus.clip_details(row)
-            for annotator, round, outcome, marks in looks_of(corpus, row):
+            for annotator, round, outcome, marks in mark_lists(corpus, row):
                 about = [*map(described.get, details), *[round] * has_rounds]
                 for mark in marks or [{}]:
                     label = mark_to_text({"label": mark["label"]}) if "label" in mark else None

@@ -19,7 +19,7 @@ from laughviz.formats.load import read_predictions
 from laughviz.formats.names import clip_key
 from laughviz.formats.plan import Plan
 from laughviz.formats.questions import Answer, OpenQuestions, Question
-from laughviz.formats.readers import Library
+from laughviz.formats.readers import ContentCache
 from laughviz.formats.reading import Reading
 from laughviz.formats.sources import InputFile
 from laughviz.formats.writers.csv_out import predictions_to_csv
@@ -227,7 +227,9 @@ def _localizers(uploads: list[UploadedFile], plan: Plan) -> list[_Pending]:
     each = []
     for file in uploads:
         each.append(localizer(PurePosixPath(file.name).stem, [file]))
-        clips = Reading(each[-1].files, plan, Library(predicting=True)).settled[1].clip.present()
+        clips = (
+            Reading(each[-1].files, plan, ContentCache(predicting=True)).settled[1].clip.present()
+        )
         if len(clips) == 1 and clip_key(clips[0]) in clip_key(file.name):
             return [localizer("localizer", uploads)]
     return each

@@ -19,7 +19,7 @@ from laughviz.formats.gathering import gather, gather_uploads
 from laughviz.formats.load import finished, read_corpus
 from laughviz.formats.plan import FORMAT, Plan
 from laughviz.formats.questions import Answer, Question, Urgency
-from laughviz.formats.readers import Library
+from laughviz.formats.readers import ContentCache
 from laughviz.formats.reading import Reading
 from laughviz.formats.sources import InputFile
 from laughviz.formats.vocabulary import is_media
@@ -55,7 +55,7 @@ class _Staged:
 
     uploads: list[UploadedFile]
     path: Path | None
-    library: Library = field(default_factory=Library)
+    cache: ContentCache = field(default_factory=ContentCache)
     latest: _Preview | None = None
 
     @property
@@ -78,7 +78,7 @@ class _Staged:
             with st.spinner("Reading the files", show_time=True):
                 try:
                     report.add(self.gathered[1].report())
-                    reading = read_corpus(self.gathered[0], plan, report, library=self.library)
+                    reading = read_corpus(self.gathered[0], plan, report, cache=self.cache)
                     preview.questions, preview.reading = reading.questions(), reading
                     preview.corpus = finished(reading, report)
                 except LaughvizError as error:
@@ -249,7 +249,7 @@ def _options(reading: Reading | None, answers: Answers) -> None:
 
 
 def _tiers(reading: Reading) -> list[str]:
-    contents = reading.library.contents(reading.files, reading.given.encoding)
+    contents = reading.cache.contents(reading.files, reading.given.encoding)
     parts = (rows for content in contents for rows in content.tables)
     cells = (rows.columns.get(rows.roles.get("tier", ""), ()) for rows in parts)
     return sorted({str(tier) for own in cells for tier in own if tier})
