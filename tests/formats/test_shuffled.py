@@ -52,7 +52,7 @@ def a_study(rng):
     """{clip: {annotator: [(start, end)]}}, from near unanimity to no agreement at all."""
     people = rng.choice(PEOPLE)[: rng.randint(2, 3)]
     clips, noise = rng.choice(CLIPS)[: rng.randint(1, 4)], rng.choice([0.05, 0.5, 20])
-    if people[0] in ("o01", "x7f3") and clips[0] in ("intro", "A1"):
+    if people[0] in ("o01", "x7f3") and clips[0] in ("intro", "A1", "bird1_solo"):
         # Up to three such clips read just like ana/s01 does, and nothing shows them to be clips.
         clips = next(names for names in CLIPS if names[0] == clips[0])
     study = {}
