@@ -11,6 +11,7 @@ from click.core import ParameterSource
 from laughviz.audio.library import MediaLibrary
 from laughviz.cli.inputs import Command, Inputs
 from laughviz.cli.output import progress_bar
+from laughviz.corpus.subjects import APART, POOL
 from laughviz.findings import Findings
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
 from laughviz.scoring.systems import UNTUNED, Tuning
@@ -54,6 +55,12 @@ def _repeatable(flag: str, metavar: str, help: str, field: str = "") -> Option:
 _SECONDS = click.FloatRange(0, 3600)
 _SETTINGS = (
     _option("--label", "NAME", "Keep one label's marks, or pool them with 'all'."),
+    _option(
+        "--subjects",
+        None,
+        "Compare marks only within a subject, or whoever's behaviour they are.",
+        type=click.Choice((APART, POOL)),
+    ),
     _option("--frame", "S", "Frame length in seconds."),
     _option("--alpha", "A", "α: 0.1 is 90% coverage.", "miscoverage"),
     _option("--matcher", None, "How marks are matched into events.", type=click.Choice(MATCHERS)),

@@ -9,17 +9,17 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from laughviz.base import limits
-from laughviz.base.arrays import Floats, Ints
+from laughviz.base.arrays import Bools, Floats, Ints
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.column import MISSING, Coded, Column, encode
-from laughviz.corpus.model import Annotations, Clips, Corpus, Labels, Marks
+from laughviz.corpus.model import SUBJECT, Annotations, Clips, Corpus, Labels, Marks
 from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
 
 Record = Mapping[str, Any]
@@ -28,6 +28,7 @@ Place = Callable[[int], str]
 _NUMBER = re.compile(r" *-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)? *")
 _CLIP_KEYS = {"name", "duration", "media", "annotations"}
 _ASIDE_KEYS = {"references", "rounds"}
+_VERSION_2_KEYS = _ASIDE_KEYS | {"coded"}
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,20 @@ def build_corpus(
     <Corpus 'corpus': 1 clips, 2 annotators, 1 marks>
     """
     report = ReportWriter()
-    table = _clip_table(clips, report, _CLIP_KEYS | (_ASIDE_KEYS if version > 1 else set()))
+    table = _clip_table(clips, report, _CLIP_KEYS | (_VERSION_2_KEYS if version > 1 else set()))
     annotators, annotations, lists = _annotation_table(clips, table.names)
-    marks = _mark_table(
-        _mark_columns(lists, table.names, annotators, annotations), annotations, report
+    given = _mark_columns(lists, table.names, annotators, annotations)
+    marks, points = _mark_tables(given, annotations, report, is_point=version > 1)
+    corpus = Corpus(
+        name, table, annotators, annotations, marks, metadata or {}, report.report(), points=points
     )
-    aside = {key: _set_aside(clips, table.names, key) for key in _ASIDE_KEYS if version > 1}
-    return Corpus(
-        name, table, annotators, annotations, marks, metadata or {}, report.report(), **aside
+    if version == 1:
+        return corpus
+    return replace(
+        corpus,
+        has_subjects=SUBJECT in marks.attributes,
+        coded=_coded(clips, table.names),
+        **{key: _set_aside(clips, table.names, key) for key in _ASIDE_KEYS},
     )
 
 
@@ -81,8 +88,42 @@ def corpus_of_columns(
     duration = np.where(duration <= limits.MAX_SECONDS, duration, np.nan)
     table = Clips(tuple(names), duration, paths, *_fields_and_extras(others, report))
     _refuse_many_pairs(np.bincount(annotations.clip))
-    checked = _mark_table(marks, annotations, report)
-    return Corpus("corpus", table, annotators, annotations, checked, {}, report.report())
+    checked, points = _mark_tables(marks, annotations, report, is_point=False)
+    return Corpus(
+        "corpus", table, annotators, annotations, checked, {}, report.report(), points=points
+    )
+
+
+def _coded(clips: Sequence[Record], names: Sequence[str]) -> dict[str, Any]:
+    """The clips' coded stretches, checked."""
+
+    def is_stretch(given: Any) -> bool:
+        return (
+            isinstance(given, list | tuple)
+            and len(given) == 2
+            and all(type(time) is not bool and isinstance(time, int | float) for time in given)
+            and -limits.MAX_SECONDS <= given[0] <= given[1] <= limits.MAX_SECONDS
+        )
+
+    coded = {}
+    for name, clip in zip(names, clips, strict=True):
+        if not (own := clip.get("coded")):
+            continue
+        if not isinstance(own, dict) or not all(
+            isinstance(stretches, list) and all(map(is_stretch, stretches))
+            for stretches in own.values()
+        ):
+            raise LaughvizError(
+                f'clip {name!r}: "coded" is {repr(own)[:60]}. Give each annotator\'s stretches as '
+                'start and end in seconds, as in {"A2": [[0, 180], [400, 450]]}.'
+            )
+        coded[name] = {who: [list(map(float, ends)) for ends in own[who]] for who in sorted(own)}
+        for who in sorted(own.keys() - clip["annotations"].keys())[:1]:
+            raise LaughvizError(
+                f'clip {name!r}: "coded" names {who!r}, who is not among its "annotations". '
+                "Correct the name, or give them [] there if they found nothing."
+            )
+    return coded
 
 
 def _set_aside(clips: Sequence[Record], names: Sequence[str], key: str) -> Any:
@@ -231,7 +272,10 @@ def _mark_columns(
     return MarkColumns(annotation, start, end, cells, place)
 
 
-def _mark_table(given: MarkColumns, annotations: Annotations, report: ReportWriter) -> Marks:
+def _mark_tables(
+    given: MarkColumns, annotations: Annotations, report: ReportWriter, *, is_point: Bools | bool
+) -> tuple[Marks, Marks]:
+    """The marks, and the points: those of no length that `is_point` allows."""
     annotation, start, end, cells, place = vars(given).values()
     comparisons = int(np.bincount(annotations.clip)[annotations.clip][annotation].sum())
     _refuse_over(comparisons, limits.MAX_COMPARISONS, "pairs of a mark and an annotator")
@@ -240,21 +284,23 @@ def _mark_table(given: MarkColumns, annotations: Annotations, report: ReportWrit
             f"{place(row)}: it ends at {end[row]:g} s, before it starts at {start[row]:g} s. "
             "Correct its times, or remove it."
         )
-    points = np.flatnonzero(end == start)
+    is_void = (end == start) & np.logical_not(is_point)
+    void = np.flatnonzero(is_void)
     report.note(
         "Marks of no length left out",
-        *map(place, points[:PLACES_SHOWN].tolist()),
-        count=len(points),
+        *map(place, void[:PLACES_SHOWN].tolist()),
+        count=len(void),
     )
-    if len(points):  # before the columns are made, so that no label exists only for a point
-        kept = np.flatnonzero(end > start)
+    if len(void):  # before the columns are made, so that no label exists only for them
+        kept = np.flatnonzero(~is_void)
         annotation, start, end = annotation[kept], start[kept], end[kept]
         cells = {key: own.take(kept) for key, own in cells.items()}
     columns = {key: _column(key, cells[key], report) for key in sorted(cells.keys() - {"label"})}
     attributes = {key: column for key, column in columns.items() if column.values}
     labels = _labels(cells.get("label") or Coded([None], np.zeros(len(start), np.int64)), report)
     order = _mark_order(annotation, start, end)
-    return Marks(annotation, start, end, labels, attributes).take(order)
+    marks, has_length = Marks(annotation, start, end, labels, attributes), (end > start)[order]
+    return marks.take(order[has_length]), marks.take(order[~has_length])
 
 
 def _mark_order(annotation: Ints, start: Floats, end: Floats) -> Ints:

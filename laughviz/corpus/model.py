@@ -7,7 +7,8 @@ Three tables refer to one another by row number:
   nothing"; with no row, that annotator never looked;
 - a **mark** is an interval `[start, end)` in seconds, within an annotation.
 
-Annotations are ordered by (clip, annotator) and marks by (annotation, start, end).
+A **point** is a mark of no length. Points have a table of their own, which interval statistics
+never see. Annotations are ordered by (clip, annotator), and the others by (annotation, start, end).
 """
 
 import hashlib
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MarkRecords = list[dict[str, Any]]
+SUBJECT = "subject"
 
 
 class ReadOnlyArrays:
@@ -123,6 +125,9 @@ class Marks(ReadOnlyArrays):
             {name: column.take(rows) for name, column in self.attributes.items()},
         )
 
+    def of(self, annotation: int) -> range:
+        return range(*np.searchsorted(self.annotation, [annotation, annotation + 1]))
+
     def record(self, mark: int) -> dict[str, Any]:
         """One mark as the corpus file writes it."""
         record: dict[str, Any] = {"start": float(self.start[mark]), "end": float(self.end[mark])}
@@ -146,6 +151,10 @@ class Corpus:
     metadata: Mapping[str, Any] = field(default_factory=dict)  # simulated, credit, licence, note
     report: LoadReport = field(default_factory=LoadReport)
     _: KW_ONLY
+    points: Marks  # with the labels and attribute values of `marks`
+    has_subjects: bool = False  # whether the attribute SUBJECT says whose behaviour a mark is
+    # The stretches that people coded, by clip and annotator. Whoever is not named coded it all.
+    coded: Mapping[str, Mapping[str, list[list[float]]]] = field(default_factory=dict)
     # Marks that count as nobody's, as the corpus file writes them: by clip and reference, and by
     # clip, annotator and round. The round that counts has None, as its marks are in `marks`.
     references: Mapping[str, Mapping[str, MarkRecords]] = field(default_factory=dict)
@@ -196,7 +205,9 @@ class Corpus:
     @cached_property
     def durations(self) -> Floats:
         """Each clip's duration, or its last mark's end where that is unknown."""
-        last = max_by(self.mark_clip, self.marks.end, len(self.clips), empty=0.0).clip(min=0)
+        clip = np.concatenate([self.mark_clip, self.annotations.clip[self.points.annotation]])
+        end = np.concatenate([self.marks.end, self.points.end])
+        last = max_by(clip, end, len(self.clips), empty=0.0).clip(min=0)
         return np.where(np.isnan(self.clips.duration), last, self.clips.duration)
 
     @cached_property
@@ -208,6 +219,9 @@ class Corpus:
         text: list[Any] = [clips.names, self.annotators, marks.labels.names, marks.labels.sets]
         text += [[name, columns[name].values] for name in names]
         text += [self.references, self.rounds] if self.references or self.rounds else []
+        if self.coded or self.has_subjects or len(self.points):
+            points = map(self.points.record, range(len(self.points)))
+            text += [self.coded, self.has_subjects, self.points.annotation.tolist(), *points]
         digest = hashlib.sha256(json.dumps(text).encode())
         for array in (
             np.nan_to_num(clips.duration, nan=-1.0),
@@ -227,7 +241,15 @@ class Corpus:
         return range(first, first + int(self.annotators_per_clip[clip]))
 
     def marks_of(self, annotation: int) -> range:
-        return range(*np.searchsorted(self.marks.annotation, [annotation, annotation + 1]))
+        return self.marks.of(annotation)
+
+    def mark_records(self, annotation: int) -> MarkRecords:
+        """An annotation's marks and points, in order of time."""
+        records = list(map(self.marks.record, self.marks.of(annotation)))
+        if len(self.points):
+            records += map(self.points.record, self.points.of(annotation))
+            records.sort(key=lambda mark: (mark["start"], mark["end"]))
+        return records
 
     def clip_details(self, clip: int) -> dict[str, Any]:
         """A clip's duration, fields and media, and the lists and objects that came with it."""
@@ -248,12 +270,10 @@ class Corpus:
         name = self.clips.names[clip]
         record = {"name": name, **self.clip_details(clip)}
         record["annotations"] = {
-            self.annotators[self.annotations.annotator[row]]: [
-                self.marks.record(mark) for mark in self.marks_of(row)
-            ]
+            self.annotators[self.annotations.annotator[row]]: self.mark_records(row)
             for row in self.annotations_of(clip)
         }
-        aside: dict[str, Any] = {"references": self.references, "rounds": self.rounds}
+        aside = {key: getattr(self, key) for key in ("coded", "references", "rounds")}
         return record | {key: by_clip[name] for key, by_clip in aside.items() if name in by_clip}
 
     def clip_records(self) -> Iterator[dict[str, Any]]:
@@ -266,13 +286,17 @@ class Corpus:
         return replace(self, clips=replace(self.clips, duration=duration))
 
     def to_frame(self) -> "pd.DataFrame":
-        """One row a mark, with its clip, annotator, times, labels and attributes."""
+        """One row a mark, then one a point, with clip, annotator, times, labels and attributes."""
         import pandas as pd
 
-        marks = self.marks
+        tables = [self.marks, self.points] if len(self.points) else [self.marks]
+        return pd.concat([pd.DataFrame(self._columns(own)) for own in tables], ignore_index=True)
+
+    def _columns(self, marks: Marks) -> dict[str, Any]:
+        clip, annotator = self.annotations.clip, self.annotations.annotator
         table: dict[str, Any] = {
-            "clip": np.array(self.clips.names, dtype=object)[self.mark_clip],
-            "annotator": np.array(self.annotators, dtype=object)[self.mark_annotator],
+            "clip": np.array(self.clips.names, dtype=object)[clip[marks.annotation]],
+            "annotator": np.array(self.annotators, dtype=object)[annotator[marks.annotation]],
             "start": marks.start,
             "end": marks.end,
         }
@@ -280,4 +304,4 @@ class Corpus:
             table["label"] = [", ".join(marks.labels.of(row)) or None for row in range(len(marks))]
         for name, column in marks.attributes.items():
             table[f"{name} (attribute)" if name in table else name] = column.texts()
-        return pd.DataFrame(table)
+        return table

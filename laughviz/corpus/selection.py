@@ -1,22 +1,25 @@
 """Choose and clean the marks that statistics are computed on.
 
-In order: keep one label or pool them; cut marks to their clip; merge one annotator's overlapping
-marks; keep clips with enough annotators. Clip and annotator filters remove whole annotations.
+In order: keep one label or pool them; cut marks to their clip and to the time that their
+annotator coded; merge one annotator's overlapping marks of one subject; keep clips with enough
+annotators. Clip and annotator filters remove whole annotations.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Ints, argmax_by, count_by, expand
+from laughviz.base.arrays import Bools, Ints, argmax_by, count_by, expand, starts_of
 from laughviz.base.errors import LaughvizError
 from laughviz.base.memo import memoized
-from laughviz.corpus.column import Column, comparable
-from laughviz.corpus.model import Annotations, Corpus, Marks
+from laughviz.corpus.column import MISSING, Column, comparable
+from laughviz.corpus.model import SUBJECT, Annotations, Corpus, Labels, Marks
 from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
-from laughviz.corpus.spans import Spans, frame_index, micros, opens_run, sort_key
+from laughviz.corpus.spans import Spans, frame_count, frame_index, micros, opens_run, sort_key
+from laughviz.corpus.stretches import Stretches, stretches_of
+from laughviz.corpus.subjects import APART, Subjects, subjects_of
 
 ALL_LABELS = "all"
 MAX_MIXED_SHARE = 0.1
@@ -29,18 +32,43 @@ Filters = tuple[tuple[str, tuple[str, ...]], ...]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Selection(Corpus):
-    """A cleaned Corpus: every duration is set, and no annotator's marks overlap.
+    """A cleaned Corpus: every duration is set, and no annotator's marks of a subject overlap.
+
+    Marks are ordered by (annotation, subject, start). Their seconds are as given; whatever is in
+    microseconds or frames is on the axis that keeps subjects apart (see `subjects.py`).
 
     Its `report` says what cleaning changed, and `guessed` which durations come from a last mark.
     """
 
     label: str | None = None
     guessed: Bools = field(default_factory=lambda: np.zeros(0, dtype=bool))
+    _: KW_ONLY
+    subjects: Subjects
+    pieces: Marks  # the marks before they were merged
 
     @cached_property
     def spans(self) -> Spans:
         """The marks in microseconds, by annotation."""
-        return Spans(self.marks.annotation, micros(self.marks.start), micros(self.marks.end))
+        return self.on_axis(self.marks)
+
+    @cached_property
+    def stretches(self) -> Stretches:
+        return stretches_of(self)
+
+    def on_axis(self, marks: Marks, frame: float | None = None) -> Spans:
+        """Marks of this selection by annotation, in frames of that length or in microseconds."""
+        start, end = (
+            micros(times) if frame is None else frame_index(times, frame)
+            for times in (marks.start, marks.end)
+        )
+        if self.subjects.apart:
+            shift = self.shift(marks)
+            start, end = start + shift, end + shift
+        return Spans(marks.annotation, start, end)
+
+    def shift(self, marks: Marks) -> Ints:
+        """Where each mark's subject starts on the axis."""
+        return _shift(self.subjects, self.annotations, marks)
 
     @cached_property
     def attributes(self) -> Mapping[str, Column]:
@@ -61,8 +89,42 @@ class Selection(Corpus):
 @memoized()
 def mark_frames(selection: Selection, frame: float) -> Spans:
     """The marks in frames, by annotation. A mark that holds no frame's centre is empty."""
-    marks = selection.marks
-    return Spans(marks.annotation, frame_index(marks.start, frame), frame_index(marks.end, frame))
+    return selection.on_axis(selection.marks, frame)
+
+
+@memoized()
+def coded_spans(selection: Selection, frame: float | None = None) -> Spans:
+    """What each annotation coded, once for each subject: in frames, or in microseconds."""
+    own, subjects = selection.stretches, selection.subjects
+    start, end = own.spans.start, own.spans.end
+    if frame is not None:
+        start = frame_index(own.start, frame)
+        end = np.where(own.whole, frame_count(own.end, frame), frame_index(own.end, frame))
+    copies = subjects.per_clip[selection.annotations.clip[own.annotation]]
+    row, place = expand(np.zeros_like(copies), copies)
+    shift = place * subjects.stride
+    order = np.argsort(sort_key(own.annotation[row], shift), kind="stable")
+    row, shift = row[order], shift[order]
+    return Spans(own.annotation[row], start[row] + shift, end[row] + shift)
+
+
+@memoized(keep=1)
+def label_marks(selection: Selection) -> Marks:
+    """The marks merged within a label only, by (annotation, label, subject, start).
+
+    A mark with several labels is there once for each. The labels' codes are into their names.
+    """
+    pieces, labels = selection.pieces, selection.pieces.labels
+    sets = [*labels.sets, (MISSING,)]
+    if selection.label is not None:
+        sets = [(labels.names.index(selection.label),)] * len(sets)
+    sizes = np.array(list(map(len, sets)))
+    row, member = expand(starts_of(sizes)[labels.codes], sizes[labels.codes])
+    code = np.concatenate(sets)[member]
+    singly = Labels(code, tuple((each,) for each in range(len(labels.names))), labels.names)
+    marks = replace(pieces.take(row), labels=singly)
+    group = np.unique(marks.annotation * (len(labels.names) + 1) + code, return_inverse=True)[1]
+    return _merged(marks, group, selection.shift(marks))[0]
 
 
 @memoized(keep=1)
@@ -72,15 +134,19 @@ def mixed_label_share(corpus: Corpus) -> float:
     if len(marks.labels.sets) < 2 or not len(marks):
         return 0.0
     start, end = (micros(times.clip(min=0)) for times in (marks.start, marks.end))
+    track = marks.annotation
+    if corpus.has_subjects and SUBJECT in marks.attributes:
+        subject = marks.attributes[SUBJECT]
+        track = np.unique(track * (len(subject.values) + 1) + subject.codes, return_inverse=True)[1]
 
     def overlaps(group: Ints) -> Ints:
         starts, ends = sort_key(group, start), sort_key(group, end)
         begun = np.searchsorted(np.sort(starts), ends)
         return begun - np.searchsorted(np.sort(ends), starts, side="right")
 
-    kinds = marks.annotation * (len(marks.labels.sets) + 1) + marks.labels.codes
+    kinds = track * (len(marks.labels.sets) + 1) + marks.labels.codes
     alike = np.unique(kinds, return_inverse=True)[1]
-    return float(np.mean(overlaps(marks.annotation) > overlaps(alike)))
+    return float(np.mean(overlaps(track) > overlaps(alike)))
 
 
 def default_label(corpus: Corpus) -> str:
@@ -103,38 +169,62 @@ def select(
     min_annotators: int = 2,
     annotators: tuple[str, ...] = (),
     clips_where: Filters = (),
+    subjects: str = APART,
 ) -> Selection:
     """Select and clean. With no `annotators` named, all are kept."""
     code = _label_code(corpus, label)
     looked = _annotation_filter(corpus, annotators, clips_where)
     enough = count_by(corpus.annotations.clip[looked], len(corpus.clips)) >= max(min_annotators, 1)
     kept = looked & enough[corpus.annotations.clip]
-    wanted = kept[corpus.marks.annotation]
-    if code is not None:
-        wanted &= corpus.marks.labels.having(code)
-    report = ReportWriter()
-    marks = _clean(corpus, np.flatnonzero(wanted), report)
+    clip_rows, report = np.flatnonzero(enough), ReportWriter()
+    whose = subjects_of(corpus, kept, clip_rows, subjects)
+    present = count_by(corpus.annotations.annotator[kept], len(corpus.annotators)) > 0
+    annotations = Annotations(
+        _renumbered(enough)[corpus.annotations.clip[kept]],
+        _renumbered(present)[corpus.annotations.annotator[kept]],
+    )
+
+    def chosen(marks: Marks) -> Marks:
+        wanted = kept[marks.annotation] & (code is None or marks.labels.having(code))
+        return marks if wanted.all() else marks.take(wanted)
+
+    def renumbered(marks: Marks) -> Marks:
+        return replace(marks, annotation=_renumbered(kept)[marks.annotation])
+
+    pieces = _within_coded(corpus, _within_clip(corpus, chosen(corpus.marks), report), report)
+    points = _coded_points(corpus, chosen(corpus.points), report)
+    pieces = renumbered(pieces)
+    marks, gone = _merged(pieces, pieces.annotation, _shift(whose, annotations, pieces))
+    what = "Marks merged into an overlapping one by the same annotator"
+    _note(report, corpus, what, np.flatnonzero(kept)[pieces.annotation[gone]])
     few = np.flatnonzero(~enough & (count_by(corpus.annotations.clip[looked], len(enough)) > 0))
     report.note(
         f"Clips with fewer than {min_annotators} annotators left out",
         *(f"clip {corpus.clips.names[row]!r}" for row in few[:PLACES_SHOWN]),
         count=len(few),
     )
-    present = count_by(corpus.annotations.annotator[kept], len(corpus.annotators)) > 0
-    clip_rows = np.flatnonzero(enough)
+    clips = replace(corpus.clips.take(clip_rows), duration=corpus.durations[clip_rows])
     return Selection(
         corpus.name,
-        replace(corpus.clips.take(clip_rows), duration=corpus.durations[clip_rows]),
+        clips,
         tuple(name for name, here in zip(corpus.annotators, present, strict=True) if here),
-        Annotations(
-            _renumbered(enough)[corpus.annotations.clip[kept]],
-            _renumbered(present)[corpus.annotations.annotator[kept]],
-        ),
-        replace(marks, annotation=_renumbered(kept)[marks.annotation]),
+        annotations,
+        marks,
         corpus.metadata,
         report.report(),
         label=None if code is None else corpus.labels[code],
         guessed=np.isnan(corpus.clips.duration[clip_rows]),
+        points=renumbered(points),
+        has_subjects=corpus.has_subjects,
+        coded={
+            clip: named
+            for clip, own in corpus.coded.items()
+            if clip in clips.index
+            and (named := {who: own[who] for who in own if who in (annotators or own)})
+        },
+        references={clip: own for clip, own in corpus.references.items() if clip in clips.index},
+        subjects=whose,
+        pieces=pieces,
     )
 
 
@@ -201,27 +291,67 @@ def _annotation_filter(corpus: Corpus, annotators: tuple[str, ...], clips_where:
     return kept
 
 
-def _clean(corpus: Corpus, rows: Ints, report: ReportWriter) -> Marks:
-    def note(what: str, changed: Ints) -> None:
-        places = (
-            f"clip {corpus.clips.names[corpus.mark_clip[row]]!r}, "
-            f"annotator {corpus.annotators[corpus.mark_annotator[row]]!r}"
-            for row in changed[:PLACES_SHOWN]
-        )
-        report.note(what, *places, count=len(changed))
+def _shift(subjects: Subjects, annotations: Annotations, marks: Marks) -> Ints:
+    if not subjects.apart:
+        return np.zeros(len(marks), dtype=np.int64)
+    return subjects.shift(annotations.clip[marks.annotation], subjects.codes(marks))
 
-    given = corpus.marks
-    start = given.start[rows].clip(min=0)
-    end = np.minimum(given.end[rows], corpus.durations[corpus.mark_clip[rows]])
-    real = micros(end) > micros(start)
-    cut = (start != given.start[rows]) | (micros(end) != micros(given.end[rows]))
-    note("Marks outside their clip left out", rows[~real])
-    note("Marks cut to their clip", rows[real & cut])
-    rows, start, end = rows[real], start[real], end[real]
-    opens = opens_run(given.annotation[rows], micros(start), micros(end))
-    note("Marks merged into an overlapping one by the same annotator", rows[~opens])
-    first = np.flatnonzero(opens)
-    longest = argmax_by(np.cumsum(opens) - 1, micros(end) - micros(start), len(first))
-    return replace(
-        given.take(rows[longest]), start=start[first], end=np.maximum.reduceat(end, first)
+
+def _note(report: ReportWriter, corpus: Corpus, what: str, annotations: Ints) -> None:
+    places = (
+        f"clip {corpus.clips.names[corpus.annotations.clip[row]]!r}, "
+        f"annotator {corpus.annotators[corpus.annotations.annotator[row]]!r}"
+        for row in annotations[:PLACES_SHOWN]
     )
+    report.note(what, *places, count=len(annotations))
+
+
+def _within_clip(corpus: Corpus, given: Marks, report: ReportWriter) -> Marks:
+    start = given.start.clip(min=0)
+    end = np.minimum(given.end, corpus.durations[corpus.annotations.clip[given.annotation]])
+    real = micros(end) > micros(start)
+    cut = (start != given.start) | (micros(end) != micros(given.end))
+    _note(report, corpus, "Marks outside their clip left out", given.annotation[~real])
+    _note(report, corpus, "Marks cut to their clip", given.annotation[real & cut])
+    marks = replace(given, start=start, end=end)
+    return marks if real.all() else marks.take(real)
+
+
+def _within_coded(corpus: Corpus, given: Marks, report: ReportWriter) -> Marks:
+    if not corpus.coded:
+        return given
+    coded, start, end = stretches_of(corpus), micros(given.start), micros(given.end)
+    row, stretch, shared = coded.spans.overlapping(given.annotation, start, end)
+    outside, cut = count_by(row, len(given)) == 0, np.unique(row[shared < (end - start)[row]])
+    _note(report, corpus, "Marks outside the time coded left out", given.annotation[outside])
+    _note(report, corpus, "Marks cut to the time coded", given.annotation[cut])
+    return replace(
+        given.take(row),
+        start=np.maximum(given.start[row], coded.start[stretch]),
+        end=np.minimum(given.end[row], coded.end[stretch]),
+    )
+
+
+def _coded_points(corpus: Corpus, points: Marks, report: ReportWriter) -> Marks:
+    if not len(points):
+        return points
+    time = micros(points.start)
+    inside = stretches_of(corpus).spans.holds(points.annotation, time.clip(min=0)) & (time >= 0)
+    what = "Points outside their clip or the time coded left out"
+    _note(report, corpus, what, points.annotation[~inside])
+    return points.take(inside)
+
+
+def _merged(marks: Marks, group: Ints, shift: Ints) -> tuple[Marks, Ints]:
+    """Join the marks that overlap within a group and a subject. Also gives the rows joined on."""
+    start, end = micros(marks.start) + shift, micros(marks.end) + shift
+    order = np.argsort(sort_key(group, start), kind="stable")
+    opens = opens_run(group[order], start[order], end[order])
+    first = np.flatnonzero(opens)
+    longest = argmax_by(np.cumsum(opens) - 1, (end - start)[order], len(first))
+    merged = replace(
+        marks.take(order[longest]),
+        start=marks.start[order[first]],
+        end=np.maximum.reduceat(marks.end[order], first),
+    )
+    return merged, order[~opens]

@@ -84,6 +84,12 @@ class Spans:
         real = shared > 0
         return query[real], span[real], shared[real]
 
+    def holds(self, group: Ints, time: Ints) -> Bools:
+        """Whether each time lies in one of its group's spans, or on its end."""
+        keys = sort_key(group, time)
+        begun = np.searchsorted(self._start_keys, keys, side="right")
+        return begun > np.searchsorted(self._end_keys, keys, side="left")
+
     def covered(self, group: Ints, start: Ints, end: Ints) -> Floats:
         """How much of each query interval its group's spans cover."""
         query, _, shared = self.overlapping(group, start, end)

@@ -7,7 +7,7 @@ bands are all made this way.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -43,16 +43,26 @@ class Track:
     trial: Ints
     start: Floats
     end: Floats
+    shift: Ints | None = None  # where each one's subject starts on the axis, which then orders them
 
     def __len__(self) -> int:
         return len(self.trial)
 
     @cached_property
     def spans(self) -> Spans:
-        return Spans(self.trial, micros(self.start), micros(self.end))
+        return self._on_axis(micros(self.start), micros(self.end))
 
-    def take(self, rows: Ints | Bools) -> "Track":
-        return Track(self.trial[rows], self.start[rows], self.end[rows])
+    def frames(self, frame: float) -> Spans:
+        return self._on_axis(frame_index(self.start, frame), frame_index(self.end, frame))
+
+    def take(self, rows: Ints | Bools | slice) -> "Track":
+        shift = None if self.shift is None else self.shift[rows]
+        return Track(self.trial[rows], self.start[rows], self.end[rows], shift)
+
+    def _on_axis(self, start: Ints, end: Ints) -> Spans:
+        if self.shift is None:
+            return Spans(self.trial, start, end)
+        return Spans(self.trial, start + self.shift, end + self.shift)
 
     def of_trial(self, trial: int) -> range:
         return range(*np.searchsorted(self.trial, [trial, trial + 1]))
@@ -151,7 +161,7 @@ class Comparison:
             own = None if panel.own is None else panel.own[trials]
             yield Comparison(
                 Panel(panel.selection, panel.clip[trials], own),
-                Track(track.trial[rows] - trials.start, track.start[rows], track.end[rows]),
+                replace(track.take(rows), trial=track.trial[rows] - trials.start),
             )
 
     def stretches(self) -> list[slice]:
@@ -205,7 +215,7 @@ def reference_frames(comparison: Comparison, frame: float) -> tuple[Floats, Floa
     """For each reference, the frames that both it and its trial mark, and that either does."""
     panel, track = comparison.panel, comparison.track
     marks = mark_frames(panel.selection, frame)
-    frames = Spans(track.trial, frame_index(track.start, frame), frame_index(track.end, frame))
+    frames = track.frames(frame)
     shared = np.zeros(len(panel.trial))
     for interval, reference in map(comparison.pairings, comparison.stretches()):
         times = frames.start[interval], frames.end[interval]
@@ -240,7 +250,8 @@ def _frame_scores(part: Comparison, frame: float) -> tuple[Floats, ...]:
 def among_annotators(selection: Selection) -> Comparison:
     """Each annotation as a trial against its clip's others. Intervals are the marks, row by row."""
     clip, marks = selection.annotations.clip, selection.marks
+    shift = selection.shift(marks) if selection.subjects.apart else None
     return Comparison(
         Panel(selection, clip, own=np.arange(len(clip))),
-        Track(marks.annotation, marks.start, marks.end),
+        Track(marks.annotation, marks.start, marks.end, shift),
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from laughviz.base.memo import memoized
 from laughviz.corpus.column import Column
-from laughviz.corpus.model import Annotations
+from laughviz.corpus.model import Annotations, Marks
 from laughviz.corpus.selection import Selection
 
 PANEL = 3
@@ -34,14 +34,22 @@ def three_annotators(selection: Selection, *, seed: int = 0) -> Selection:
     kept[drawn] = np.arange(len(clip)) - selection.first_annotation[clip] < PANEL
     kept &= selection.annotators_per_clip[clip] >= PANEL
     rows = kept[selection.marks.annotation]
-    marks = selection.marks.take(rows)
+
+    def theirs(marks: Marks) -> Marks:
+        marks = marks.take(kept[marks.annotation])
+        return replace(marks, annotation=(np.cumsum(kept) - 1)[marks.annotation])
+
     return _Subsample(
         selection.name,
         selection.clips,
         selection.annotators,
         Annotations(clip[kept], annotator[kept]),
-        replace(marks, annotation=(np.cumsum(kept) - 1)[marks.annotation]),
+        theirs(selection.marks),
         selection.metadata,
+        points=theirs(selection.points),
+        pieces=theirs(selection.pieces),
+        subjects=selection.subjects,
+        coded=selection.coded,
         label=selection.label,
         guessed=selection.guessed,
         inherited={name: column.take(rows) for name, column in selection.attributes.items()},

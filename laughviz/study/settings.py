@@ -7,6 +7,7 @@ from typing import Any, Self
 from laughviz.base import limits
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.selection import choices
+from laughviz.corpus.subjects import APART, POOL
 from laughviz.stats.matching import MATCHERS
 
 Where = Mapping[str, str | Iterable[str]]
@@ -21,6 +22,7 @@ class Settings:
     annotators: Iterable[str] = ()  # the ones to keep; all, if none is named
     clips_where: Where = field(default_factory=dict)  # such as {"split": "test"}
     events_where: Where = field(default_factory=dict)  # such as {"intensity": "Chuckle"}
+    subjects: str = APART  # or "pool", to compare marks whoever's behaviour they are
     frame: float = 0.1
     miscoverage: float = 0.1
     matcher: str = "overlap"
@@ -39,6 +41,8 @@ class Settings:
             )
         if self.matcher not in MATCHERS:
             raise LaughvizError(f"There is no matcher {self.matcher!r}. {choices(tuple(MATCHERS))}")
+        if self.subjects not in (APART, POOL):
+            raise LaughvizError(f"Subjects cannot be {self.subjects!r}. {choices((APART, POOL))}")
         if self.min_annotators < 1:
             raise LaughvizError("The minimum number of annotators must be 1 or more.")
         if self.seed < 0:

@@ -60,6 +60,7 @@ class Study(Settings):
             min_annotators=self.min_annotators,
             annotators=tuple(self.annotators),
             clips_where=as_filters(self.clips_where),
+            subjects=self.subjects,
         )
 
     @property

@@ -12,7 +12,8 @@ OWN_KEYS = ("format", "version", "laughviz", "name", "clips")
 
 def version_for(corpus: Corpus) -> int:
     """The oldest that can hold it, so that earlier releases open what they can."""
-    return 2 if corpus.references or corpus.rounds else 1
+    aside = corpus.coded or corpus.references or corpus.rounds
+    return 2 if aside or corpus.has_subjects or len(corpus.points) else 1
 
 
 def corpus_to_json(corpus: Corpus) -> bytes:
