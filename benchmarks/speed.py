@@ -21,7 +21,7 @@ from benchmarks import in_browser
 from benchmarks.walk import gigabytes_along_a_walk
 from laughviz import Study, score_summary, simulate, stats_summary
 from laughviz.corpus.simulate import PAPER_CLIPS
-from laughviz.project.workspace import MAX_WORKSPACES
+from laughviz.project.store import MAX_PROJECTS
 from laughviz.stats.bootstrap import RESAMPLES, resample_counts
 from laughviz.ui.frame import PAGES
 from tests.browser.support import chromium_browser, serve
@@ -171,7 +171,7 @@ def controls() -> None:
 def memory() -> None:
     # Three times as many uploads as the server keeps: the first third fills it.
     with chromium_browser() as browser:
-        corpus, rounds = simulated(SIZES[1]) / "corpus.json", 3 * MAX_WORKSPACES
+        corpus, rounds = simulated(SIZES[1]) / "corpus.json", 3 * MAX_PROJECTS
         used = list(gigabytes_along_a_walk(browser, corpus, rounds))
     _, second, third = np.reshape(used, (3, -1)).max(axis=1)
     show(f"memory in the last / middle third of {rounds} uploads", third, second, 1.1, "GB")
