@@ -1,6 +1,6 @@
 """What the sound says about disagreement: laughs fade slowly, and quiet ones are contested.
 
-Intervals resample whole clips. A resample is a weight for each event: how often its clip was drawn.
+Intervals resample clusters. A resample is a weight for each event: how often its own was drawn.
 """
 
 from collections.abc import Callable
@@ -9,12 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from laughviz.audio.measure import Acoustics
-from laughviz.base.arrays import Bools, Floats, Ints, Numbers, defined, sum_by
+from laughviz.base.arrays import Bools, Floats, Ints, Numbers, sum_by
 from laughviz.base.memo import memoized
-from laughviz.stats.bootstrap import Estimate, percentile_interval, resample_counts
+from laughviz.stats.bootstrap import Draws, Estimate, resample_counts
+from laughviz.stats.clusters import event_clusters
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.model import StandIn, stand_in_model
 from laughviz.stats.rates import Rate
+from laughviz.stats.widening import AGREEMENT, POSITIVE, SHARE, Range, effective_clusters
 
 SILENCE = 1e-5  # an RMS of -100 dB: quieter sound counts as this, to keep its logarithm finite
 
@@ -70,28 +72,29 @@ def acoustic_findings(
 @memoized()
 def asymmetry(acoustics: Acoustics, *, seed: int = 0) -> Asymmetry:
     events, shaped = acoustics.events, acoustics.shaped
-    attack, decay, clip = acoustics.attack[shaped], acoustics.decay[shaped], events.clip[shaped]
-    spread = events.offset_spread[shaped]
+    attack, decay = acoustics.attack[shaped], acoustics.decay[shaped]
+    spread, cluster = events.offset_spread[shaped], event_clusters(events)[shaped]
     return Asymmetry(
         n=len(attack),
         unshaped=int((events.size >= 2).sum()) - len(attack),
         attack=float(np.median(attack)) if len(attack) else None,
         decay=float(np.median(decay)) if len(decay) else None,
-        ratio=_resampled(_median(decay / attack), clip, seed),
+        ratio=_resampled(_median(decay / attack), cluster, POSITIVE, seed),
         slower_decay=Rate.of(decay > attack),
-        decay_and_spread=_resampled(_spearman(decay, spread), clip, seed),
-        ratio_and_spread=_resampled(_spearman(decay / attack, spread), clip, seed),
+        decay_and_spread=_resampled(_spearman(decay, spread), cluster, AGREEMENT, seed),
+        ratio_and_spread=_resampled(_spearman(decay / attack, spread), cluster, AGREEMENT, seed),
     )
 
 
 def separation(acoustics: Acoustics, contrast: Contrast, *, seed: int = 0) -> Separation:
     first, second = contrast.sides(acoustics.events)
     either, level = first | second, acoustics.loudness
+    cluster = event_clusters(acoustics.events)[either]
     quiet = np.median(level[first]) if first.any() else 0
     return Separation(
         int(first.sum()),
         int(second.sum()),
-        _resampled(_auc(level[either], second[either]), acoustics.events.clip[either], seed),
+        _resampled(_auc(level[either], second[either]), cluster, SHARE, seed),
         float(np.median(level[second]) / quiet) if quiet and second.any() else None,
     )
 
@@ -99,14 +102,13 @@ def separation(acoustics: Acoustics, contrast: Contrast, *, seed: int = 0) -> Se
 Weighted = Callable[[Numbers], float]
 
 
-def _resampled(statistic: Weighted, clip: Ints, seed: int) -> Estimate:
-    clips, owner = np.unique(clip, return_inverse=True)
-    value = defined(statistic(np.ones(len(clip)))) if len(clip) else None
-    if value is None or len(clips) < 2:
-        return Estimate(value)
-    draws = resample_counts(len(clips), seed)
-    resamples = [statistic(counts[owner].astype(np.float64)) for counts in draws]
-    return Estimate(value, percentile_interval(np.array(resamples)))
+def _resampled(statistic: Weighted, cluster: Ints, within: Range, seed: int) -> Estimate:
+    if not len(cluster):
+        return Estimate(None)
+    _, owner, sizes = np.unique(cluster, return_inverse=True, return_counts=True)
+    counts = np.ones(len(sizes)), *resample_counts(len(sizes), seed)
+    values = np.array([statistic(row[owner].astype(np.float64)) for row in counts])
+    return Estimate.of(Draws(values, effective_clusters(sizes), within))
 
 
 def _median(values: Floats) -> Weighted:

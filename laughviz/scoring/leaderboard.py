@@ -3,9 +3,10 @@
 Each system is scored on its own clips, and two are compared on the clips that they share.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
+from operator import sub
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from laughviz.corpus.selection import Selection, choices
 from laughviz.corpus.spans import SLACK
 from laughviz.scoring.protocol import IOU_THRESHOLDS, ClipScores
 from laughviz.scoring.scorer import Scorer
-from laughviz.stats.bootstrap import RESAMPLES, Estimate, resampled_ratios
+from laughviz.stats.bootstrap import RESAMPLES, Draws, Estimate, resampled_ratios
 from laughviz.stats.comparison import frame_scores
 from laughviz.stats.rates import Rate
 
@@ -96,7 +97,7 @@ def difference(
     scorer: Scorer, first: str, second: str | None, *, marked_only: bool = False
 ) -> Difference:
     clips = scorer.clips_of(first, marked_only=marked_only) & scorer.clips_of(second)
-    scores = _estimates(_draws(scorer, first, clips) - _draws(scorer, second, clips))
+    scores = _estimates(map(sub, _draws(scorer, first, clips), _draws(scorer, second, clips)))
     stability = (_NO_RATE, _NO_RATE) if second is None else _stability(scorer, first, second, clips)
     return Difference(first, second, int(clips.sum()), scores, *stability)
 
@@ -114,17 +115,17 @@ def _mean_parts(values: Floats, clips: Bools) -> tuple[Numbers, Numbers]:
     return np.where(known, values, 0.0), known
 
 
-def _estimates(draws: Floats) -> dict[str, Estimate]:
+def _estimates(draws: Iterable[Draws]) -> dict[str, Estimate]:
     return dict(zip(SCORES, map(Estimate.of, draws), strict=True))
 
 
-def _draws(scorer: Scorer, name: str | None, clips: Bools) -> Floats:
-    """A row for each of SCORES."""
+def _draws(scorer: Scorer, name: str | None, clips: Bools) -> list[Draws]:
+    """One for each of SCORES."""
     return _resampled(scorer.by_clip(name), clips.tobytes(), scorer.seed)
 
 
 @memoized(keep=6)
-def _resampled(scores: ClipScores, chosen: bytes, seed: int) -> Floats:
+def _resampled(scores: ClipScores, chosen: bytes, seed: int) -> list[Draws]:
     clips, both = np.frombuffer(chosen, dtype=bool), scores.predictions + scores.marks
     means = [_mean_parts(scores.means[key], clips) for key in _MEANS]
     f1 = [(2 * hits * clips, both * clips) for hits in scores.hits.values()]

@@ -13,6 +13,7 @@ from laughviz.stats.bootstrap import Estimate, bootstrap
 from laughviz.stats.events import Events
 from laughviz.stats.frames import frame_votes
 from laughviz.stats.rates import Rate
+from laughviz.stats.widening import AGREEMENT
 
 FRAME_SIZES = (0.04, 0.1, 0.2, 0.5)
 
@@ -53,7 +54,8 @@ def alpha_from_totals(labels: Floats, marked: Floats, mismatched: Floats) -> Flo
 @memoized(keep=16)
 def krippendorff_alpha(selection: Selection, frame: float = 0.1, *, seed: int = 0) -> Estimate:
     """Nominal alpha with each frame of each clip as a unit, and its clip bootstrap."""
-    return bootstrap(alpha_from_totals, *alpha_components(selection, frame), seed=seed)
+    parts = alpha_components(selection, frame)
+    return bootstrap(alpha_from_totals, *parts, seed=seed, within=AGREEMENT, sizes=[parts[1]])
 
 
 def compared_clips(selection: Selection) -> int:

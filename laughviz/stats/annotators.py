@@ -9,9 +9,10 @@ from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, mark_frames
 from laughviz.corpus.spans import frame_count
 from laughviz.stats.agreement import alpha_components, alpha_from_totals
-from laughviz.stats.bootstrap import Estimate, clip_mean, resampled_sums
+from laughviz.stats.bootstrap import Draws, Estimate, clip_mean, resampled_sums
 from laughviz.stats.frames import frame_votes
 from laughviz.stats.rates import Rate
+from laughviz.stats.widening import SHARE, effective_clusters
 
 MIN_CLIPS = 10
 # Someone who agrees with the others 0.1 less than is usual costs alpha about 0.2 × their share.
@@ -49,7 +50,7 @@ def profiles(selection: Selection, frame: float = 0.1, *, seed: int = 0) -> dict
     def mean_f1(person: int) -> Estimate:
         own, by_clip = judged & (annotator == person), np.full(len(selection.clips), np.nan)
         by_clip[clip[own]] = f1[own]
-        return clip_mean(by_clip, seed=seed)
+        return clip_mean(by_clip, seed=seed, within=SHARE)
 
     clips, marked_clips, found, marks = (
         count_by(rows, len(selection.annotators)).tolist()
@@ -88,7 +89,7 @@ def alpha_without(
         effect[:, clip[own]] = effects[:, own]
         without = alpha_from_totals(*(sums + resampled_sums(*effect, seed=seed)))
         change = without - alpha_from_totals(*sums)
-        rise = Estimate.of(change if len(own) >= 2 else change[:1])
+        rise = Estimate.of(Draws(change, effective_clusters(whole[1, clip[own]])))
         large = (rise.value or 0) >= MIN_RISE_PER_SHARE * len(own) / len(clip)
         stands_out = large and rise.excludes_zero and len(own) >= MIN_CLIPS
         results[name] = AlphaWithout(defined(without[0]), rise, stands_out)

@@ -1,6 +1,6 @@
 """How sure a band's width is, and how it changes with α and between groups of marks.
 
-Intervals recalibrate the band on each resample of whole clips.
+Intervals recalibrate the band on each resample.
 """
 
 from dataclasses import dataclass
@@ -11,10 +11,12 @@ from laughviz.base.arrays import Bools, Floats, divide
 from laughviz.base.memo import memoized
 from laughviz.corpus.spans import SLACK
 from laughviz.stats.bands import BOUNDARIES, Residuals, conformal_quantile, conformal_rank
-from laughviz.stats.bootstrap import CONFIDENCE, Estimate, percentile_interval
+from laughviz.stats.bootstrap import Draws, Estimate
+from laughviz.stats.clusters import clusters_of, mark_clusters
 from laughviz.stats.events import Events
 from laughviz.stats.rates import Rate
 from laughviz.stats.resampled_order import ResampledOrder
+from laughviz.stats.widening import CONFIDENCE, POSITIVE, SHARE, widened
 
 # The paper's two strata, then finer ones for corpora with many annotators: fewest and most.
 _STRATA = ((1, 1), (2, 2), (3, None))
@@ -23,7 +25,8 @@ _FINER_STRATA = ((3, 5), (6, 10), (11, None))
 
 def _order(pool: Residuals, values: Floats, seed: int, rows: Bools | None = None) -> ResampledOrder:
     kept = slice(None) if rows is None else rows
-    return ResampledOrder.of(values[kept], pool.clip[kept], len(pool.selection.clips), seed)
+    cluster = mark_clusters(pool.selection)[pool.mark[kept]]
+    return ResampledOrder.of(values[kept], cluster, len(clusters_of(pool.selection)), seed)
 
 
 @memoized(keep=2)
@@ -44,18 +47,20 @@ def _recalibrated(order: ResampledOrder, miscoverage: float) -> Floats:
     return order.kth(conformal_rank(order.size, miscoverage))
 
 
-def _width_interval(resampled: Floats) -> tuple[float, float] | None:
-    """None where resamples with no finite band reach into it: leaving them out would flatter."""
+def _with_interval(width: float, resampled: Floats, clusters: float) -> Estimate:
+    """It has none where resamples with no finite band reach into it: dropping them flatters."""
     tail = round(len(resampled) * (1 - CONFIDENCE) / 2)
     low, high = np.sort(resampled)[[tail - 1, -tail - 1]]
-    return (float(low), float(high)) if np.isfinite(high) else None
+    if not np.isfinite(high):
+        return Estimate(width)
+    return Estimate(width, widened(width, (float(low), float(high)), clusters, POSITIVE))
 
 
 def _width(order: ResampledOrder, miscoverage: float) -> Estimate:
     value = conformal_quantile(order.ordered, miscoverage)
-    if value is None or not order.varies:
-        return Estimate(value)
-    return Estimate(value, _width_interval(_recalibrated(order, miscoverage)))
+    if value is None:
+        return Estimate(None)
+    return _with_interval(value, _recalibrated(order, miscoverage), order.effective)
 
 
 @memoized(keep=128)
@@ -74,8 +79,8 @@ def adaptive_width(
     if scale is None or pool.min_comarkers < 2:
         return Estimate(None)
     order, sigma = _scaled(pool, boundary, seed)
-    ends = _width_interval(_recalibrated(order, miscoverage) * sigma) if order.varies else None
-    return Estimate(scale * own.median_sigma, ends)
+    resampled = _recalibrated(order, miscoverage) * sigma
+    return _with_interval(scale * own.median_sigma, resampled, order.effective)
 
 
 @memoized(keep=4)
@@ -88,7 +93,8 @@ def width_gap(pool: Residuals, miscoverage: float, *, seed: int = 0) -> Estimate
         return Estimate(offset.value - onset.value)
     first, second = (_recalibrated(_distances(pool, b, seed), miscoverage) for b in BOUNDARIES)
     gaps = np.subtract(second, first, out=np.full(len(first), np.nan), where=np.isfinite(first))
-    return Estimate(offset.value - onset.value, percentile_interval(gaps.round(9)))
+    values = np.append(offset.value - onset.value, gaps.round(9))
+    return Estimate.of(Draws(values, _distances(pool, BOUNDARIES[0], seed).effective))
 
 
 @dataclass(frozen=True)
@@ -154,10 +160,13 @@ def _group_bands(pool: Residuals, groups: _Groups, miscoverage: float, seed: int
         for name, orders in groups.items():
             order = orders[boundary]
             inside = int(np.searchsorted(order.ordered, limit, side="right"))
-            shares = divide(order.count_up_to(limits), order.size)
+            covered = Rate(inside, len(order.ordered))
+            shares = np.append(
+                inside / covered.total, divide(order.count_up_to(limits), order.size)
+            )
             bands[name][boundary] = GroupBand(
                 _width(order, miscoverage),
-                Rate(inside, len(order.ordered)),
-                percentile_interval(shares) if order.varies else None,
+                covered,
+                Estimate.of(Draws(shares, order.effective, SHARE)).interval,
             )
     return bands

@@ -11,16 +11,17 @@ from laughviz.base.arrays import (
     Floats,
     Ints,
     count_by,
-    divide,
     mean_by,
     median_by,
     starts_of,
     sum_by,
 )
 from laughviz.base.memo import memoized
-from laughviz.stats.bootstrap import Estimate, bootstrap
+from laughviz.stats.bootstrap import Estimate, resampled_ratios
+from laughviz.stats.clusters import clusters_of, event_clusters
 from laughviz.stats.events import Events
 from laughviz.stats.rates import FEW_EVENTS
+from laughviz.stats.widening import UNBOUNDED
 
 MIN_SHIFT_SECONDS = 0.1
 MIN_SHARE_SHIFTED = 0.75
@@ -45,7 +46,7 @@ class _Marks:
     """The marks of co-marked events, event by event. `times` has a row of onsets and of offsets."""
 
     event: Ints
-    clip: Ints
+    cluster: Ints
     annotator: Ints
     times: Floats
 
@@ -59,16 +60,15 @@ def biases(events: Events, *, seed: int = 0) -> dict[str, Bias]:
     shared = events.take(events.size >= 2)
     rows, event = shared.member_mark, shared.member_event
     times = np.array([selection.marks.start[rows], selection.marks.end[rows]])
-    marks = _Marks(event, shared.clip[event], selection.mark_annotator[rows], times)
-    people, clips, lateness = len(selection.annotators), len(selection.clips), marks.lateness()
+    marks = _Marks(event, event_clusters(shared)[event], selection.mark_annotator[rows], times)
+    people, clusters = len(selection.annotators), len(clusters_of(selection))
+    lateness = marks.lateness()
 
     def bias(person: int, lateness: Floats) -> Bias:
         own = np.flatnonzero(marks.annotator == person)
-        counts = count_by(marks.clip[own], clips)
-        onset, offset = (
-            bootstrap(divide, sum_by(marks.clip[own], row[own], clips), counts, seed=seed)
-            for row in lateness
-        )
+        counts = count_by(marks.cluster[own], clusters)
+        means = ((sum_by(marks.cluster[own], row[own], clusters), counts) for row in lateness)
+        onset, offset = map(Estimate.of, resampled_ratios(means, seed=seed, within=UNBOUNDED))
         return Bias(len(own), onset, offset)
 
     found = [bias(person, lateness) for person in range(people)]

@@ -1,12 +1,11 @@
-"""Confidence intervals that resample whole clips.
+"""Confidence intervals that resample clusters, which are usually whole recordings.
 
-A statistic gives additive components, one row a clip. A resample is a count for each clip, so all
-the resamples together are one matrix product. **Draws** are a figure on the corpus itself, and then
-in each resample. Those of two figures on the same clips subtract, to give a paired difference.
+A statistic gives additive components, one row a cluster. A resample is a count for each cluster,
+so all the resamples together are one matrix product.
 """
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,10 +14,34 @@ from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
 from laughviz.base.arrays import Floats, Numbers, defined, divide
+from laughviz.stats.widening import (
+    CONFIDENCE,
+    SHARE,
+    UNBOUNDED,
+    Range,
+    effective_clusters,
+    widened,
+)
 
 RESAMPLES = 1000
-CONFIDENCE = 0.95
-_BLOCK_CLIPS = 96
+_BLOCK_CLUSTERS = 96
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """A figure on the corpus itself, and then in each resample.
+
+    Those of two figures on the same clusters subtract, to give a paired difference.
+    """
+
+    values: Floats
+    clusters: float  # the effective number that the figure rests on
+    within: Range = UNBOUNDED
+
+    def __sub__(self, other: "Draws") -> "Draws":
+        (low, high), (other_low, other_high) = self.within, other.within
+        clusters = min(self.clusters, other.clusters)
+        return Draws(self.values - other.values, clusters, (low - other_high, high - other_low))
 
 
 @dataclass(frozen=True)
@@ -29,9 +52,11 @@ class Estimate:
     interval: tuple[float, float] | None = None
 
     @classmethod
-    def of(cls, draws: Floats) -> "Estimate":
-        value = defined(draws[0])
-        return cls(value, None if value is None else percentile_interval(draws[1:]))
+    def of(cls, draws: Draws) -> "Estimate":
+        value, ends = defined(draws.values[0]), _percentiles(draws.values[1:])
+        if value is None or ends is None:
+            return cls(value)
+        return cls(value, widened(value, ends, draws.clusters, draws.within))
 
     def side_of(self, null: float) -> Literal["above", "below"] | None:
         """Where the whole interval lies from a value, if it leaves that out."""
@@ -46,18 +71,18 @@ class Estimate:
 
 
 @cached(LRUCache(96 * 2**20, getsizeof=lambda counts: counts.nbytes + 1), lock=threading.Lock())
-def resample_counts(clips: int, seed: int = 0) -> NDArray[np.uint8]:
-    """How often each resample draws each clip, shape (RESAMPLES, clips)."""
+def resample_counts(clusters: int, seed: int = 0) -> NDArray[np.uint8]:
+    """How often each resample draws each cluster, shape (RESAMPLES, clusters)."""
     random = np.random.default_rng(seed)
-    counts = np.zeros((RESAMPLES, clips), dtype=np.uint8)
-    for row in counts if clips else ():
-        row[:] = np.bincount(random.integers(clips, size=clips), minlength=clips)
+    counts = np.zeros((RESAMPLES, clusters), dtype=np.uint8)
+    for row in counts if clusters else ():
+        row[:] = np.bincount(random.integers(clusters, size=clusters), minlength=clusters)
     counts.flags.writeable = False
     return counts
 
 
 def resampled_sums(*components: Numbers, seed: int = 0) -> Floats:
-    """The draws of each component's total, shape (components, 1 + RESAMPLES)."""
+    """Each component's total, then that in each resample: shape (components, 1 + RESAMPLES)."""
     table = np.array(components, dtype=np.float64)
     totals, counts = table.sum(axis=1), resample_counts(table.shape[1], seed)
     # One annotator's figure rests on few clips, and should not pay for the rest.
@@ -65,13 +90,13 @@ def resampled_sums(*components: Numbers, seed: int = 0) -> Floats:
         table, counts = table[:, used], counts.take(used, axis=1)
     # In blocks, so that the counts never exist as floats all at once.
     sums = np.zeros((len(table), RESAMPLES))
-    for first in range(0, table.shape[1], _BLOCK_CLIPS):
-        block = slice(first, first + _BLOCK_CLIPS)
+    for first in range(0, table.shape[1], _BLOCK_CLUSTERS):
+        block = slice(first, first + _BLOCK_CLUSTERS)
         sums += table[:, block] @ counts[:, block].astype(np.float64).T
     return np.column_stack([totals, sums])
 
 
-def percentile_interval(resampled: Floats) -> tuple[float, float] | None:
+def _percentiles(resampled: Floats) -> Range | None:
     """The central 95% of the resamples in which the figure is defined, if most are."""
     known = resampled[np.isfinite(resampled)]
     if 2 * len(known) <= len(resampled):
@@ -80,35 +105,40 @@ def percentile_interval(resampled: Floats) -> tuple[float, float] | None:
     return float(low), float(high)
 
 
-def bootstrap(statistic: Callable[..., Floats], *components: Numbers, seed: int = 0) -> Estimate:
+def bootstrap(
+    statistic: Callable[..., Floats],
+    *components: Numbers,
+    seed: int = 0,
+    within: Range = UNBOUNDED,
+    sizes: Sequence[Numbers] = (),
+) -> Estimate:
     """Apply `statistic` to the components' totals, and to their totals in each resample.
 
-    >>> bootstrap(divide, np.array([1, 1, 1]), np.array([2, 2, 2]))
-    Estimate(value=0.5, interval=(0.5, 0.5))
+    `sizes` say how much of the figure's evidence each cluster holds, such as its events, with one
+    array for each group that is compared. By default that is the sum of the components.
+
+    >>> found = bootstrap(divide, np.array([4, 5, 6]), np.array([10, 10, 10]), within=SHARE)
+    >>> found.value, [round(end, 2) for end in found.interval]
+    (0.5, [0.23, 0.77])
     """
-    draws = statistic(*resampled_sums(*components, seed=seed))
-    return Estimate.of(draws if _varies(np.any(components, axis=0)) else draws[:1])
+    clusters = effective_clusters(*(sizes or [np.abs(components).sum(axis=0)]))
+    return Estimate.of(Draws(statistic(*resampled_sums(*components, seed=seed)), clusters, within))
 
 
-def resampled_ratios(ratios: Iterable[tuple[Numbers, Numbers]], *, seed: int = 0) -> Floats:
-    """The draws of each numerator over its denominator. The one pass is most of the cost.
-
-    >>> Estimate.of(resampled_ratios([(np.array([1, 2]), np.array([2, 4]))])[0])
-    Estimate(value=0.5, interval=(0.5, 0.5))
-    """
+def resampled_ratios(
+    ratios: Iterable[tuple[Numbers, Numbers]], *, seed: int = 0, within: Range = SHARE
+) -> list[Draws]:
+    """The draws of each numerator over its denominator. The one pass is most of the cost."""
     parts = [part for ratio in ratios for part in ratio]
     sums = resampled_sums(*parts, seed=seed)
-    draws = divide(sums[::2], sums[1::2])
-    draws[[not _varies(denominator) for denominator in parts[1::2]], 1:] = np.nan
-    return draws
+    return [
+        Draws(values, effective_clusters(denominator), within)
+        for values, denominator in zip(divide(sums[::2], sums[1::2]), parts[1::2], strict=True)
+    ]
 
 
-def _varies(counted: Numbers) -> bool:
-    """One clip resamples only to itself, which would read as certainty."""
-    return bool(np.count_nonzero(counted) >= 2)
-
-
-def clip_mean(values: Floats, *, seed: int = 0) -> Estimate:
+def clip_mean(values: Floats, *, seed: int = 0, within: Range = UNBOUNDED) -> Estimate:
     """The unweighted mean of one value a clip, leaving out NaN."""
     known = ~np.isnan(values)
-    return bootstrap(divide, np.where(known, values, 0.0), known, seed=seed)
+    ratio = np.where(known, values, 0.0), known
+    return Estimate.of(*resampled_ratios([ratio], seed=seed, within=within))

@@ -11,11 +11,12 @@ import numpy as np
 
 from laughviz.base.arrays import Bools, Floats, Ints, mean_of, sum_by
 from laughviz.base.memo import memoized
-from laughviz.stats.bootstrap import CONFIDENCE, Estimate
+from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.events import Events
 from laughviz.stats.rates import FEW_EVENTS, Rate
 from laughviz.stats.significance import auc
+from laughviz.stats.widening import CONFIDENCE
 
 FOLDS = 5
 MAX_VALUE_TERMS = 30

@@ -1,6 +1,6 @@
 """Shares of events: their counts, Wilson intervals, and the gap between two of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from math import hypot
 from statistics import NormalDist
 
@@ -8,7 +8,8 @@ import numpy as np
 
 from laughviz.base.arrays import Bools, Ints, count_by, divide, sum_by
 from laughviz.corpus.column import MISSING, Column
-from laughviz.stats.bootstrap import CONFIDENCE, Estimate, bootstrap
+from laughviz.stats.bootstrap import Estimate, bootstrap
+from laughviz.stats.widening import CONFIDENCE, SHARE, SHARE_GAP, Range
 
 FEW_EVENTS = 20
 MIN_OUTCOMES = 5
@@ -18,10 +19,18 @@ MIN_OUTCOMES = 5
 class Rate:
     count: int
     total: int
+    resampled: Range | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(cls, outcomes: Bools) -> "Rate":
         return cls(int(np.count_nonzero(outcomes)), len(outcomes))
+
+    @classmethod
+    def over(cls, outcomes: Bools, cluster: Ints, clusters: int, *, seed: int = 0) -> "Rate":
+        """A rate whose interval allows for outcomes in one cluster being alike."""
+        counts, totals = count_by(cluster[outcomes], clusters), count_by(cluster, clusters)
+        share = bootstrap(divide, counts, totals, seed=seed, within=SHARE, sizes=[totals])
+        return replace(cls.of(outcomes), resampled=share.interval)
 
     @property
     def value(self) -> float | None:
@@ -37,10 +46,15 @@ class Rate:
         return min(self.count, self.total - self.count) < MIN_OUTCOMES
 
     @property
-    def interval(self) -> tuple[float, float] | None:
-        """The 95% Wilson interval.
+    def interval(self) -> Range | None:
+        """The 95% interval: Wilson's, reaching as far as the resampled one where there is one."""
+        return _widened(Estimate(self.value, self.wilson), self.resampled).interval
 
-        >>> [round(end, 3) for end in Rate(127, 184).interval]
+    @property
+    def wilson(self) -> Range | None:
+        """Wilson's 95% interval, which takes the outcomes as independent.
+
+        >>> [round(end, 3) for end in Rate(127, 184).wilson]
         [0.62, 0.753]
         """
         if not self.total:
@@ -74,11 +88,14 @@ def rate_gap(
     outcomes: Bools, first: Bools, second: Bools, *, clip: Ints, clips: int, seed: int = 0
 ) -> Estimate:
     """The rate among the `first` rows minus that among the `second`, resampling clips."""
-    parts = (outcomes & first, first, outcomes & second, second)
+    groups = (outcomes & first, first, outcomes & second, second)
+    parts = [count_by(clip[rows], clips) for rows in groups]
     gap = bootstrap(
         lambda a, of_a, b, of_b: divide(a, of_a) - divide(b, of_b),
-        *(count_by(clip[rows], clips) for rows in parts),
+        *parts,
         seed=seed,
+        within=SHARE_GAP,
+        sizes=parts[1::2],
     )
     one, other = Rate.of(outcomes[first]), Rate.of(outcomes[second])
     if gap.value is None or not (one.lopsided or other.lopsided):

@@ -1,6 +1,6 @@
-"""Order statistics under the clip bootstrap: exact, and quick enough to follow a slider.
+"""Order statistics under the cluster bootstrap: exact, and quick enough to follow a slider.
 
-A resample gives each value the weight of its clip. One pass totals those weights over blocks of
+A resample gives each value the weight of its cluster. One pass totals those weights over blocks of
 the sorted values; any rank is then a search among the blocks, and a sum within one.
 """
 
@@ -11,8 +11,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from laughviz.base.arrays import Floats, Ints, Numbers
+from laughviz.base.arrays import Floats, Ints, Numbers, count_by
 from laughviz.stats.bootstrap import RESAMPLES, resample_counts
+from laughviz.stats.widening import effective_clusters
 
 _RESAMPLES_AT_ONCE = 250
 _VALUES_AT_ONCE = 2**12
@@ -20,25 +21,24 @@ _VALUES_AT_ONCE = 2**12
 
 @dataclass(frozen=True, eq=False)
 class ResampledOrder:
-    """Values in order, the clip of each, and how often each resample draws each clip.
+    """Values in order, the cluster of each, and how often each resample draws each cluster.
 
     Every result has one entry a resample.
     """
 
     ordered: Floats
-    clip: Ints
-    clips: int
+    cluster: Ints
+    clusters: int
     seed: int
 
     @classmethod
-    def of(cls, values: Floats, clip: Ints, clips: int, seed: int = 0) -> "ResampledOrder":
+    def of(cls, values: Floats, cluster: Ints, clusters: int, seed: int = 0) -> "ResampledOrder":
         order = np.argsort(values)
-        return cls(values[order], clip[order], clips, seed)
+        return cls(values[order], cluster[order], clusters, seed)
 
     @cached_property
-    def varies(self) -> bool:
-        """One clip resamples only to itself, which would read as certainty."""
-        return bool((self.clip != self.clip[:1]).any())
+    def effective(self) -> float:
+        return effective_clusters(count_by(self.cluster, self.clusters))
 
     @property
     def size(self) -> Numbers:
@@ -67,10 +67,12 @@ class ResampledOrder:
     @cached_property
     def _before(self) -> NDArray[np.int32]:
         """Shape (blocks + 1, RESAMPLES): the weight of all values before each block."""
-        width, counts = self._width, resample_counts(self.clips, self.seed)
-        used, clip = np.unique(self.clip, return_inverse=True)
+        width, counts = self._width, resample_counts(self.clusters, self.seed)
+        used, cluster = np.unique(self.cluster, return_inverse=True)
         # A last row of zeros, for the places that pad the last block.
-        blocks = np.pad(clip, (0, -len(clip) % width), constant_values=len(used)).reshape(-1, width)
+        blocks = np.pad(cluster, (0, -len(cluster) % width), constant_values=len(used)).reshape(
+            -1, width
+        )
         sums = np.zeros((len(blocks) + 1, RESAMPLES), dtype=np.int32)
         weights = np.zeros((len(used) + 1, _RESAMPLES_AT_ONCE), dtype=np.uint8)
         step = max(_VALUES_AT_ONCE // width, 1)
@@ -86,6 +88,6 @@ class ResampledOrder:
         """Shape (RESAMPLES, width + 1): the weight before each place in a resample's block."""
         resample = np.arange(RESAMPLES)
         place = block[:, None] * self._width + np.arange(self._width)
-        cell = resample[:, None] * self.clips + self.clip.take(place, mode="clip")
-        weights = resample_counts(self.clips, self.seed).take(cell) * (place < len(self.clip))
+        cell = resample[:, None] * self.clusters + self.cluster.take(place, mode="clip")
+        weights = resample_counts(self.clusters, self.seed).take(cell) * (place < len(self.cluster))
         return np.column_stack([self._before[block, resample], weights]).cumsum(1, dtype=np.int32)

@@ -14,6 +14,7 @@ from laughviz.project.workspace import Workspace
 from laughviz.sections import acoustics as figures
 from laughviz.stats.bootstrap import resample_counts
 from tests.audio.media import planted
+from tests.stats.oracle import widened
 from tests.support import clip, corpus, run
 from tests.ui.support import MARKUP, open_page, rerun, text
 
@@ -97,7 +98,10 @@ def test_figures_and_intervals_equal_those_of_resampled_rows(found):
             statistic(rows.repeat(counts[owner])) for counts in resample_counts(len(clips), 0)
         ]
         assert estimate.value == pytest.approx(statistic(rows))
-        assert estimate.interval == pytest.approx(np.quantile(resamples, [0.025, 0.975]))
+        ends, log = np.quantile(resamples, [0.025, 0.975]), estimate is found.asymmetry.ratio
+        assert estimate.interval == widened(
+            estimate.value, ends, np.bincount(owner), high=np.inf if log else 1, log=log
+        )
 
 
 def test_a_sample_of_clips_with_progress(fading, folder):

@@ -15,7 +15,6 @@ from laughviz.sections.mistakes import mistakes_sentence
 from laughviz.sections.pairs import pairs_sentence
 from laughviz.sections.scorecard import coverage_notes, localizer_sentence, score_table
 from laughviz.sections.table import SCORE, Heading, Table
-from laughviz.stats.rates import Rate
 from tests.support import clip, corpus, run
 
 
@@ -82,14 +81,15 @@ def test_a_miss_gap_between_all_and_none_is_not_certain():
     study = Study(corpus(*clips(25, A=[(1, 2), (5, 6)], B=[(1, 2)])))
     gap = contested_miss_gap(scorer_of(study, (1, 2)), "x").gap
     assert gap.value == 1
-    assert gap.interval == pytest.approx((1 - 2**0.5 * Rate(0, 25).interval[1], 1))
+    assert gap.interval == pytest.approx((1 - 2 * (1 - 0.025 ** (1 / 25)), 1))
 
 
-def test_a_perfect_group_has_wilsons_interval():
+def test_a_perfect_group_is_as_sure_as_its_clips_allow():
     study = Study(corpus(*clips(25, A=[(1, 2)], B=[(1, 2)])))
     score = breakdown(scorer_of(study, (1, 2))).scores["x"]["1 to 2 s"]
-    assert score.recall.interval == pytest.approx(Rate(50, 50).interval)
-    assert score.precision.interval == pytest.approx(Rate(25, 25).interval)
+    assert (
+        score.recall.interval == score.precision.interval == pytest.approx((0.025 ** (1 / 25), 1))
+    )
 
 
 def test_many_false_alarms_beside_few_marks_are_where_a_localizer_fails():

@@ -9,6 +9,9 @@ from collections import Counter
 from itertools import combinations
 from statistics import median, pstdev
 
+import pytest
+from scipy.stats import t as student
+
 from laughviz import build_corpus
 
 
@@ -140,3 +143,12 @@ def residuals(clips, side, needed):
 def quantile(scores, miscoverage):
     rank = math.ceil((len(scores) + 1) * (1 - miscoverage) - 1e-9)
     return sorted(scores)[rank - 1] if rank <= len(scores) else math.inf
+
+
+def widened(value, ends, *sizes, low=-math.inf, high=math.inf, log=False):
+    """Percentiles, widened. Each of `sizes` has one group's evidence, clip by clip."""
+    used = [[size for size in group if size] for group in sizes]
+    n = min(max(sum(own) ** 2 / sum(s * s for s in own), min(len(own), 2.25)) for own in used)
+    factor = student.ppf(0.975, n - 1) / 1.959964 * math.sqrt(n / (n - 1))
+    ends = [value * (e / value) ** factor if log else value + factor * (e - value) for e in ends]
+    return pytest.approx((max(ends[0], low), min(ends[1], high)), rel=5e-3, abs=1e-3)

@@ -39,10 +39,11 @@ def resamples(parts):
         yield [row for rows, count in zip(parts, counts, strict=True) for row in rows * count]
 
 
-def central(values):
-    """The 25th and the 975th of 1,000."""
+def central(width, values, sizes):
+    """From the 25th and the 975th of 1,000."""
     ordered = sorted(values)
-    return pytest.approx((ordered[24], ordered[974])) if ordered[974] < math.inf else None
+    ends = ordered[24], ordered[974]
+    return oracle.widened(width.value, ends, sizes, log=True) if ends[1] < math.inf else None
 
 
 def study_of(events, **options):
@@ -90,10 +91,13 @@ def test_intervals_recalibrate_on_each_resample(case, miscoverage):
             adaptive_width(pool, boundary, miscoverage),
         )
         assert [width.value for width in ours] == [band.half_width, band.adaptive_median_half_width]
-        assert [width.interval for width in ours] == [central(widths[side]), central(adaptive)]
+        sizes = list(map(len, by_clip(clips, side)))
+        assert ours[0].interval == central(ours[0], widths[side], sizes)
+        assert ours[1].interval == central(ours[1], adaptive, sizes)
     if math.inf not in widths[0]:
         ends = np.quantile(np.subtract(widths[1], widths[0]), [0.025, 0.975])
-        assert width_gap(pool, miscoverage).interval == pytest.approx(ends, abs=1e-8)
+        gap = width_gap(pool, miscoverage)
+        assert gap.interval == oracle.widened(gap.value, ends, sizes)
 
 
 def test_groups(case):
@@ -130,9 +134,13 @@ def test_groups(case):
             figures([row for rows in parts for row in rows], name)
         )
         drawn = [figures(rows, name) for rows in resamples(parts)]
-        assert band.half_width.interval == central(width for width, _, _ in drawn)
+        sizes = [sum(map(belongs[name], rows)) for rows in parts]
+        assert band.half_width.interval == central(band.half_width, [d[0] for d in drawn], sizes)
         shares = [inside / total for _, inside, total in drawn if total]
-        assert band.covered_interval == pytest.approx(np.quantile(shares, [0.025, 0.975]))
+        ends = np.quantile(shares, [0.025, 0.975])
+        assert band.covered_interval == oracle.widened(
+            band.covered.value, ends, sizes, low=0, high=1
+        )
 
 
 @pytest.mark.parametrize("adaptive", [False, True])

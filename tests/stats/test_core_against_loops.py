@@ -54,8 +54,13 @@ def test_alphas_interval_resamples_whole_clips():
         package_alpha([clip for clip, n in zip(clips, counts, strict=True) for _ in range(n)], 1.0)
         for counts in resample_counts(len(clips))
     ]
-    interval = Study(build_corpus(records), frame=1.0).krippendorff_alpha.interval
-    assert interval == pytest.approx(np.quantile(alphas, [0.025, 0.975]))
+    study = Study(build_corpus(records), frame=1.0)
+    alpha, ends = study.krippendorff_alpha, np.quantile(alphas, [0.025, 0.975])
+    marked = [
+        len(own) * study.soft_target(name).sum()
+        for name, (_, own) in zip(study.selection.clips.names, clips, strict=True)
+    ]
+    assert alpha.interval == oracle.widened(alpha.value, ends, marked, low=-1, high=1)
 
 
 def test_soft_targets(case):

@@ -172,9 +172,12 @@ def test_contested_gap_and_its_interval(findings, clips):
         first, second = loop_rates([e for e in events for _ in range(counts[e["clip"]])])
         gaps.append(first.value - second.value)
     if min(gap.first.total - gap.first.count, gap.second.total - gap.second.count) >= 5:
-        assert gap.gap.interval == pytest.approx(tuple(np.quantile(gaps, [0.025, 0.975])))
+        by_clip = (loop_rates([e for e in events if e["clip"] == c]) for c in range(len(clips)))
+        sizes = np.transpose([(first.total, second.total) for first, second in by_clip])
+        ends = np.quantile(gaps, [0.025, 0.975])
+        assert gap.gap.interval == oracle.widened(gap.gap.value, ends, *sizes)
     wilson = scipy_stats.binomtest(gap.first.count, gap.first.total).proportion_ci(method="wilson")
-    assert gap.first.interval == pytest.approx(tuple(wilson))
+    assert gap.first.wilson == pytest.approx(tuple(wilson))
 
 
 def test_controls_of_the_gap(findings, clips):
