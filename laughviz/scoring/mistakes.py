@@ -105,5 +105,5 @@ def _gap(scorer: Scorer, detection: Detection, group: Bools, others: Bools) -> M
     return MissGap(
         Rate.of(missed[group]),
         Rate.of(missed[others]),
-        rate_gap(missed, group, others, clip=detection.clip, clips=clips, seed=scorer.seed),
+        rate_gap(missed, group, others, cluster=detection.clip, clusters=clips, seed=scorer.seed),
     )

@@ -30,6 +30,7 @@ from laughviz.stats.bootstrap import Estimate, clip_mean
 from laughviz.stats.comparison import frame_scores
 from laughviz.stats.events import Events
 from laughviz.stats.rates import Rate
+from laughviz.stats.widening import SHARE_GAP
 
 RULES = ("single", "multi", "soft_iou", "band", "full")
 WEIGHTS = tuple(step / 20 for step in range(21))
@@ -189,7 +190,7 @@ def _rule(scores: Floats, single_by_clip: Floats, seed: int) -> RuleResult:
         _accuracy(outcomes),
         Rate.of((outcomes == 0).ravel()),
         Rate.of(right[outcomes != 0]),
-        clip_mean(right.mean(axis=(0, 1)) - single_by_clip, seed=seed),
+        clip_mean(right.mean(axis=(0, 1)) - single_by_clip, seed=seed, within=SHARE_GAP),
         tuple(right.mean(axis=(0, 2)).tolist()),
         tuple(scores.mean(axis=(0, 2)).tolist()),
     )

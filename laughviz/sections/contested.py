@@ -24,7 +24,8 @@ class ContestedEvents(Section):
     title = "Contested events"
     method = (
         "An event is **contested** when not all of its clip's annotators marked it, and has the "
-        "attribute value that most of its markers gave. Rates have Wilson intervals."
+        "attribute value that most of its markers gave. A rate's interval is Wilson's, "
+        "widened to hold the one from resampling."
     )
 
     def parts(self) -> Parts:
@@ -42,7 +43,7 @@ class ContestedEvents(Section):
                 Heading("Contested", COUNT, "Those that not all of the clip's annotators marked"),
                 Heading("Mean share who mark", PERCENT, "Of the clip's annotators"),
             ],
-            Heading("Rate", PERCENT, "The interval is Wilson's"),
+            Heading("Rate", PERCENT, "The interval allows for events in a clip being alike"),
             [
                 (rate_dot(rate), name, rate.total, rate.count, one.mean_share_marking)
                 for name, one in [("All events", everything), *((g.name, g.result) for g in groups)]

@@ -144,7 +144,7 @@ def _merge(whole: Json, more: Json) -> None:
 
 
 def as_json(result: Any) -> Any:
-    """An estimate `x` comes with `x_ci`. A rate comes with its Wilson `x_ci`, and `x_counts`."""
+    """An estimate `x` comes with `x_ci`. A rate comes with `x_ci` too, and `x_counts`."""
     if isinstance(result, Control):
         return {"kind": result.kind, "name": result.name} | as_json(result.result)
     if isinstance(result, tuple | list):

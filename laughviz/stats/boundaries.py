@@ -1,14 +1,17 @@
 """How far apart annotators place an event's onset, and its offset."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from laughviz.base.arrays import Bools, Floats, divide, mean_of, sum_by
 from laughviz.base.memo import memoized
 from laughviz.stats.bootstrap import Estimate, bootstrap
+from laughviz.stats.clusters import clusters_of, event_clusters
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.events import Events
 from laughviz.stats.rates import FEW_EVENTS
 from laughviz.stats.significance import mann_whitney_p, wilcoxon_p
+from laughviz.stats.widening import POSITIVE
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def spread_among(events: Events, rows: Bools, *, seed: int = 0) -> Spread:
         len(onset),
         mean_of(onset),
         mean_of(offset),
-        bootstrap(divide, *totals, seed=seed),
+        _resampled(divide, totals, events, [shared], seed),
         wilcoxon_p(offset - onset),
     )
 
@@ -73,7 +76,9 @@ def mean_spreads(events: Events, *, seed: int = 0) -> tuple[Estimate, Estimate]:
     """The mean onset spread and the mean offset spread, with their intervals."""
     shared = events.size >= 2
     onset, offset = (
-        bootstrap(divide, _totals(events, shared, part), _totals(events, shared, shared), seed=seed)
+        _resampled(
+            divide, (_totals(events, shared, own) for own in (part, shared)), events, [shared], seed
+        )
         for part in (events.onset_spread, events.offset_spread)
     )
     return onset, offset
@@ -86,10 +91,12 @@ def spread_gap_among(
 
     def boundary(spreads: Floats) -> BoundaryGap:
         parts = ((first, spreads), (first, first), (second, spreads), (second, second))
-        ratio = bootstrap(
+        ratio = _resampled(
             lambda a, of_a, b, of_b: divide(a * of_b, b * of_a),
-            *(_totals(events, *part) for part in parts),
-            seed=seed,
+            (_totals(events, *part) for part in parts),
+            events,
+            [first, second],
+            seed,
         )
         one, other = spreads[first], spreads[second]
         return BoundaryGap(mean_of(one), mean_of(other), ratio, mann_whitney_p(one, other))
@@ -98,5 +105,16 @@ def spread_gap_among(
     return SpreadGap(int(first.sum()), int(second.sum()), onset, offset)
 
 
+def _resampled(
+    statistic: Callable[..., Floats],
+    totals: Iterable[Floats],
+    events: Events,
+    groups: list[Bools],
+    seed: int,
+) -> Estimate:
+    sizes = [_totals(events, rows, rows) for rows in groups]
+    return bootstrap(statistic, *totals, seed=seed, within=POSITIVE, sizes=sizes)
+
+
 def _totals(events: Events, rows: Bools, values: Floats | Bools) -> Floats:
-    return sum_by(events.clip[rows], values[rows], len(events.selection.clips))
+    return sum_by(event_clusters(events)[rows], values[rows], len(clusters_of(events.selection)))

@@ -90,8 +90,9 @@ def clusters_of(selection: Selection) -> Clusters:
     )
 
 
+@memoized(keep=1)
 def event_clusters(events: Events) -> Ints:
-    return clusters_of(events.selection).of(events.clip, events.onset)
+    return mark_clusters(events.selection)[events.member_mark[events.first_member]]
 
 
 def mark_clusters(selection: Selection) -> Ints:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from laughviz.base.arrays import Bools, mean_of
 from laughviz.base.memo import memoized
 from laughviz.stats.bootstrap import Estimate
+from laughviz.stats.clusters import clusters_of, event_clusters
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.events import Events
-from laughviz.stats.rates import Rate, rate_gap, rates_by
+from laughviz.stats.rates import Rate, rate_gap
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,23 @@ class ContestedGap:
         return Rate(first, first + second)
 
 
-def contested_rate(events: Events) -> Rate:
-    return Rate.of(events.contested[events.compared])
+@memoized()
+def contested_rate(events: Events, *, seed: int = 0) -> Rate:
+    return _rate_among(events, events.compared, seed)
 
 
-def contested_rate_by(events: Events, attribute: str) -> dict[str, Rate]:
-    column = events.attributes[attribute].take(events.compared)
-    return rates_by(events.contested[events.compared], column)
+def contested_rate_by(events: Events, attribute: str, *, seed: int = 0) -> dict[str, Rate]:
+    column = events.attributes[attribute]
+    rates = {
+        value: _rate_among(events, events.compared & (column.codes == code), seed)
+        for code, value in enumerate(column.values)
+    }
+    return {value: rate for value, rate in rates.items() if rate.total}
+
+
+def _rate_among(events: Events, rows: Bools, seed: int) -> Rate:
+    clusters = len(clusters_of(events.selection))
+    return Rate.over(events.contested[rows], event_clusters(events)[rows], clusters, seed=seed)
 
 
 def mean_share_marking(events: Events) -> float | None:
@@ -58,8 +69,6 @@ def contested_gap_among(
     events: Events, rows: Bools, contrast: Contrast, *, seed: int = 0
 ) -> ContestedGap:
     first, second = (side & rows & events.compared for side in contrast.sides(events))
-    contested, clips = events.contested, len(events.selection.clips)
-    one, other = Rate.of(contested[first]), Rate.of(contested[second])
-    return ContestedGap(
-        one, other, rate_gap(contested, first, second, clip=events.clip, clips=clips, seed=seed)
-    )
+    cluster, clusters = event_clusters(events), len(clusters_of(events.selection))
+    gap = rate_gap(events.contested, first, second, cluster=cluster, clusters=clusters, seed=seed)
+    return ContestedGap(_rate_among(events, first, seed), _rate_among(events, second, seed), gap)

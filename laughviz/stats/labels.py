@@ -65,7 +65,7 @@ def by_label(
             int(np.count_nonzero(selection.marks_per_clip)),
             frame_facts(selection, frame).marked,
             krippendorff_alpha(selection, frame, seed=seed),
-            contested_rate(events),
+            contested_rate(events, seed=seed),
             mean_share_marking(events),
             spread(events, seed=seed),
         )

@@ -16,7 +16,7 @@ from laughviz.stats.contrast import Contrast
 from laughviz.stats.events import Events
 from laughviz.stats.rates import FEW_EVENTS, Rate
 from laughviz.stats.significance import auc
-from laughviz.stats.widening import CONFIDENCE
+from laughviz.stats.widening import CONFIDENCE, effective_clusters, widening
 
 FOLDS = 5
 MAX_VALUE_TERMS = 30
@@ -147,6 +147,7 @@ def _model(
     design = np.column_stack([np.ones(len(outcome)), *(feature.values for feature in features)])
     weights, folds = _fit(design, outcome), clip_folds(clip, seed)
     errors = _standard_errors(design, outcome, weights, clip)
+    errors *= widening(effective_clusters(np.bincount(clip)))
     terms = tuple(map(_term, features, weights[1:], errors[1:]))
     has_effect = len(features) > len(covariates)
     return DisagreementModel(

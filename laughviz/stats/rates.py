@@ -1,12 +1,14 @@
-"""Shares of events: their counts, Wilson intervals, and the gap between two of them."""
+"""Shares of events: their counts, their intervals, and the gap between two of them."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from math import hypot
 from statistics import NormalDist
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Ints, count_by, divide, sum_by
+from laughviz.base.arrays import Bools, Ints, Numbers, count_by, divide, sum_by
 from laughviz.corpus.column import MISSING, Column
 from laughviz.stats.bootstrap import Estimate, bootstrap
 from laughviz.stats.widening import CONFIDENCE, SHARE, SHARE_GAP, Range
@@ -19,7 +21,8 @@ MIN_OUTCOMES = 5
 class Rate:
     count: int
     total: int
-    resampled: Range | None = field(default=None, compare=False, repr=False)
+    # Called only for an interval, which most rates are never asked for.
+    resample: Callable[[], Estimate] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(cls, outcomes: Bools) -> "Rate":
@@ -28,9 +31,16 @@ class Rate:
     @classmethod
     def over(cls, outcomes: Bools, cluster: Ints, clusters: int, *, seed: int = 0) -> "Rate":
         """A rate whose interval allows for outcomes in one cluster being alike."""
-        counts, totals = count_by(cluster[outcomes], clusters), count_by(cluster, clusters)
-        share = bootstrap(divide, counts, totals, seed=seed, within=SHARE, sizes=[totals])
-        return replace(cls.of(outcomes), resampled=share.interval)
+        return cls.by_cluster(
+            count_by(cluster[outcomes], clusters), count_by(cluster, clusters), seed=seed
+        )
+
+    @classmethod
+    def by_cluster(cls, counts: Numbers, totals: Numbers, *, seed: int = 0) -> "Rate":
+        resample = partial(
+            bootstrap, divide, counts, totals, seed=seed, within=SHARE, sizes=[totals]
+        )
+        return cls(int(counts.sum()), int(totals.sum()), resample)
 
     @property
     def value(self) -> float | None:
@@ -45,10 +55,11 @@ class Rate:
         """53 of 53 resamples only to itself, so near either end Wilson's interval has a say."""
         return min(self.count, self.total - self.count) < MIN_OUTCOMES
 
-    @property
+    @cached_property
     def interval(self) -> Range | None:
         """The 95% interval: Wilson's, reaching as far as the resampled one where there is one."""
-        return _widened(Estimate(self.value, self.wilson), self.resampled).interval
+        resampled = self.resample().interval if self.resample else None
+        return _widened(Estimate(self.value, self.wilson), resampled).interval
 
     @property
     def wilson(self) -> Range | None:
@@ -85,11 +96,11 @@ def rates_by(outcomes: Bools, column: Column, weights: Ints | None = None) -> di
 
 
 def rate_gap(
-    outcomes: Bools, first: Bools, second: Bools, *, clip: Ints, clips: int, seed: int = 0
+    outcomes: Bools, first: Bools, second: Bools, *, cluster: Ints, clusters: int, seed: int = 0
 ) -> Estimate:
-    """The rate among the `first` rows minus that among the `second`, resampling clips."""
+    """The rate among the `first` rows minus that among the `second`, resampling clusters."""
     groups = (outcomes & first, first, outcomes & second, second)
-    parts = [count_by(clip[rows], clips) for rows in groups]
+    parts = [count_by(cluster[rows], clusters) for rows in groups]
     gap = bootstrap(
         lambda a, of_a, b, of_b: divide(a, of_a) - divide(b, of_b),
         *parts,
@@ -102,7 +113,7 @@ def rate_gap(
         return gap
     # Newcombe's interval, from the two Wilson intervals.
     (one_down, one_up), (other_down, other_up) = (
-        np.array(rate.interval) - rate.count / rate.total for rate in (one, other)
+        np.array(rate.wilson) - rate.count / rate.total for rate in (one, other)
     )
     low, high = gap.value - hypot(one_down, other_up), gap.value + hypot(one_up, other_down)
     return _widened(gap, (low, high))
@@ -115,7 +126,7 @@ def resampled_share(share: Estimate, events: int) -> Estimate:
     0.91
     """
     rate = Rate(round((share.value or 0) * events), events)
-    return _widened(share, rate.interval) if rate.lopsided else share
+    return _widened(share, rate.wilson) if rate.lopsided else share
 
 
 def _widened(figure: Estimate, ends: tuple[float, float] | None) -> Estimate:

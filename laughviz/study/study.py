@@ -101,11 +101,11 @@ class Study(Settings):
 
     @property
     def contested_rate(self) -> Rate:
-        return contested_rate(self.events)
+        return contested_rate(self.events, seed=self.seed)
 
     def contested_rate_by(self, attribute: str) -> dict[str, Rate]:
         named_column(self.selection.attributes, attribute, kind="attribute")
-        return contested_rate_by(self.events, attribute)
+        return contested_rate_by(self.events, attribute, seed=self.seed)
 
     def soft_target(self, clip: str) -> Floats:
         """For each frame of a clip, the share of its annotators who mark it."""
