@@ -99,6 +99,7 @@ class Findings:
             min_annotators=study.min_annotators,
             annotators=tuple(study.annotators),
             clips_where=as_filters(study.clips_where),
+            subjects=study.subjects,
             event_filters=study.event_filters,
             frame=study.frame,
             matcher=study.matcher,

@@ -76,7 +76,7 @@ def asymmetry(acoustics: Acoustics, *, seed: int = 0) -> Asymmetry:
     spread, cluster = events.offset_spread[shaped], event_clusters(events)[shaped]
     return Asymmetry(
         n=len(attack),
-        unshaped=int((events.size >= 2).sum()) - len(attack),
+        unshaped=int(events.has_spreads.sum()) - len(attack),
         attack=float(np.median(attack)) if len(attack) else None,
         decay=float(np.median(decay)) if len(decay) else None,
         ratio=_resampled(_median(decay / attack), cluster, POSITIVE, seed),

@@ -38,7 +38,7 @@ class Acoustics(ReadOnlyArrays):
     @property
     def shaped(self) -> Bools:
         """The events whose shapes are compared: those that two or more annotators marked."""
-        return (self.events.size >= 2) & ~np.isnan(self.attack)
+        return self.events.has_spreads & ~np.isnan(self.attack)
 
 
 def audible_clips(events: Events, library: MediaLibrary | None = None) -> list[int]:

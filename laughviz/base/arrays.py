@@ -81,6 +81,24 @@ def median_by(group: Ints, values: Floats, size: int) -> Floats:
     return medians
 
 
+def median_of_others(group: Ints, values: Floats) -> Floats:
+    """For each row, the median of its group's other rows; NaN with none. Rows are by group.
+
+    >>> median_of_others(np.array([0, 0, 0, 1]), np.array([1.0, 2, 6, 9])).tolist()
+    [4.0, 3.5, 1.5, nan]
+    """
+    order, size = np.lexsort((values, group)), count_by(group, 0)
+    first, others = starts_of(size)[group], size[group] - 1
+    rank, ordered = np.arange(len(group)) - first, np.append(values[order], np.nan)
+    # Among the others, those from the row's own rank on stand one place further up.
+    low, high = (
+        ordered[first + middle + (middle >= rank)] for middle in ((others - 1) // 2, others // 2)
+    )
+    medians = np.empty(len(group))
+    medians[order] = np.where(others > 0, (low + high) / 2, np.nan)
+    return medians
+
+
 def starts_of(counts: Ints) -> Ints:
     """Where each run begins when runs of these lengths are laid end to end."""
     return np.cumsum(counts) - counts

@@ -51,7 +51,8 @@ def command(inputs: Inputs, results: Results, to: str, out: Path, review: bool) 
             raise click.UsageError("--review adds tiers, which soft targets do not have.")
         targets = soft_targets(study)
         write_output(_TARGETS[to](targets), out, CONVERT, inputs.paths)
-        if caveat := notes.guessed_durations(study.scorable):
+        used = study.scorable.pooled
+        for caveat in filter(None, [notes.guessed_durations(used), notes.subjects(used.selection)]):
             click.echo(caveat, err=True)
         frames, clips = len(targets.votes), len(targets.clips)
         written = f"{wording.count(frames, 'frame')} of {wording.count(clips, 'clip')}"

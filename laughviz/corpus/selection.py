@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Ints, argmax_by, count_by, expand, starts_of
+from laughviz.base.arrays import Bools, Floats, Ints, argmax_by, count_by, expand, starts_of
 from laughviz.base.errors import LaughvizError
 from laughviz.base.memo import memoized
 from laughviz.corpus.column import MISSING, Column, comparable
@@ -54,6 +54,25 @@ class Selection(Corpus):
     @cached_property
     def stretches(self) -> Stretches:
         return stretches_of(self)
+
+    @cached_property
+    def boundaries(self) -> tuple[Floats, Floats]:
+        """The marks' starts and ends; NaN for an edge that the end of a coded stretch cut."""
+        marks = self.marks
+        if not self.coded:
+            return marks.start, marks.end
+        coded, start, end = self.stretches.spans, micros(marks.start), micros(marks.end)
+        own = coded.overlapping(marks.annotation, start, end)[1]
+        last = micros(self.durations)[self.mark_clip]
+        return (
+            np.where((start == coded.start[own]) & (start > 0), np.nan, marks.start),
+            np.where((end == coded.end[own]) & (end < last), np.nan, marks.end),
+        )
+
+    @cached_property
+    def uncut(self) -> Bools:
+        """The marks that have both boundaries."""
+        return ~np.isnan(np.add(*self.boundaries))
 
     def on_axis(self, marks: Marks, frame: float | None = None) -> Spans:
         """Marks of this selection by annotation, in frames of that length or in microseconds."""
@@ -99,13 +118,23 @@ def coded_spans(selection: Selection, frame: float | None = None) -> Spans:
     start, end = own.spans.start, own.spans.end
     if frame is not None:
         start = frame_index(own.start, frame)
-        end = np.where(own.whole, frame_count(own.end, frame), frame_index(own.end, frame))
+        end = np.where(
+            own.is_whole[own.annotation], frame_count(own.end, frame), frame_index(own.end, frame)
+        )
     copies = subjects.per_clip[selection.annotations.clip[own.annotation]]
     row, place = expand(np.zeros_like(copies), copies)
     shift = place * subjects.stride
     order = np.argsort(sort_key(own.annotation[row], shift), kind="stable")
     row, shift = row[order], shift[order]
     return Spans(own.annotation[row], start[row] + shift, end[row] + shift)
+
+
+def has_coded(selection: Selection, annotation: Ints, time: Ints) -> Bools:
+    """Whether each annotation coded the microsecond beside it, on the axis."""
+    if not selection.coded:
+        return np.ones(len(annotation), dtype=bool)
+    own, time = selection.stretches, time % selection.subjects.stride
+    return own.is_whole[annotation] | (own.spans.covered(annotation, time, time + 1) > 0)
 
 
 @memoized(keep=1)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Floats, Ints, expand, run_starts, sum_by
+from laughviz.base.arrays import Bools, Floats, Ints, Numbers, expand, run_starts, sum_by
 
 TIME_BITS = 40
 SLACK = 1e-9  # thresholds are inclusive, by this much
@@ -65,6 +65,9 @@ class Spans:
     def length(self) -> Ints:
         return self.end - self.start
 
+    def of(self, group: int) -> slice:
+        return slice(*np.searchsorted(self.group, [group, group + 1]))
+
     def totals(self, groups: int) -> Floats:
         return sum_by(self.group, self.length, groups)
 
@@ -83,6 +86,18 @@ class Spans:
             return query, span, shared
         real = shared > 0
         return query[real], span[real], shared[real]
+
+    def shared_with(self, group: Ints, start: Ints, end: Ints) -> tuple["Spans", Ints, Ints]:
+        """What each query shares with each span, then the query and the span."""
+        query, span, length = self.overlapping(group, start, end)
+        first = np.maximum(start[query], self.start[span])
+        return Spans(group[query], first, first + length), query, span
+
+    def total_within(self, values: Numbers, group: Ints, start: Ints, end: Ints) -> Floats:
+        """For each query, the sum of value × length over the spans that start in it."""
+        running = np.concatenate([[0.0], np.cumsum(values * self.length, dtype=np.float64)])
+        first, stop = (np.searchsorted(self._start_keys, sort_key(group, t)) for t in (start, end))
+        return running[stop] - running[first]
 
     def holds(self, group: Ints, time: Ints) -> Bools:
         """Whether each time lies in one of its group's spans, or on its end."""

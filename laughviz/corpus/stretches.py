@@ -17,7 +17,7 @@ class Stretches:
     annotation: Ints
     start: Floats
     end: Floats
-    whole: Bools  # the one stretch of someone who coded the whole clip
+    is_whole: Bools  # for each annotation, whether it has the whole clip, as one stretch
 
     @cached_property
     def spans(self) -> Spans:
@@ -36,7 +36,7 @@ def stretches_of(corpus: Corpus) -> Stretches:
             named += [(row, start, end) for start, end in own or ()]
     rows = np.flatnonzero(whole)
     if not named:
-        return Stretches(rows, np.zeros(len(rows)), limit[rows], whole[rows])
+        return Stretches(rows, np.zeros(len(rows)), limit[rows], whole)
     table = np.vstack([named, np.column_stack([rows, np.zeros(len(rows)), limit[rows]])])
     annotation = table[:, 0].astype(np.int64)
     start, end = (table[:, side].clip(0, limit[annotation]) for side in (1, 2))
@@ -45,4 +45,4 @@ def stretches_of(corpus: Corpus) -> Stretches:
     annotation, start, end = annotation[order], start[order], end[order]
     first = np.flatnonzero(opens_run(annotation, micros(start), micros(end), gap=1))
     annotation = annotation[first]
-    return Stretches(annotation, start[first], np.maximum.reduceat(end, first), whole[annotation])
+    return Stretches(annotation, start[first], np.maximum.reduceat(end, first), whole)

@@ -5,12 +5,14 @@ import numpy as np
 from laughviz.base import limits
 from laughviz.base.arrays import Ints
 from laughviz.base.errors import LaughvizError
-from laughviz.corpus.spans import frame_count
+from laughviz.corpus.selection import coded_spans, label_marks, mark_frames
+from laughviz.corpus.spans import Spans, frame_count
 from laughviz.formats.writers.bundle import ExtraTiers
 from laughviz.formats.writers.targets import SoftTargets
 from laughviz.formats.writers.tiers import Mark
 from laughviz.stats.disputes import dispute_kinds
-from laughviz.stats.frames import frame_votes
+from laughviz.stats.frames import depths
+from laughviz.stats.labels import MAX_LABELS
 from laughviz.study.study import Study
 
 
@@ -62,18 +64,29 @@ def target_frames(study: Study) -> Ints:
 
 
 def soft_targets(study: Study) -> SoftTargets:
-    """For every frame of the selected clips, the share of the clip's annotators who mark it."""
-    selection, frames = study.scorable.selection, target_frames(study)
+    """For every frame of the selected clips, the share who mark it of those who coded it."""
+    selection, frames = study.scorable.pooled.selection, target_frames(study)
     offsets = np.concatenate([[0], np.cumsum(frames)])
-    runs, votes = frame_votes(selection, study.frame)
-    steps = np.zeros(offsets[-1] + 1, dtype=np.int32)
-    np.add.at(steps, offsets[runs.group] + runs.start, votes)
-    np.add.at(steps, offsets[runs.group] + runs.end, -votes)
+
+    def people(spans: Spans) -> Ints:
+        first = offsets[selection.annotations.clip[spans.group]]
+        return depths(first + spans.start, first + spans.end, offsets[-1])
+
+    marks = label_marks(selection)
+    codes = np.flatnonzero(marks.labels.counts())
+    fits = len(codes) <= MAX_LABELS and len(codes) * offsets[-1] <= limits.MAX_FRAMES
     return SoftTargets(
         selection.clips.names,
         selection.annotators_per_clip,
         offsets,
-        np.cumsum(steps[:-1], dtype=np.int32),
+        people(mark_frames(selection, study.frame)),
+        people(coded_spans(selection, study.frame)),
+        {
+            selection.labels[code]: people(
+                selection.on_axis(marks.take(marks.labels.codes == code), study.frame)
+            )
+            for code in (codes if fits else ())
+        },
         study.frame,
         selection.simulated,
     )

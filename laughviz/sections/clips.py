@@ -27,11 +27,17 @@ def clip_sentence(events: Events, clip: int, *, filtered: bool = False) -> str:
     everyone = "Both annotators" if people == 2 else f"All {people} annotators"
     if not marks:
         return f"{everyone} looked at this clip and marked nothing."
-    seconds, duration = dispute_seconds(selection)[clip], wording.seconds(selection.durations[clip])
+    seconds, share = dispute_seconds(selection)[clip], dispute_share(selection)[clip]
+    if np.isnan(seconds):
+        return "No two annotators coded the same part of this clip, so nothing can be disputed."
+    whole = wording.seconds(seconds / share) if seconds else ""
+    if selection.clips.names[clip] in selection.coded:
+        whole = f"the {whole} that both coded"
+    if (subjects := selection.subjects.per_clip[clip]) > 1:
+        whole += f", summed over {subjects} subjects"
     who = "The two annotators" if people == 2 else f"On average, two of the {people} annotators"
     time = (
-        f"{who} differ on {wording.seconds(seconds)} of {duration} "
-        f"({wording.percent(dispute_share(selection)[clip])})"
+        f"{who} differ on {wording.seconds(seconds)} of {whole} ({wording.percent(share)})"
         if seconds
         else f"{everyone} marked the same times"
     )
@@ -57,7 +63,7 @@ def event_table(shown: ClipEvents, clip: str) -> Table:
         Heading("Event", COUNT): range(1, len(shown) + 1),
         Heading("Onset (s)", "%.2f", "The median of its marks' starts"): shown.onset,
         Heading("Offset (s)", "%.2f", "The median of its marks' ends"): shown.offset,
-        Heading("Marked by"): [f"{size} of {shown.annotators}" for size in shown.size],
+        Heading("Marked by"): list(map("{} of {}".format, shown.size, shown.annotators)),
         Heading("Dispute"): [", ".join(kinds) or None for kinds in shown.kinds],
         Heading("Onset spread (s)", "%.2f", f"{spread} starts"): events.onset_spread[rows],
         Heading("Offset spread (s)", "%.2f", f"{spread} ends"): events.offset_spread[rows],

@@ -45,12 +45,15 @@ class Contents(Section):
 def composition_sentence(events: Events) -> str:
     selection = events.selection
     kept, marks = len(events.member_mark), len(selection.marks)
+    points = len(selection.points)
     matched = f", matched into {wording.count(len(events), 'event')}" * bool(len(events))
     if kept < marks:
         matched = f". The filters keep {f'{kept:,} of them{matched}' if kept else 'none of them'}"
     return (
         f"{wording.count(len(selection.annotators), 'annotator')} made "
         f"{wording.count(marks, 'mark')} on {wording.count(len(selection.clips), 'clip')}{matched}."
+        + f" They also marked {wording.count(points, 'point')} in time."
+        * bool(points)
     )
 
 

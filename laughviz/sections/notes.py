@@ -3,6 +3,8 @@
 from laughviz.base import paper
 from laughviz.base.wording import count, coverage
 from laughviz.corpus.model import Corpus
+from laughviz.corpus.selection import Selection
+from laughviz.corpus.subjects import ASKED, NAMED_DIFFERENTLY
 from laughviz.stats.bands import Bands, residuals_needed
 from laughviz.study.study import Study
 
@@ -22,9 +24,16 @@ def no_band(bands: Bands) -> str:
     )
 
 
+def marks_and_points(corpus: Corpus) -> str:
+    marks, points = count(len(corpus.marks), "mark"), count(len(corpus.points), "point")
+    if not len(corpus.points):
+        return marks
+    return f"{marks} and {points}" if len(corpus.marks) else points
+
+
 def size_of(corpus: Corpus) -> str:
     return (
-        f"{count(len(corpus.marks), 'mark')} by "
+        f"{marks_and_points(corpus)} by "
         f"{count(len(corpus.annotators), 'annotator')} on "
         f"{count(len(corpus.clips), 'clip')}"
     )
@@ -47,9 +56,46 @@ def no_clips(study: Study) -> str:
 
 def no_events(study: Study) -> str | None:
     """Why the selected clips have no event, if they have none."""
+    if (points := len(study.selection.points)) and not len(study.selection.marks):
+        return (
+            f"These clips have {count(points, 'point')} (marks of no length) and no interval, so "
+            "there are no frames or boundaries to compare."
+        )
     if not len(study.selection.marks):
         return "Nobody marked anything in these clips, so there is no disagreement to measure."
     return None if len(study.events) else "No event passes the filters."
+
+
+def scope(selection: Selection) -> list[str]:
+    """What the figures count, where that is not simply every mark on whole clips."""
+    return list(filter(None, [subjects(selection), _partly_coded(selection), _points(selection)]))
+
+
+def subjects(selection: Selection) -> str | None:
+    if selection.subjects.apart:
+        return "Marks are compared only within a subject."
+    ignored = "Subjects are pooled, so the figures ignore whose behaviour a mark is"
+    return {
+        ASKED: f"{ignored}.",
+        NAMED_DIFFERENTLY: f"{ignored}: the annotators do not use the same names for them.",
+    }.get(selection.subjects.pooled or "")
+
+
+def _partly_coded(selection: Selection) -> str | None:
+    if not selection.coded:
+        return None
+    clips = count(len(selection.clips), "clip")
+    return (
+        f"Someone coded only part of {len(selection.coded):,} of {clips}; people are compared only "
+        "on the time that they coded."
+    )
+
+
+def _points(selection: Selection) -> str | None:
+    if not (len(selection.points) and len(selection.marks)):
+        return None
+    points = count(len(selection.points), "point")
+    return f"The figures on frames and events leave out {points} (marks of no length)."
 
 
 def guessed_durations(study: Study) -> str | None:

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.base.arrays import Floats, count_by, divide, sum_by
+from laughviz.base.arrays import Bools, Floats, Ints, count_by, divide, sum_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import Selection, mark_frames
-from laughviz.corpus.spans import frame_count
 from laughviz.stats.bootstrap import Estimate, bootstrap
 from laughviz.stats.events import Events
-from laughviz.stats.frames import frame_votes
+from laughviz.stats.frames import coders, over_coded, votes
 from laughviz.stats.rates import Rate
 from laughviz.stats.widening import AGREEMENT
 
@@ -37,13 +36,25 @@ class AttributeAgreement:
 
 def alpha_components(selection: Selection, frame: float) -> tuple[Floats, Floats, Floats]:
     """Per clip: pairable frame labels, how many say "marked", and mismatched coincidences."""
-    runs, votes = frame_votes(selection, frame)
-    clips, people = len(selection.clips), selection.annotators_per_clip
-    pairable = people >= 2
-    labels = np.multiply(people, frame_count(selection.durations, frame), dtype=np.float64)
-    marked = sum_by(runs.group, runs.length * votes, clips)
-    split = sum_by(runs.group, runs.length * votes * (people[runs.group] - votes), clips)
-    return labels * pairable, marked * pairable, divide(split, people - 1, empty=0.0)
+    (runs, marking, coding), (coded, people) = votes(selection, frame), coders(selection, frame)
+    clips = len(selection.clips)
+    marked, mismatched = run_components(marking, coding)
+    return (
+        sum_by(coded.group, coded.length * pairable(people), clips),
+        sum_by(runs.group, runs.length * marked, clips),
+        sum_by(runs.group, runs.length * mismatched, clips),
+    )
+
+
+def pairable(coding: Ints) -> Floats:
+    """How many of a frame's labels count: one that stands alone does not."""
+    return np.where(coding >= 2, coding, 0.0)
+
+
+def run_components(marking: Ints, coding: Ints) -> tuple[Floats, Floats]:
+    """For one frame of each run: the pairable labels that say "marked", and the mismatches."""
+    mismatched = marking * (coding - marking) / np.maximum(coding - 1, 1) * (coding >= 2)
+    return np.where(coding >= 2, marking, 0.0), mismatched
 
 
 def alpha_from_totals(labels: Floats, marked: Floats, mismatched: Floats) -> Floats:
@@ -58,16 +69,29 @@ def krippendorff_alpha(selection: Selection, frame: float = 0.1, *, seed: int = 
     return bootstrap(alpha_from_totals, *parts, seed=seed, within=AGREEMENT, sizes=[parts[1]])
 
 
+@memoized(keep=1)
+def is_compared(selection: Selection) -> Bools:
+    """The clips of which two people coded the same time."""
+    runs, people = coders(selection)
+    return count_by(runs.group[people >= 2], len(selection.clips)) > 0
+
+
 def compared_clips(selection: Selection) -> int:
     """How many clips agreement rests on: one that a single person saw adds nothing."""
-    return int((selection.annotators_per_clip >= 2).sum())
+    return int(is_compared(selection).sum())
 
 
 def presence_unanimous(selection: Selection) -> Rate:
-    """The clips where all annotators, or none, marked something."""
-    people = selection.annotators_per_clip
-    marking = count_by(selection.annotations.clip[selection.marks_per_annotation > 0], len(people))
-    return Rate.of(((marking == 0) | (marking == people))[people >= 2])
+    """The clips where all annotators, or none, marked something.
+
+    Someone who coded none of the time that others marked does not disagree with them.
+    """
+    clip = selection.annotations.clip
+    missed = (selection.marks_per_annotation == 0) & (selection.marks_per_clip[clip] > 0)
+    if selection.coded:
+        runs, marking, _ = votes(selection)
+        missed &= over_coded(selection, None, runs, marking) > 0
+    return Rate.of((count_by(clip[missed], len(selection.clips)) == 0)[is_compared(selection)])
 
 
 @memoized()
@@ -86,14 +110,14 @@ def attribute_agreement(events: Events, attribute: str, *, seed: int = 0) -> Att
     column, clips = events.selection.attributes[attribute], len(events.selection.clips)
     given = column.codes[events.member_mark]
     voters = count_by(events.member_event[given != MISSING], len(events))
-    pairable = (given != MISSING) & (voters[events.member_event] >= 2)
-    cells, votes = np.unique(
-        events.member_event[pairable] * len(column.values) + given[pairable], return_counts=True
+    paired = (given != MISSING) & (voters[events.member_event] >= 2)
+    cells, given_by = np.unique(
+        events.member_event[paired] * len(column.values) + given[paired], return_counts=True
     )
     event, value = np.divmod(cells, len(column.values))
-    clip, others = events.clip[event], voters[event] - votes
-    mismatched = sum_by(clip, votes * others / (voters[event] - 1), clips)
-    uses = [sum_by(clip, votes * (value == code), clips) for code in np.unique(value)]
+    clip, others = events.clip[event], voters[event] - given_by
+    mismatched = sum_by(clip, given_by * others / (voters[event] - 1), clips)
+    uses = [sum_by(clip, given_by * (value == code), clips) for code in np.unique(value)]
 
     def alpha(mismatched: Floats, *uses: Floats) -> Floats:
         total = np.sum(uses, axis=0)

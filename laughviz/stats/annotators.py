@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.base.arrays import Floats, Ints, count_by, defined, divide, sum_by
+from laughviz.base.arrays import Floats, Numbers, count_by, defined, divide, sum_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, mark_frames
-from laughviz.corpus.spans import frame_count
-from laughviz.stats.agreement import alpha_components, alpha_from_totals
+from laughviz.stats.agreement import alpha_components, alpha_from_totals, pairable, run_components
 from laughviz.stats.bootstrap import Draws, Estimate, clip_mean, resampled_sums
-from laughviz.stats.frames import frame_votes
+from laughviz.stats.frames import coders, over_coded, votes
 from laughviz.stats.rates import Rate
 from laughviz.stats.widening import SHARE, effective_clusters
 
@@ -44,11 +43,10 @@ class AlphaWithout:
 def profiles(selection: Selection, frame: float = 0.1, *, seed: int = 0) -> dict[str, Profile]:
     clip, annotator = selection.annotations.clip, selection.annotations.annotator
     marked = selection.marks_per_clip[clip] > 0
-    judged = marked & (selection.annotators_per_clip[clip] >= 2)
     f1 = _f1_against_peers(selection, frame)
 
     def mean_f1(person: int) -> Estimate:
-        own, by_clip = judged & (annotator == person), np.full(len(selection.clips), np.nan)
+        own, by_clip = marked & (annotator == person), np.full(len(selection.clips), np.nan)
         by_clip[clip[own]] = f1[own]
         return clip_mean(by_clip, seed=seed, within=SHARE)
 
@@ -82,7 +80,7 @@ def alpha_without(
     """Each annotation's effect on its clip's components is known, so nothing is selected anew."""
     clip, annotator = selection.annotations.clip, selection.annotations.annotator
     whole = np.array(alpha_components(selection, frame))
-    effects = _components_without(selection, frame, whole) - whole[:, clip]
+    effects = _effects_of_leaving(selection, frame)
     sums, results = resampled_sums(*whole, seed=seed), {}
     for row, name in enumerate(selection.annotators):
         own, effect = np.flatnonzero(annotator == row), np.zeros_like(whole)
@@ -108,41 +106,41 @@ def _shares(selection: Selection) -> list[dict[str, dict[str, float]]]:
     return shares
 
 
-@memoized(keep=1)
-def _own_runs(selection: Selection, frame: float) -> tuple[Ints, Ints, Ints]:
-    """The marks cut into runs of equal votes: each run's annotation, votes and frames."""
-    (runs, votes), frames = frame_votes(selection, frame), mark_frames(selection, frame)
-    mark, run, length = runs.overlapping(selection.mark_clip, frames.start, frames.end)
-    return selection.marks.annotation[mark], votes[run], length
+def _over_marked(selection: Selection, frame: float, values: Numbers) -> Floats:
+    """For each annotation, value × frames summed over the runs of `votes` that it marks."""
+    runs, own = votes(selection, frame).runs, mark_frames(selection, frame)
+    within = runs.total_within(values, selection.mark_clip, own.start, own.end)
+    return sum_by(own.group, within, len(selection.annotations))
 
 
 def _f1_against_peers(selection: Selection, frame: float) -> Floats:
-    """For each annotation, against the frames that more than half of the others mark."""
-    clip, size = selection.annotations.clip, len(selection.annotations)
-    needed = (selection.annotators_per_clip - 1) // 2 + 1
-    runs, votes = frame_votes(selection, frame)
-    reached = sum_by(runs.group, runs.length * (votes >= needed[runs.group]), len(needed))[clip]
-    annotation, own_votes, length = _own_runs(selection, frame)
+    """For each annotation, against the frames that more than half of the others mark.
+
+    NaN where nobody else coded any of its time.
+    """
+    (runs, marking, coding), (coded, people) = votes(selection, frame), coders(selection, frame)
     # Where the annotator marks, one of the votes is their own.
-    spare = own_votes - 1 - needed[clip[annotation]]
+    spare, has_peers = marking - ((coding - 1) // 2 + 1), coding >= 2
+    reached = over_coded(selection, frame, runs, has_peers & (spare >= 0))
     own, shared, tipped = (
-        sum_by(annotation, frames, size)
-        for frames in (length, length * (spare >= 0), length * (spare == -1))
+        _over_marked(selection, frame, has_peers & rows) for rows in (True, spare > 0, spare == 0)
     )
-    return divide(2 * shared, own + reached - tipped, empty=1.0)
+    f1 = divide(2 * shared, own + reached - tipped, empty=1.0)
+    return np.where(over_coded(selection, frame, coded, people >= 2) > 0, f1, np.nan)
 
 
-def _components_without(selection: Selection, frame: float, whole: Floats) -> Floats:
-    """For each annotation, its clip's `alpha_components` if it were not there."""
-    clip, size = selection.annotations.clip, len(selection.annotations)
-    people = selection.annotators_per_clip[clip]
-    _, marked, mismatched = whole[:, clip]
-    annotation, votes, length = _own_runs(selection, frame)
-    # They differ from a frame's markers where they are silent, and from the rest where they mark.
-    differing = marked + sum_by(annotation, length * (people[annotation] - 2 * votes), size)
-    left = (
-        (people - 1) * frame_count(selection.durations, frame)[clip],
-        marked - sum_by(annotation, length, size),
-        divide(np.rint(mismatched * (people - 1)) - differing, people - 2, empty=0.0),
-    )
-    return np.array(left) * (people >= 3)
+def _effects_of_leaving(selection: Selection, frame: float) -> Floats:
+    """For each annotation, how its clip's `alpha_components` would change without it."""
+    (runs, marking, coding), (coded, people) = votes(selection, frame), coders(selection, frame)
+    effects = [over_coded(selection, frame, coded, pairable(people - 1) - pairable(people))]
+    for now, less_a_silent, less_a_marker in zip(
+        run_components(marking, coding),
+        run_components(marking, coding - 1),
+        run_components(marking - 1, coding - 1),
+        strict=True,
+    ):
+        effects.append(
+            over_coded(selection, frame, runs, less_a_silent - now)
+            + _over_marked(selection, frame, less_a_marker - less_a_silent)
+        )
+    return np.array(effects)

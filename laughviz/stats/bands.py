@@ -130,7 +130,7 @@ def residuals(selection: Selection) -> Residuals:
     panels = selection.annotators_per_clip
     needed = 2 if 2 * np.count_nonzero(panels >= 3) >= len(panels) else 1
     others, marks = among_annotators(selection).comarkers, selection.marks
-    rows = np.flatnonzero(others.count >= needed)
+    rows = np.flatnonzero((others.count >= needed) & selection.uncut)
 
     def boundary(own: Floats, median: Floats, sd: Floats) -> BoundaryResiduals:
         return BoundaryResiduals(own[rows] - median[rows], sd[rows].clip(min=SIGMA_FLOOR))

@@ -1,9 +1,11 @@
 """How far apart annotators place an event's onset, and its offset."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from laughviz.base.arrays import Bools, Floats, divide, mean_of, sum_by
+import numpy as np
+
+from laughviz.base.arrays import Bools, Floats, Ints, Numbers, count_by, divide, mean_of, sum_by
 from laughviz.base.memo import memoized
 from laughviz.stats.bootstrap import Estimate, bootstrap
 from laughviz.stats.clusters import clusters_of, event_clusters
@@ -59,26 +61,22 @@ def spread(events: Events, *, seed: int = 0) -> Spread:
 
 
 def spread_among(events: Events, rows: Bools, *, seed: int = 0) -> Spread:
-    shared = rows & (events.size >= 2)
-    onset, offset = events.onset_spread[shared], events.offset_spread[shared]
-    totals = (_totals(events, shared, part) for part in (events.offset_spread, events.onset_spread))
+    onset, offset = events.onset_spread[rows], events.offset_spread[rows]
+    parts = (*_sums(events, rows, events.offset_spread), *_sums(events, rows, events.onset_spread))
     return Spread(
-        len(onset),
+        int(np.count_nonzero(~np.isnan(np.fmax(onset, offset)))),
         mean_of(onset),
         mean_of(offset),
-        _resampled(divide, totals, events, [shared], seed),
-        wilcoxon_p(offset - onset),
+        _resampled(_ratio_of_means, parts, seed),
+        wilcoxon_p((offset - onset)[events.has_spreads[rows]]),
     )
 
 
 @memoized()
 def mean_spreads(events: Events, *, seed: int = 0) -> tuple[Estimate, Estimate]:
     """The mean onset spread and the mean offset spread, with their intervals."""
-    shared = events.size >= 2
     onset, offset = (
-        _resampled(
-            divide, (_totals(events, shared, own) for own in (part, shared)), events, [shared], seed
-        )
+        _resampled(divide, _sums(events, events.size >= 2, part), seed)
         for part in (events.onset_spread, events.offset_spread)
     )
     return onset, offset
@@ -87,17 +85,11 @@ def mean_spreads(events: Events, *, seed: int = 0) -> tuple[Estimate, Estimate]:
 def spread_gap_among(
     events: Events, rows: Bools, contrast: Contrast, *, seed: int = 0
 ) -> SpreadGap:
-    first, second = (side & rows & (events.size >= 2) for side in contrast.sides(events))
+    first, second = (side & rows & events.has_spreads for side in contrast.sides(events))
 
     def boundary(spreads: Floats) -> BoundaryGap:
-        parts = ((first, spreads), (first, first), (second, spreads), (second, second))
-        ratio = _resampled(
-            lambda a, of_a, b, of_b: divide(a * of_b, b * of_a),
-            (_totals(events, *part) for part in parts),
-            events,
-            [first, second],
-            seed,
-        )
+        parts = (*_sums(events, first, spreads), *_sums(events, second, spreads))
+        ratio = _resampled(_ratio_of_means, parts, seed)
         one, other = spreads[first], spreads[second]
         return BoundaryGap(mean_of(one), mean_of(other), ratio, mann_whitney_p(one, other))
 
@@ -105,16 +97,17 @@ def spread_gap_among(
     return SpreadGap(int(first.sum()), int(second.sum()), onset, offset)
 
 
-def _resampled(
-    statistic: Callable[..., Floats],
-    totals: Iterable[Floats],
-    events: Events,
-    groups: list[Bools],
-    seed: int,
-) -> Estimate:
-    sizes = [_totals(events, rows, rows) for rows in groups]
-    return bootstrap(statistic, *totals, seed=seed, within=POSITIVE, sizes=sizes)
+def _sums(events: Events, rows: Bools, spreads: Floats) -> tuple[Floats, Ints]:
+    """By cluster, the sum of these events' spreads, and how many of them have one."""
+    known, size = rows & ~np.isnan(spreads), len(clusters_of(events.selection))
+    cluster = event_clusters(events)[known]
+    return sum_by(cluster, spreads[known], size), count_by(cluster, size)
 
 
-def _totals(events: Events, rows: Bools, values: Floats | Bools) -> Floats:
-    return sum_by(event_clusters(events)[rows], values[rows], len(clusters_of(events.selection)))
+def _ratio_of_means(one: Floats, of_one: Floats, other: Floats, of_other: Floats) -> Floats:
+    return divide(one * of_other, other * of_one)
+
+
+def _resampled(statistic: Callable[..., Floats], sums: Sequence[Numbers], seed: int) -> Estimate:
+    """`sums` has each group's `_sums` in turn."""
+    return bootstrap(statistic, *sums, seed=seed, within=POSITIVE, sizes=sums[1::2])

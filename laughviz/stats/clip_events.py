@@ -17,7 +17,6 @@ class ClipEvents:
 
     events: Events
     rows: Ints
-    annotators: int
     kinds: list[list[str]]  # of `disputes.KINDS`, by the global band
     adaptive: bool  # False where adaptive bands were asked for and there are none
     half_widths: dict[str, Floats | None]  # for "onset" and "offset"; None with no finite band
@@ -36,6 +35,10 @@ class ClipEvents:
     @property
     def size(self) -> Ints:
         return self.events.size[self.rows]
+
+    @property
+    def annotators(self) -> Ints:
+        return self.events.annotators[self.rows]
 
     @property
     def attributes(self) -> dict[str, list[str | None]]:
@@ -63,7 +66,6 @@ def clip_events(events: Events, clip: int, bands: Bands, *, adaptive: bool = Fal
     return ClipEvents(
         events,
         rows,
-        int(events.selection.annotators_per_clip[clip]),
         [[kind for kind in disputed if disputed[kind][place]] for place in range(len(rows))],
         adaptive,
         {

@@ -32,8 +32,8 @@ from laughviz.base.arrays import (
     sum_by,
 )
 from laughviz.base.memo import memoized
-from laughviz.corpus.selection import Selection, annotations_in, mark_frames
-from laughviz.corpus.spans import Spans, frame_index, micros, opens_run, sort_key
+from laughviz.corpus.selection import Selection, annotations_in, coded_spans, has_coded, mark_frames
+from laughviz.corpus.spans import Spans, frame_count, frame_index, micros, opens_run, sort_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,9 @@ class Track:
     def spans(self) -> Spans:
         return self._on_axis(micros(self.start), micros(self.end))
 
-    def frames(self, frame: float) -> Spans:
+    def frames(self, frame: float | None) -> Spans:
+        if frame is None:
+            return self.spans
         return self._on_axis(frame_index(self.start, frame), frame_index(self.end, frame))
 
     def take(self, rows: Ints | Bools | slice) -> "Track":
@@ -117,12 +119,31 @@ class Panel:
         trial, annotation = annotations_in(self.selection, self.clip)
         return annotation if self.own is None else annotation[annotation != self.own[trial]]
 
+    def common(self, frame: float | None) -> Spans:
+        """By reference, the time that it coded, and that an annotator's trial did too."""
+        coded = coded_spans(self.selection, frame)
+        counts = count_by(coded.group, len(self.selection.annotations))
+        reference, row = expand(starts_of(counts)[self.annotation], counts[self.annotation])
+        if self.own is None:
+            return Spans(reference, coded.start[row], coded.end[row])
+        own = self.own[self.trial[reference]]
+        both, query, _ = coded.shared_with(own, coded.start[row], coded.end[row])
+        return Spans(reference[query], both.start, both.end)
+
+    def common_frames(self, frame: float) -> Floats:
+        """For each reference, how many frames it is compared on."""
+        selection = self.selection
+        if selection.coded:
+            return self.common(frame).totals(len(self.trial))
+        frames = frame_count(selection.durations, frame) * selection.subjects.per_clip
+        return frames[self.clip[self.trial]].astype(np.float64)
+
 
 @dataclass(frozen=True, eq=False)
 class CoMarkers:
     """For each interval: from each reference, the mark that overlaps it most.
 
-    Medians and standard deviations are NaN where `count` is 0.
+    One that a coded stretch cut is left out. Medians and deviations are NaN where `count` is 0.
     """
 
     count: Ints
@@ -134,7 +155,7 @@ class CoMarkers:
 
 @dataclass(frozen=True, eq=False)
 class FrameScores:
-    """One per reference, then four per trial. NaN where there are too few references."""
+    """One per reference, then four per trial. NaN where too few references coded its time."""
 
     reference_f1: Floats
     frame_f1: Floats
@@ -174,6 +195,20 @@ class Comparison:
         interval, reference = expand(starts_of(size)[trial], size[trial])
         return interval + rows.start, reference
 
+    def coded(self, rows: slice) -> Bools:
+        """For each of `pairings`, whether the reference coded the interval's midpoint."""
+        (interval, reference), spans = self.pairings(rows), self.track.spans
+        midpoint = (spans.start[interval] + spans.end[interval]) // 2
+        return has_coded(self.panel.selection, self.panel.annotation[reference], midpoint)
+
+    def faces(self, reference: Ints, mark: Ints) -> Bools:
+        """Whether each reference's trial coded the midpoint of its mark. A localizer did."""
+        panel, spans = self.panel, self.panel.selection.spans
+        if panel.own is None:
+            return np.ones(len(mark), dtype=bool)
+        midpoint = (spans.start[mark] + spans.end[mark]) // 2
+        return has_coded(panel.selection, panel.own[panel.trial[reference]], midpoint)
+
     def overlaps(self, rows: slice) -> tuple[Ints, Ints, Ints, Ints]:
         """Each (interval, reference, mark) that overlap, in that order, and the microseconds."""
         interval, reference = self.pairings(rows)
@@ -192,6 +227,8 @@ class Comparison:
         interval, reference, mark, shared = self.overlaps(rows)
         opens = run_starts(interval) | run_starts(reference)
         best = argmax_by(np.cumsum(opens) - 1, shared, int(opens.sum()))
+        if self.panel.selection.coded:
+            best = best[self.panel.selection.uncut[mark[best]]]
         interval, size = interval[best] - rows.start, rows.stop - rows.start
         marks = self.panel.selection.marks
         start, end = marks.start[mark[best]], marks.end[mark[best]]
@@ -211,22 +248,44 @@ def frame_scores(comparison: Comparison, frame: float) -> FrameScores:
 
 
 @memoized(keep=1)
-def reference_frames(comparison: Comparison, frame: float) -> tuple[Floats, Floats]:
-    """For each reference, the frames that both it and its trial mark, and that either does."""
-    panel, track = comparison.panel, comparison.track
-    marks = mark_frames(panel.selection, frame)
-    frames = track.frames(frame)
+def reference_frames(comparison: Comparison, frame: float | None) -> tuple[Floats, Floats]:
+    """For each reference, the frames that both it and its trial mark, and that either does.
+
+    With no frame length they are microseconds. Only the time that both coded counts.
+    """
+    panel, frames = comparison.panel, comparison.track.frames(frame)
+    marks = panel.selection.spans if frame is None else mark_frames(panel.selection, frame)
     shared = np.zeros(len(panel.trial))
     for interval, reference in map(comparison.pairings, comparison.stretches()):
         times = frames.start[interval], frames.end[interval]
         shared += sum_by(reference, marks.covered(panel.annotation[reference], *times), len(shared))
-    predicted = frames.totals(len(panel.clip))[panel.trial]
-    return shared, predicted + _marked_frames(panel.selection, frame)[panel.annotation] - shared
+    return shared, marked_frames(comparison, frame) - shared
 
 
-@memoized(keep=1)
-def _marked_frames(selection: Selection, frame: float) -> Floats:
-    return mark_frames(selection, frame).totals(len(selection.annotations))
+def marked_frames(comparison: Comparison, frame: float | None) -> Floats:
+    """For each reference, the frames that it marks plus those that its trial does."""
+    panel, frames = comparison.panel, comparison.track.frames(frame)
+    selection = panel.selection
+    ours = frames.totals(len(panel.clip))[panel.trial]
+    theirs = _frames_by_annotation(selection, frame)[panel.annotation]
+    if not selection.coded:
+        return ours + theirs
+    if panel.own is not None:
+        both, marks = panel.common(frame), selection.on_axis(selection.marks, frame)
+        ours = frames.covered(panel.trial[both.group], both.start, both.end)
+        theirs = marks.covered(panel.annotation[both.group], both.start, both.end)
+        return sum_by(both.group, ours + theirs, len(panel.trial))
+    # A prediction on a subject that nobody marked, or past a guessed duration, still counts.
+    coded, within = coded_spans(selection, frame), np.zeros(len(ours))
+    for interval, reference in map(comparison.pairings, comparison.stretches()):
+        times = (edge[interval] % selection.subjects.stride for edge in (frames.start, frames.end))
+        within += sum_by(reference, coded.covered(panel.annotation[reference], *times), len(ours))
+    return np.where(selection.stretches.is_whole[panel.annotation], ours, within) + theirs
+
+
+@memoized(keep=2)
+def _frames_by_annotation(selection: Selection, frame: float | None) -> Floats:
+    return selection.on_axis(selection.marks, frame).totals(len(selection.annotations))
 
 
 def _frame_scores(part: Comparison, frame: float) -> tuple[Floats, ...]:
@@ -236,13 +295,26 @@ def _frame_scores(part: Comparison, frame: float) -> tuple[Floats, ...]:
     # With a binary prediction, equation 1 is the references' intersections over their unions.
     unions = sum_by(panel.trial, union, trials)
     soft_iou = divide(sum_by(panel.trial, shared, trials), unions, empty=1.0)
-    lowest = -max_by(panel.trial, -f1, trials)
+    # Marks too short to hold a frame's centre are no shared silence: their exact times decide.
+    if (unseen := (union == 0) & (marked_frames(part, None) > 0)).any():
+        wanted = count_by(panel.trial[unseen], trials) > 0
+        exact = Comparison(panel, part.track.take(wanted[part.track.trial]))
+        shared, union = reference_frames(exact, None)
+        f1[unseen] = divide(2 * shared, union + shared)[unseen]
+        iou = divide(sum_by(panel.trial, shared, trials), sum_by(panel.trial, union, trials))
+        soft_iou = np.where(wanted & (unions == 0), iou, soft_iou)
+    trial, known, size = panel.trial, f1, panel.size
+    if panel.selection.coded:
+        compared = panel.common_frames(frame) > 0
+        trial, known, f1 = trial[compared], f1[compared], np.where(compared, f1, np.nan)
+        size = count_by(trial, trials)
+    lowest = -max_by(trial, -known, trials)
     return (
         f1,
-        mean_by(panel.trial, f1, trials),
+        mean_by(trial, known, trials),
         lowest,
-        np.where(panel.size >= 2, max_by(panel.trial, f1, trials) - lowest, np.nan),
-        np.where(panel.size >= 1, soft_iou, np.nan),
+        np.where(size >= 2, max_by(trial, known, trials) - lowest, np.nan),
+        np.where(size >= 1, soft_iou, np.nan),
     )
 
 

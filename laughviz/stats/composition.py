@@ -9,6 +9,7 @@ from laughviz.base.memo import memoized
 from laughviz.corpus.column import Column
 from laughviz.corpus.spans import sweep
 from laughviz.stats.events import Events
+from laughviz.stats.frames import coders
 
 Quartiles = tuple[float, float, float]
 
@@ -27,7 +28,8 @@ class Group:
 class Composition:
     """Hours, durations and shares of time count the clips with a mark, as the paper does.
 
-    Only the marks of the events at hand count, so all of it follows event filters.
+    Only the marks of the events at hand count, so all of it follows event filters. Rates and
+    shares are of the time that anyone coded.
     """
 
     clips_by_annotators: dict[int, int]
@@ -47,26 +49,30 @@ def composition(events: Events) -> Composition:
     selection = events.selection
     people = selection.annotators_per_clip
     marks = np.sort(events.member_mark)
-    durations = selection.durations[count_by(events.clip, len(people)) > 0]
-    seconds = float(durations.sum())
-    stretches, votes = sweep(
+    is_marked = count_by(events.clip, len(people)) > 0
+    durations = selection.durations[is_marked]
+    coded, coding = coders(selection)
+    watched = coded.totals(len(people))[is_marked] / 1e6  # once for each subject
+    minutes = (watched / selection.subjects.per_clip[is_marked]).sum() / 60
+    runs, marking = sweep(
         selection.mark_clip[marks], selection.spans.start[marks], selection.spans.end[marks]
     )
-    majority = 2 * votes > people[stretches.group]
+    run, stretch, length = coded.overlapping(runs.group, runs.start, runs.end)
+    majority = 2 * marking[run] > coding[stretch]
 
-    def per_second(amount: float) -> float | None:
-        return float(amount) / seconds if seconds else None
+    def ratio(amount: float, whole: float) -> float | None:
+        return float(amount / whole) if whole else None
 
     return Composition(
         {size: int(clips) for size, clips in enumerate(count_by(people, 0)) if clips},
         len(durations),
-        seconds / 3600,
+        float(durations.sum()) / 3600,
         _quartiles(durations),
         _quartiles(events.duration),
         len(events) / len(people) if len(people) else None,
-        per_second(60 * len(events)),
-        per_second(stretches.length.sum() / 1e6),
-        per_second(stretches.length[majority].sum() / 1e6),
+        ratio(len(events), minutes),
+        ratio(length.sum() / 1e6, watched.sum()),
+        ratio(length[majority].sum() / 1e6, watched.sum()),
         {
             name: _groups(column.take(marks), events.attributes[name], events.duration)
             for name, column in selection.attributes.items()

@@ -90,7 +90,7 @@ def spread_gaps(
     events: Events, contrast: Contrast, *, seed: int = 0
 ) -> tuple[Control[SpreadGap], ...]:
     """The two groups' spreads: over all co-marked events, then within each duration quartile."""
-    shared = np.logical_or(*contrast.sides(events)) & (events.size >= 2)
+    shared = np.logical_or(*contrast.sides(events)) & events.has_spreads
     subsets: tuple[tuple[Kind, str, Events, Bools], ...] = (
         ("all", "All events", events, shared),
         *_duration_quartiles(events, shared),

@@ -5,15 +5,16 @@ import numpy as np
 from laughviz.base.arrays import Bools, Floats, Ints, blocks, count_by, divide, sum_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, annotations_in
-from laughviz.corpus.spans import SLACK, micros
+from laughviz.corpus.spans import SLACK, Spans, micros
+from laughviz.stats.agreement import is_compared
 from laughviz.stats.bands import Bands
 from laughviz.stats.events import Events
-from laughviz.stats.frames import time_votes
+from laughviz.stats.frames import coders, votes
 
 KINDS = {
     "existence": "someone marked nothing over the event",
     "split": "everyone missing from the event has a mark over it that went to another event",
-    "boundary": "a mark starts or ends outside the tolerance band",
+    "boundary": "a mark starts or ends further from the others than the tolerance band allows",
     "attribute": "its markers differ on an attribute",
 }
 
@@ -21,16 +22,21 @@ KINDS = {
 @memoized(keep=1)
 def dispute_seconds(selection: Selection) -> Floats:
     """Per clip, the seconds on which two annotators differ, averaged over pairs; NaN with one."""
-    stretches, votes = time_votes(selection)
-    people = selection.annotators_per_clip
-    differing = stretches.length / 1e6 * votes * (people[stretches.group] - votes)
-    return divide(sum_by(stretches.group, differing, len(people)), people * (people - 1) / 2)
+    runs, marking, coding = votes(selection)
+    return _mean_over_pairs(selection, runs, marking * (coding - marking))
 
 
 def dispute_share(selection: Selection) -> Floats:
-    """Per clip, its dispute as a share of its duration."""
-    seconds = dispute_seconds(selection)
-    return np.where(seconds == 0, 0.0, divide(seconds, selection.durations))
+    """Per clip, its dispute as a share of the time that both of two annotators coded."""
+    seconds, (runs, people) = dispute_seconds(selection), coders(selection)
+    both = _mean_over_pairs(selection, runs, people * (people - 1) // 2)
+    return np.where(seconds == 0, 0.0, divide(seconds, both))
+
+
+def _mean_over_pairs(selection: Selection, runs: Spans, pairs: Ints) -> Floats:
+    people = selection.annotators_per_clip
+    seconds = sum_by(runs.group, runs.length / 1e6 * pairs, len(people))
+    return divide(seconds, np.where(is_compared(selection), people * (people - 1) / 2, 0))
 
 
 @memoized(keep=1)
@@ -60,7 +66,8 @@ def _disputes(events: Events) -> tuple[Bools, Bools]:
     attribute = np.zeros(len(events), dtype=bool)
     for name in events.attributes:
         attribute |= events.differs_on(name)
-    silent = [_has_silent(events, rows) for rows in blocks(events.annotators)]
+    people = events.selection.annotators_per_clip[events.clip]
+    silent = [_has_silent(events, rows) for rows in blocks(people)]
     return np.concatenate(silent), attribute
 
 
@@ -68,8 +75,12 @@ def _has_silent(events: Events, rows: slice) -> Bools:
     """For each of these events, whether one of its clip's annotators marked nothing over it."""
     selection, clip = events.selection, events.clip[rows]
     event, annotation = annotations_in(selection, clip)
-    onset, offset = micros(events.onset[rows])[event], micros(events.offset[rows])[event]
+    onset, offset = (
+        (micros(times[rows]) + events.shift[rows])[event] for times in (events.onset, events.offset)
+    )
     silent = selection.spans.covered(annotation, onset, offset) == 0
+    if selection.coded:
+        silent &= events.coded_by(annotation, event + rows.start)
     # A marker is not missing, even where their mark lies beside the event's median interval.
     members = slice(*np.searchsorted(events.member_event, [rows.start, rows.stop]))
     marked = events.member_event[members] - rows.start

@@ -15,13 +15,15 @@ from laughviz.base.arrays import (
     count_by,
     max_by,
     median_by,
+    median_of_others,
     starts_of,
     std_by,
 )
 from laughviz.base.memo import memoized
 from laughviz.corpus.column import MISSING, Column
-from laughviz.corpus.selection import Filters, Selection, rows_where
-from laughviz.corpus.spans import TIME_BITS, sort_key
+from laughviz.corpus.selection import Filters, Selection, has_coded, rows_where
+from laughviz.corpus.spans import TIME_BITS, micros, sort_key
+from laughviz.stats.frames import coders
 from laughviz.stats.matching import match_marks
 
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Events:
-    """One row an event, ordered by clip and first mark.
+    """One row an event, ordered by clip, subject and first mark.
 
     `member_mark` lists the selection's marks event by event, and `member_event` whose they are.
     """
@@ -60,25 +62,46 @@ class Events:
 
     @cached_property
     def annotators(self) -> Ints:
-        """How many annotators looked at each event's clip."""
-        return self.selection.annotators_per_clip[self.clip]
+        """How many annotators count for each event: they marked it, or coded its midpoint."""
+        selection = self.selection
+        if not selection.coded:
+            return selection.annotators_per_clip[self.clip]
+        runs, people = coders(selection)
+        event, run, _ = runs.overlapping(self.clip, self.midpoint, self.midpoint + 1)
+        marker = selection.marks.annotation[self.member_mark]
+        besides = self.member_event[~self.coded_by(marker, self.member_event)]
+        return count_by(np.concatenate([np.repeat(event, people[run]), besides]), len(self))
+
+    def coded_by(self, annotation: Ints, event: Ints) -> Bools:
+        """Whether each annotation coded the midpoint of the event beside it."""
+        return has_coded(self.selection, annotation, self.midpoint[event])
 
     @property
     def compared(self) -> Bools:
-        """The events on clips that two people saw. The others cannot be contested."""
+        """The events for which two people count. The others cannot be contested."""
         return self.annotators >= 2
 
     @cached_property
     def contested(self) -> Bools:
         return self.size < self.annotators
 
-    @cached_property
+    @property
     def onset(self) -> Floats:
-        return median_by(self.member_event, self.selection.marks.start[self.member_mark], len(self))
+        return self._medians[0]
+
+    @property
+    def offset(self) -> Floats:
+        return self._medians[1]
 
     @cached_property
-    def offset(self) -> Floats:
-        return median_by(self.member_event, self.selection.marks.end[self.member_mark], len(self))
+    def shift(self) -> Ints:
+        """Where each event's subject starts on the axis."""
+        return self.selection.shift(self.selection.marks)[self.member_mark[self.first_member]]
+
+    @cached_property
+    def midpoint(self) -> Ints:
+        """In microseconds, on the axis."""
+        return micros((self.onset + self.offset) / 2) + self.shift
 
     @property
     def duration(self) -> Floats:
@@ -86,25 +109,41 @@ class Events:
 
     @cached_property
     def onset_spread(self) -> Floats:
-        """The population standard deviation in seconds; NaN for an event with one mark."""
-        return self._spread(self.selection.marks.start)
+        """The population standard deviation in seconds; NaN with fewer than two onsets."""
+        return self._spread(self.selection.boundaries[0])
 
     @cached_property
     def offset_spread(self) -> Floats:
-        return self._spread(self.selection.marks.end)
+        return self._spread(self.selection.boundaries[1])
 
     @cached_property
     def attributes(self) -> Mapping[str, Column]:
         """Each event's majority value; on a tie, that of the longest mark among the tied."""
         return {name: self._majority(column) for name, column in self.selection.attributes.items()}
 
+    @property
+    def has_spreads(self) -> Bools:
+        """The events with two marks or more at both boundaries."""
+        return ~np.isnan(self.onset_spread + self.offset_spread)
+
+    @cached_property
+    def lateness(self) -> tuple[Floats, Floats]:
+        """How long after the median of its event's other marks each member starts, and ends.
+
+        NaN where it has no such boundary, or they have none.
+        """
+        late = np.full((2, len(self.member_mark)), np.nan)
+        for side, times in enumerate(self.selection.boundaries):
+            rows, event, known = self._known(times)
+            late[side, rows] = known - median_of_others(event, known)
+        return late[0], late[1]
+
     @cached_property
     def reach(self) -> tuple[Floats, Floats]:
-        """How far each event's furthest mark lies from its onset, and from its offset."""
-        marks, event = self.selection.marks, self.member_event
+        """How far from the others each event's furthest mark starts, and ends."""
         onset, offset = (
-            max_by(event, np.abs(times[self.member_mark] - median[event]), len(self))
-            for times, median in ((marks.start, self.onset), (marks.end, self.offset))
+            max_by(self.member_event, np.nan_to_num(np.abs(late)), len(self))
+            for late in self.lateness
         )
         return onset, offset
 
@@ -145,10 +184,36 @@ class Events:
             table[f"{name} (attribute)" if name in table else name] = column.texts()
         return pd.DataFrame(table)
 
+    @cached_property
+    def _medians(self) -> tuple[Floats, Floats]:
+        """Of the marks' boundaries; of their cut edges only where those give no interval."""
+        marks, rows = self.selection.marks, self.member_mark
+        start, end = (
+            median_by(self.member_event, times[rows], len(self))
+            for times in (marks.start, marks.end)
+        )
+        if not self.selection.coded:
+            return start, end
+        onset, offset = (
+            median_by(*self._known(times)[1:], len(self)) for times in self.selection.boundaries
+        )
+        onset, offset = (
+            np.where(np.isnan(onset), start, onset),
+            np.where(np.isnan(offset), end, offset),
+        )
+        return np.where(onset < offset, onset, start), np.where(onset < offset, offset, end)
+
+    def _known(self, times: Floats) -> tuple[Bools | slice, Ints, Floats]:
+        """The members that have this boundary, their events, and its times."""
+        own = times[self.member_mark]
+        rows = ~np.isnan(own) if self.selection.coded else slice(None)
+        return rows, self.member_event[rows], own[rows]
+
     def _spread(self, times: Floats) -> Floats:
-        spread = std_by(self.member_event, times[self.member_mark], len(self))
+        _, event, known = self._known(times)
         # Equal times must give exactly 0, or a ratio of two spreads would divide rounding errors.
-        return np.where(self.size >= 2, spread.round(12), np.nan)
+        spread = std_by(event, known, len(self)).round(12)
+        return np.where(count_by(event, len(self)) >= 2, spread, np.nan)
 
     def _majority(self, column: Column) -> Column:
         given = column.codes[self.member_mark]

@@ -1,44 +1,94 @@
-"""Frames and soft targets. A mark covers the frames whose centres it holds."""
+"""Who coded and who marked each stretch of time, and soft targets.
+
+All of it is in frames of a given length, or in microseconds where none is given. A mark covers the
+frames whose centres it holds, and so does a coded stretch.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from laughviz.base import limits
-from laughviz.base.arrays import Floats, Ints
+from laughviz.base.arrays import Floats, Ints, Numbers, divide, sum_by
 from laughviz.base.errors import LaughvizError
 from laughviz.base.memo import memoized
-from laughviz.corpus.selection import Selection, mark_frames
-from laughviz.corpus.spans import Spans, frame_count, sweep
+from laughviz.corpus.selection import Selection, coded_spans, mark_frames
+from laughviz.corpus.spans import Spans, frame_count, micros, sweep
+
+
+class Votes(NamedTuple):
+    """Marked runs by clip. None crosses the start or end of anyone's mark or coded stretch."""
+
+    runs: Spans
+    marking: Ints  # how many annotators mark each run
+    coding: Ints  # how many coded it
 
 
 @memoized()
-def frame_votes(selection: Selection, frame: float) -> tuple[Spans, Ints]:
-    """Runs of marked frames, by clip, and how many annotators mark each run."""
-    frames = mark_frames(selection, frame)
-    return sweep(selection.mark_clip, frames.start, frames.end)
+def coders(selection: Selection, frame: float | None = None) -> tuple[Spans, Ints]:
+    """Runs of coded time, by clip, and how many annotators coded each."""
+    if selection.coded or selection.subjects.apart:
+        coded = coded_spans(selection, frame)
+        return sweep(selection.annotations.clip[coded.group], coded.start, coded.end)
+    seconds = selection.durations
+    end = micros(seconds) if frame is None else frame_count(seconds, frame)
+    return Spans(np.arange(len(end)), np.zeros_like(end), end), selection.annotators_per_clip
 
 
-@memoized(keep=1)
-def time_votes(selection: Selection) -> tuple[Spans, Ints]:
-    """Marked stretches in microseconds, by clip, and how many annotators mark each."""
-    return sweep(selection.mark_clip, selection.spans.start, selection.spans.end)
+@memoized()
+def votes(selection: Selection, frame: float | None = None) -> Votes:
+    marks = selection.spans if frame is None else mark_frames(selection, frame)
+    runs, marking = sweep(selection.mark_clip, marks.start, marks.end)
+    if not selection.coded:
+        return Votes(runs, marking, selection.annotators_per_clip[runs.group])
+    coded, coding = coders(selection, frame)
+    pieces, run, stretch = coded.shared_with(runs.group, runs.start, runs.end)
+    return Votes(pieces, marking[run], coding[stretch])
 
 
-def soft_target_runs(selection: Selection, clip: int, frame: float) -> tuple[Ints, Ints, Floats]:
-    """One clip's marked runs: first frame, frame after the last, and the share who mark it."""
-    runs, votes = frame_votes(selection, frame)
-    rows = slice(*np.searchsorted(runs.group, [clip, clip + 1]))
-    return runs.start[rows], runs.end[rows], votes[rows] / selection.annotators_per_clip[clip]
+def over_coded(selection: Selection, frame: float | None, runs: Spans, values: Numbers) -> Floats:
+    """For each annotation, value × length summed over the runs of `votes` or `coders` it coded."""
+    coded, clip = coded_spans(selection, frame), selection.annotations.clip
+    within = runs.total_within(values, clip[coded.group], coded.start, coded.end)
+    return sum_by(coded.group, within, len(clip))
+
+
+def soft_target_runs(
+    selection: Selection, clip: int, frame: float
+) -> tuple[Ints, Ints, Floats, Ints]:
+    """One clip's marked runs: first frame, frame after the last, share who mark it, coders."""
+    runs, marking, coding = votes(selection, frame)
+    rows = runs.of(clip)
+    return runs.start[rows], runs.end[rows], marking[rows] / coding[rows], coding[rows]
 
 
 def soft_target(selection: Selection, clip: int, frame: float) -> Floats:
-    """For each of a clip's frames, the share of its annotators who mark it."""
+    """For each frame, the share who mark it of those who coded it; NaN where nobody did.
+
+    The selection's subjects must be pooled.
+    """
     frames = int(frame_count(selection.durations[clip], frame))
     if frames > limits.MAX_FRAMES:
         raise LaughvizError(
             f"Clip {selection.clips.names[clip]!r} has {frames:,} frames; the limit is "
             f"{limits.MAX_FRAMES:,}. Use longer frames."
         )
-    target = np.zeros(frames)
-    for first, stop, share in zip(*soft_target_runs(selection, clip, frame), strict=True):
-        target[first:stop] = share
-    return target
+    own = selection.annotations_of(clip)
+
+    def people(spans: Spans) -> Ints:
+        rows = slice(*np.searchsorted(spans.group, [own.start, own.stop]))
+        return depths(spans.start[rows], spans.end[rows], frames)
+
+    return divide(people(mark_frames(selection, frame)), people(coded_spans(selection, frame)))
+
+
+def depths(start: Ints, end: Ints, frames: int) -> Ints:
+    """How many of the intervals cover each frame.
+
+    >>> depths(np.array([0, 1]), np.array([2, 3]), 4).tolist()
+    [1, 2, 1, 0]
+    """
+    steps = np.zeros(frames + 1, dtype=np.int32)
+    np.add.at(steps, start, np.int32(1))
+    np.add.at(steps, end, np.int32(-1))
+    return np.cumsum(steps[:-1], dtype=np.int32)

@@ -7,6 +7,7 @@ import numpy as np
 from laughviz.base.memo import memoized
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.selection import Filters, label_option, select
+from laughviz.corpus.subjects import APART
 from laughviz.stats.agreement import frame_facts, krippendorff_alpha
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.boundaries import Spread, spread
@@ -35,6 +36,7 @@ def by_label(
     min_annotators: int = 2,
     annotators: tuple[str, ...] = (),
     clips_where: Filters = (),
+    subjects: str = APART,
     event_filters: Filters = (),
     frame: float = 0.1,
     matcher: str = "overlap",
@@ -52,6 +54,7 @@ def by_label(
             min_annotators=min_annotators,
             annotators=annotators,
             clips_where=clips_where,
+            subjects=subjects,
         )
         if not len(selection.marks):
             continue

@@ -7,10 +7,9 @@ import numpy as np
 
 from laughviz.base.arrays import Floats, Ints, Numbers, divide, joined, sum_by
 from laughviz.base.memo import memoized
-from laughviz.corpus.selection import Selection, mark_frames
-from laughviz.corpus.spans import frame_count
+from laughviz.corpus.selection import Selection
 from laughviz.stats.agreement import alpha_from_totals
-from laughviz.stats.comparison import among_annotators, frame_scores
+from laughviz.stats.comparison import among_annotators, frame_scores, marked_frames
 from laughviz.stats.matching import linked
 
 
@@ -41,21 +40,21 @@ class Team:
 def pairwise_agreement(selection: Selection, frame: float = 0.1) -> Pairs:
     people = len(selection.annotators)
     clip, annotator = selection.annotations.clip, selection.annotations.annotator
-    frames = mark_frames(selection, frame).totals(len(annotator))
-    lengths, judged = frame_count(selection.durations, frame), selection.marks_per_clip > 0
+    judged = selection.marks_per_clip > 0
     comparison = among_annotators(selection)
     every_f1, done = frame_scores(comparison, frame).reference_f1, 0
     tables: list[tuple[Numbers, ...]] = []
-    for panel in (part.panel for part in comparison.parts()):
+    for part in comparison.parts():
+        panel = part.panel
         assert panel.own is not None
-        once = panel.own[panel.trial] < panel.annotation
+        own_f1, done = every_f1[done : done + len(panel.trial)], done + len(panel.trial)
+        once = (panel.own[panel.trial] < panel.annotation) & ~np.isnan(own_f1)
         one, other = panel.own[panel.trial[once]], panel.annotation[once]
-        f1, done = every_f1[done : done + len(once)][once], done + len(once)
-        marked, counts = frames[one] + frames[other], judged[clip[one]]
+        f1, marked, counts = own_f1[once], marked_frames(part, frame)[once], judged[clip[one]]
         rows = (
             annotator[one] * people + annotator[other],
             *(np.ones(len(one)), counts, f1 * counts),
-            *(2 * lengths[clip[one]], marked, marked * (1 - f1)),
+            *(2 * panel.common_frames(frame)[once], marked, marked * (1 - f1)),
         )
         tables.append(rows)
         # Summing only once the rest outgrow the first keeps the work linear.

@@ -16,6 +16,7 @@ from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.selection import Filters, Selection, named_column, select
+from laughviz.corpus.subjects import POOL
 from laughviz.scoring.jitter import CONSENSUS
 from laughviz.scoring.leaderboard import Leaderboard, leaderboard
 from laughviz.scoring.ranking import Design, Ranking, ranking
@@ -108,10 +109,16 @@ class Study(Settings):
         return contested_rate_by(self.events, attribute, seed=self.seed)
 
     def soft_target(self, clip: str) -> Floats:
-        """For each frame of a clip, the share of its annotators who mark it."""
+        """For each frame of a clip, the share who mark it of those who coded it, or NaN."""
         if clip not in self.selection.clips.index:
             raise LaughvizError(f"There is no clip {clip!r} among those selected.")
-        return soft_target(self.selection, self.selection.clips.index[clip], self.frame)
+        selection = self.pooled.selection
+        return soft_target(selection, selection.clips.index[clip], self.frame)
+
+    @cached_property
+    def pooled(self) -> "Study":
+        """The same study, whoever's behaviour a mark is."""
+        return self.but(subjects=POOL) if self.selection.subjects.apart else self
 
     @cached_property
     def browsable(self) -> "Study":

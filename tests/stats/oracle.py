@@ -43,6 +43,61 @@ def random_corpus(seed, **options):
     return build_corpus(random_records(seed, **options))
 
 
+def random_partial_records(seed):
+    """The same mess, with coded stretches, subjects and labels."""
+    draw, records = random.Random(seed), random_records(seed)
+    for record in records:
+        subjects = draw.choice([["left"], ["left", "right"], ["left", "right", None]])
+        for person, marks in record["annotations"].items():
+            for mark in marks:
+                mark |= {"subject": draw.choice(subjects), "label": draw.choice("xy")}
+            if draw.random() < 0.5:
+                edges = sorted(step / 4 for step in draw.sample(range(50), draw.choice([2, 4])))
+                record.setdefault("coded", {})[person] = [edges[:2], edges[2:]][: len(edges) // 2]
+    return records
+
+
+def clean_within(marks, stretches, duration):
+    """Each stretch cuts the marks, and what is left of them is merged."""
+    pieces = [
+        mark | {"start": max(mark["start"], start), "end": min(mark["end"], end)}
+        for mark in marks
+        for start, end in stretches
+    ]
+    return clean(pieces, duration)
+
+
+def subject_clips(record):
+    """For each subject that anyone gave, each annotator's cleaned marks. Then their stretches."""
+    given, duration = record["annotations"], record["duration"]
+    coded = {who: record.get("coded", {}).get(who, [[0, duration]]) for who in sorted(given)}
+    subjects = {mark["subject"] for marks in given.values() for mark in marks}
+    tracks = [
+        {
+            who: clean_within([m for m in given[who] if m["subject"] == subject], own, duration)
+            for who, own in coded.items()
+        }
+        for subject in sorted(subjects, key=lambda name: name or "") or [None]
+    ]
+    return tracks, coded
+
+
+def coded_frames(record, frame=0.1):
+    """Each annotator's frames, subject after subject: 1, 0, or None where they did not code."""
+    (tracks, coded), duration = subject_clips(record), record["duration"]
+    rows = {}
+    for who, stretches in coded.items():
+        is_whole = who not in record.get("coded", {})
+        cut = [(start, min(end, duration)) for start, end in stretches]
+        seen = frames([(0, math.inf)] if is_whole else cut, duration, frame)
+        rows[who] = [
+            marked if looked else None
+            for track in tracks
+            for marked, looked in zip(frames(track[who], duration, frame), seen, strict=True)
+        ]
+    return rows
+
+
 def us(seconds):
     return round(seconds * 1e6)
 

@@ -147,7 +147,11 @@ def test_kinds_of_dispute(case, matcher):
             nothing = len(oracle.comarkers(middle, missing)) < len(missing)
             expected["existence"].append(nothing)
             expected["split"].append(bool(missing) and not nothing)
-            far = [abs(m[s] - middle[s]) > widths[s] + 1e-9 for m in event for s in (0, 1)]
+            far = [
+                abs(m[s] - median(other[s] for other in event if other is not m)) > widths[s] + 1e-9
+                for m in event * (len(event) > 1)
+                for s in (0, 1)
+            ]
             expected["boundary"].append(any(far))
             expected["attribute"].append(len({m[2].get("intensity") for m in event} - {None}) > 1)
     kinds = dispute_kinds(study.events, study.bands)

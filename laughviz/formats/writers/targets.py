@@ -2,13 +2,14 @@
 
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from laughviz.base import seal
-from laughviz.base.arrays import Ints, Numbers
+from laughviz.base.arrays import Ints, Numbers, divide
 from laughviz.formats.writers.spreadsheet import TARGETS, rows_to_csv
 
 VERSION = 1
@@ -22,12 +23,15 @@ class SoftTargets:
     annotators: Ints  # how many looked at each clip
     offsets: Ints
     votes: Numbers  # how many of them mark each frame
+    coders: Numbers  # how many of them coded it
+    label_votes: Mapping[str, Numbers]  # `votes` for each label alone
     frame: float
     simulated: bool = False
 
     def to_npz(self) -> bytes:
         """Plain arrays, which load without pickle. Names are data, never the archive's members."""
-        people = np.repeat(self.annotators.astype(np.float32), np.diff(self.offsets))
+        people = np.maximum(self.coders, 1).astype(np.float32)
+        by_label = np.array(list(self.label_votes.values()), dtype=np.float32)
         buffer = io.BytesIO()
         np.savez_compressed(
             buffer,
@@ -36,6 +40,10 @@ class SoftTargets:
             annotators=self.annotators,
             offsets=self.offsets,
             targets=self.votes.astype(np.float32) / people,
+            mask=self.coders > 0,
+            coders=self.coders,
+            labels=np.array(list(self.label_votes), dtype=str),
+            label_targets=(by_label.reshape(len(by_label), len(people)) / people).T,
             frame_seconds=self.frame,
             simulated=self.simulated,
         )
@@ -44,22 +52,17 @@ class SoftTargets:
         return buffer.getvalue()
 
     def to_csv(self) -> bytes:
+        """A column for each label where there are several. A frame that nobody coded is blank."""
+        labels = self.label_votes if len(self.label_votes) > 1 else {}
         header = ["clip", "frame", "start", "target", "annotators", *["simulated"] * self.simulated]
-        return rows_to_csv(header, self._rows(), TARGETS)
+        header += [f"target.{name}" for name in labels]
+        return rows_to_csv(header, self._rows([self.votes, *labels.values()]), TARGETS)
 
-    def _rows(self) -> Iterator[tuple[object, ...]]:
+    def _rows(self, votes: Sequence[Numbers]) -> Iterator[tuple[object, ...]]:
         flag = ["true"] * self.simulated
-        for row, (name, people) in enumerate(
-            zip(self.clips, self.annotators.tolist(), strict=True)
-        ):
-            for frame, votes in enumerate(
-                self.votes[self.offsets[row] : self.offsets[row + 1]].tolist()
-            ):
-                yield (
-                    name,
-                    frame,
-                    round(frame * self.frame, 6),
-                    round(votes / people, 6),
-                    people,
-                    *flag,
-                )
+        for name, ends in zip(self.clips, pairwise(self.offsets), strict=True):
+            coders = self.coders[slice(*ends)]
+            shares = divide(np.array([own[slice(*ends)] for own in votes]), coders).round(6)
+            rows = np.where(coders > 0, shares.astype(object), "").T.tolist()
+            for frame, (people, row) in enumerate(zip(coders.tolist(), rows, strict=True)):
+                yield name, frame, round(frame * self.frame, 6), row[0], people, *flag, *row[1:]

@@ -30,8 +30,9 @@ def annotation_data(study: Study, name: str, *, adaptive: bool) -> dict[str, Any
     ]
     fills = _fills(selection, focus)[0]
     used = {fill for row in rows for fill in row["fill"]}
-    first, stop, share = soft_target_runs(selection, clip, study.frame)
+    first, stop, share, coders = soft_target_runs(selection, clip, study.frame)
     soft = {"start": for_json(first * study.frame), "end": for_json(stop * study.frame)}
+    soft |= {"coders": coders.tolist()}
     return {
         "duration": float(selection.durations[clip]),
         "fills": [fill | {"used": place in used} for place, fill in enumerate(fills)],
@@ -50,7 +51,7 @@ def _events(events: ClipEvents) -> dict[str, Any]:
         "start": for_json(events.onset),
         "end": for_json(events.offset),
         "size": events.size.tolist(),
-        "annotators": events.annotators,
+        "annotators": events.annotators.tolist(),
         "kinds": events.kinds,
         "details": events.attributes,
     }

@@ -45,7 +45,7 @@ export function describe(target, data) {
     case "soft":
       return [
         `Soft target ${lane.share[n].toFixed(2)}`,
-        `${Math.round(lane.share[n] * events.annotators)} of ${events.annotators} mark the frame at ${at(time)}`,
+        `${Math.round(lane.share[n] * lane.coders[n])} of ${lane.coders[n]} mark the frame at ${at(time)}`,
       ];
     case "events":
       return [
@@ -69,7 +69,7 @@ export function describe(target, data) {
   }
 }
 
-const markedBy = (events, n) => `marked by ${events.size[n]} of ${events.annotators}`;
+const markedBy = (events, n) => `marked by ${events.size[n]} of ${events.annotators[n]}`;
 
 const details = (spans, n) =>
   Object.entries(spans.details)

@@ -144,7 +144,7 @@ function paintEvents(lane, view, { events }, chosen) {
   let drawn = "";
   eachInView(events, view, (n, left, right) => {
     const [top, height] = barOf(lane, n, events),
-      count = `${events.size[n]} of ${events.annotators}`;
+      count = `${events.size[n]} of ${events.annotators[n]}`;
     const state = n === chosen ? "chosen" : events.kinds[n].length ? "disputed" : "";
     drawn += path(`event ${state}`, box(left, right, top, height, 4));
     const words = right - left > 6 * count.length ? count : right - left > 15 ? events.size[n] : "";
