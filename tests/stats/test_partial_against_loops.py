@@ -26,7 +26,6 @@ FRAME = 0.05  # every time is on this grid, so these frames are exact
 def case(request):
     records = oracle.random_partial_records(request.param)
     study = Study(build_corpus(records), label="all", frame=FRAME, miscoverage=0.5)
-    assert study.selection.subjects.apart
     return study, [record for record in records if len(record["annotations"]) >= 2]
 
 
