@@ -160,7 +160,9 @@ def fetch(name: str, progress: Progress | None = None) -> Fetched:
         place.predictions[system]: predictions_to_csv(found) for system, found in systems.items()
     }
     # The corpus comes last: until it is there, the copy does not count as whole.
-    files[place.corpus] = corpus_to_json(build_corpus(clips, name=name, metadata=metadata))
+    files[place.corpus] = corpus_to_json(
+        build_corpus(clips, name=name, metadata=metadata, version=1)
+    )
     for path, data in files.items():
         with atomic_path(path) as scratch:
             scratch.write_bytes(seal.sealed(data, "fetch"))

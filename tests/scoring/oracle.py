@@ -40,8 +40,7 @@ def tracks(records, predictions, min_annotators=2):
 
 
 def frame_f1s(track, references, duration):
-    own = oracle.frames(track, duration)
-    return [oracle.frame_f1(own, oracle.frames(marks, duration)) for marks in references]
+    return [oracle.track_f1(track, marks, duration) for marks in references]
 
 
 def soft_iou(track, references, duration):

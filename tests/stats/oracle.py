@@ -142,6 +142,15 @@ def frame_f1(one, other):
     return 2 * sum(a and b for a, b in zip(one, other, strict=True)) / total if total else 1.0
 
 
+def track_f1(one, other, duration):
+    """Frame F1, or that of the exact times where neither holds a frame's centre."""
+    tracks = frames(one, duration), frames(other, duration)
+    if any(map(any, tracks)) or not (one or other):
+        return frame_f1(*tracks)
+    shared = sum(max(overlap(a, b), 0) for a in one for b in other)
+    return 2 * shared / sum(overlap(mark, mark) for mark in [*one, *other])
+
+
 def affinity(one, other, matcher):
     shared = overlap(one, other)
     if matcher == "overlap":
