@@ -78,6 +78,12 @@ def test_no_module_imports_itself_by_way_of_others():
     assert order.index("laughviz.ui.address") < order.index("laughviz.ui.session")
 
 
+def test_the_benchmarks_still_import():
+    names = [f"benchmarks.{path.stem}" for path in (ROOT / "benchmarks").glob("*.py")]
+    names.remove("benchmarks.floor")  # a Streamlit script
+    subprocess.run([sys.executable, "-c", f"import {', '.join(names)}"], cwd=ROOT, check=True)
+
+
 def test_only_the_ui_imports_streamlit():
     users = {layer(p) for p in MODULES if any(name.startswith("streamlit") for name in imports(p))}
     assert users == {"ui"}
