@@ -1,5 +1,6 @@
 """The command line: one module a command, each with a click `command`."""
 
+import gc
 import importlib
 import io
 import signal
@@ -31,6 +32,8 @@ class Commands(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a pipe on Windows has no α
+        # This process is ours. A corpus is millions of young objects, none of them garbage.
+        gc.set_threshold(100_000)
         with plain_streams(), _orderly_exit():
             return super().main(*args, **kwargs)
 
