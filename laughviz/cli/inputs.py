@@ -20,7 +20,13 @@ from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import OMITTED, Predictions
 from laughviz.corpus.report import LoadReport
 from laughviz.formats.load import load_corpus, load_predictions
-from laughviz.formats.plan import ANNOTATOR_RULES, MISSING_CLIPS, ROLES
+from laughviz.formats.plan import (
+    ANNOTATOR_RULES,
+    CODED_RULES,
+    MISSING_CLIPS,
+    ROLES,
+    WHOLE_CLIP_MARKS,
+)
 from laughviz.formats.questions import OpenQuestions, Urgency
 from laughviz.formats.times import UNITS
 from laughviz.project.opening import Opened
@@ -81,7 +87,9 @@ def reads_inputs(
                         file, omitted=omitted, **{key: options[key] for key in _FOR_PREDICTIONS}
                     )
                 _echo_report(name, systems[name].report)
-            read = (*paths, *files.values(), *filter(None, [options["durations"], options["plan"]]))
+            coded = None if options["coded"] in (None, *CODED_RULES) else Path(options["coded"])
+            tables = filter(None, [options["durations"], coded, options["plan"]])
+            read = (*paths, *files.values(), *tables)
             command(inputs=Inputs(opened, systems, read), **rest)
 
         parameters = [
@@ -137,6 +145,12 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
             raise click.BadParameter(f"{name!r} is given twice. Give each its own name.")
         pairs[name] = value
     return pairs
+
+
+def _rule_or_file(_: click.Context, __: click.Parameter, given: str | None) -> str | None:
+    if given not in (None, *CODED_RULES) and not Path(str(given)).is_file():
+        raise click.BadParameter(f"{given!r} is not whole, marked, or a file that exists.")
+    return given
 
 
 _PREDICTIONS = click.option(
@@ -225,6 +239,19 @@ _PLAN_OPTIONS = {
         None,
         "A clip with no row for an annotator: seen (they found nothing) or unseen.",
         type=click.Choice(MISSING_CLIPS),
+    ),
+    "coded": _one(
+        "--coded",
+        "whole|marked|FILE",
+        "The time that each person coded: whole clips, from their first mark to their last, or as "
+        "a table clip,annotator,start,end says.",
+        callback=_rule_or_file,
+    ),
+    "whole_clip_marks": _one(
+        "--whole-clip-marks",
+        None,
+        "Marks that span their clip: drop (they are tags, with no times) or keep.",
+        type=click.Choice(WHOLE_CLIP_MARKS),
     ),
     "time_unit": _one(
         "--time-unit", None, "The unit of times that name none.", type=click.Choice(UNITS)

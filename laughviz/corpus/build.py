@@ -80,6 +80,8 @@ def corpus_of_columns(
     annotations: Annotations,
     marks: MarkColumns,
     report: ReportWriter,
+    *,
+    is_point: Bools,
 ) -> Corpus:
     """Make a Corpus of clips, annotations and marks that are held as columns."""
     others = {key: column for key, column in details.items() if key != "media"}
@@ -88,7 +90,7 @@ def corpus_of_columns(
     duration = np.where(duration <= limits.MAX_SECONDS, duration, np.nan)
     table = Clips(tuple(names), duration, paths, *_fields_and_extras(others, report))
     _refuse_many_pairs(np.bincount(annotations.clip))
-    checked, points = _mark_tables(marks, annotations, report, is_point=False)
+    checked, points = _mark_tables(marks, annotations, report, is_point=is_point)
     return Corpus(
         "corpus", table, annotators, annotations, checked, {}, report.report(), points=points
     )
@@ -118,7 +120,8 @@ def _coded(clips: Sequence[Record], names: Sequence[str]) -> dict[str, Any]:
                 'start and end in seconds, as in {"A2": [[0, 180], [400, 450]]}.'
             )
         coded[name] = {who: [list(map(float, ends)) for ends in own[who]] for who in sorted(own)}
-        for who in sorted(own.keys() - clip["annotations"].keys())[:1]:
+        # An export's index has the stretches, and its files the annotations.
+        for who in sorted(own.keys() - (clip["annotations"] or own).keys())[:1]:
             raise LaughvizError(
                 f'clip {name!r}: "coded" names {who!r}, who is not among its "annotations". '
                 "Correct the name, or give them [] there if they found nothing."

@@ -102,6 +102,12 @@ class Selection(Corpus):
         pooled = Column(labels.codes, names, names)
         if self.label is None and 1 < np.count_nonzero(pooled.counts()) <= MAX_GROUPS:
             columns["label"] = pooled
+        if self.has_subjects and SUBJECT in columns:  # tiers or labels may be what names them
+            subjects = columns[SUBJECT].present()
+            if any(
+                columns[name].present() == subjects for name in columns.keys() & {"tier", "label"}
+            ):
+                del columns[SUBJECT]
         return columns
 
 

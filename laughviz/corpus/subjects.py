@@ -76,13 +76,13 @@ def subjects_of(corpus: Corpus, kept: Bools, clip_rows: Ints, choice: str) -> Su
     tables = [marks.take(kept[marks.annotation]) for marks in (corpus.marks, corpus.points)]
     code = np.concatenate([marks.attributes[SUBJECT].codes for marks in tables])
     annotation = np.concatenate([marks.annotation for marks in tables])
-    if len(np.unique(code)) < 2:
+    clip = np.searchsorted(clip_rows, corpus.annotations.clip[annotation])
+    if len(np.unique(_key(clip, code))) == len(np.unique(clip)):
         return together()
     if choice == POOL:
         return together(ASKED)
     if not _share_names(corpus.annotations.annotator[annotation], code):
         return together(NAMED_DIFFERENTLY)
-    clip = np.searchsorted(clip_rows, corpus.annotations.clip[annotation])
     keys = np.unique(_key(clip, code)[: len(tables[0])])
     subjects = Subjects(len(clip_rows), corpus.marks.attributes[SUBJECT].values, keys)
     if (longest := corpus.durations[clip_rows].max()) > (room := subjects.stride / 1e6 - 2):

@@ -15,7 +15,7 @@ from laughviz.base.arrays import Bools, Ints, max_by
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import MarkColumns, corpus_of_columns, refuse_many_annotations
 from laughviz.corpus.column import Coded, clean_text, natural_key
-from laughviz.corpus.model import Annotations, Corpus
+from laughviz.corpus.model import SUBJECT, Annotations, Corpus
 from laughviz.corpus.predictions import Row
 from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
 from laughviz.formats.coded import Names, first_rows, group_codes
@@ -27,7 +27,7 @@ from laughviz.formats.native import CORPUS_FILE
 from laughviz.formats.rows import JSON
 from laughviz.formats.times import is_blank
 from laughviz.formats.vocabulary import CLIP_DETAILS, as_words, roles_by_name
-from laughviz.formats.writers.csv_out import OTHER_ROUND
+from laughviz.formats.writers.csv_out import CODED, OTHER_ROUND
 
 Record = dict[str, Any]
 Columns = dict[str, Coded]
@@ -79,8 +79,12 @@ def to_corpus(rows: MarkRows, report: ReportWriter) -> Corpus:
         Annotations(annotations // size, annotator),
         marks,
         report,
+        is_point=rows.is_point[marked],
     )
-    return replace(corpus, **aside)
+    # In our own files, an attribute of that name may be older than subjects are.
+    is_meant = any(g.fields.get("subject") or not g.first.is_ours for g in rows.groups)
+    has_subjects = is_meant and SUBJECT in corpus.marks.attributes
+    return replace(corpus, has_subjects=has_subjects, coded=_stretches(rows, counts), **aside)
 
 
 def prediction_rows(rows: MarkRows) -> list[Row]:
@@ -137,6 +141,8 @@ def _columns_of(group: FileGroup) -> tuple[Columns, Columns]:
         text = renamed[first.roles.get("label") or roles_by_name(first.columns).get("label")] = (
             "value"
         )
+    if tier and fields.get("subject") == tier != fields.get("label") and text in of_marks:
+        of_marks["tier"] = of_marks["subject"]
     for column in group.unused():
         name = column if first.is_ours else " ".join(clean_text(column).split()).lower()
         if column.startswith("key:") and column != tier:
@@ -283,6 +289,7 @@ def _set_aside(
     """References and rounds, as a Corpus holds them."""
     is_reference, references, passes = rows.is_reference, Record(), Record()
     is_kept = is_reference | rounds.where(bool)
+    is_mark = (rows.end > rows.start) | rows.is_point
     for row in np.flatnonzero(is_kept).tolist():
         clip, name = rows.clip[row], rows.annotator[row]
         if is_reference[row]:
@@ -290,16 +297,27 @@ def _set_aside(
         else:
             own = passes.setdefault(clip, {}).setdefault(name, {})
             marks = own.setdefault(rounds[row], None if counts[row] else [])
-        if marks is not None and rows.end[row] > rows.start[row]:
+        if marks is not None and is_mark[row]:
             cells = {key: column.values[column.codes[row]] for key, column in columns.items()}
             times = {"start": float(rows.start[row]), "end": float(rows.end[row])}
             marks.append(
                 times | {key: cell for key, cell in cells.items() if cell not in (None, "")}
             )
-    rows.note(report, "Marks of no length left out", is_kept & ~counts & (rows.start == rows.end))
+    rows.note(report, "Marks of no length left out", is_kept & ~counts & rows.is_timed & ~is_mark)
     names = rows.annotator.take(is_reference).present()
     report.note("References, which count as no annotator", *names, count=len(names))
     return {"references": references, "rounds": passes}
+
+
+def _stretches(rows: MarkRows, counts: Bools) -> Record:
+    """The coded stretches that our own files state, of the annotations that count."""
+    coded = Record()
+    stated = np.flatnonzero(rows.is_read & rows.names("outcome").where(CODED.__eq__))
+    for row in stated[np.isin(rows.annotation[stated], rows.annotation[counts])].tolist():
+        own = coded.setdefault(rows.clip[row], {}).setdefault(rows.annotator[row], [])
+        if rows.is_timed[row]:
+            own.append([float(rows.start[row]), float(rows.end[row])])
+    return coded
 
 
 def _with_missing(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from laughviz.base.errors import LaughvizError
 from laughviz.base.outputs import Location, write_output
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
@@ -14,12 +15,13 @@ from laughviz.formats.assemble import prediction_rows
 from laughviz.formats.durations import with_duration_table, with_one_duration
 from laughviz.formats.gathering import gather
 from laughviz.formats.own_output import Given, is_run, peoples_files
-from laughviz.formats.plan import Plan, read_plan
+from laughviz.formats.plan import KEEP, WHOLE, Plan, read_plan
 from laughviz.formats.questions import OpenQuestions, Urgency
 from laughviz.formats.readers import ContentCache
 from laughviz.formats.reading import Reading
 from laughviz.formats.rows import NoAnnotations
 from laughviz.formats.sources import InputFile
+from laughviz.formats.stretches import with_coded_table
 
 
 def load_corpus(
@@ -63,21 +65,42 @@ def read_corpus(
         return None
 
     given = given or Given()
-    given = replace(given, apart=[*given.apart, *filter(None, [plan.durations])])
+    given = replace(given, apart=[*given.apart, *filter(None, [plan.durations, plan.coded_table])])
     return Reading(peoples_files(files, given, preview, report), plan, cache)
 
 
 def finished(reading: Reading, report: ReportWriter) -> Corpus:
-    """A reading's corpus, with the durations that its plan supplies and the whole load report."""
+    """A reading's corpus, with what its plan supplies from elsewhere and the whole load report."""
     plan, notes = reading.given, ReportWriter()
     notes.add(report.report() + reading.corpus.report)
     for question in reading.open():
         what = "Files read as one annotator a clip, though they could name several"
         notes.note(what, f"as with {question.answers[0].flags}")
     corpus = replace(reading.corpus, report=notes.report())
+    if plan.coded_table is not None:
+        corpus = with_coded_table(corpus, _stretches(plan.coded_table, plan), plan.coded_table)
     if plan.durations is not None:
         corpus = with_duration_table(corpus, gather([plan.durations], ReportWriter()), plan)
     return corpus if plan.duration is None else with_one_duration(corpus, plan.duration)
+
+
+def _stretches(path: str, plan: Plan) -> Corpus:
+    """A table of coded stretches, which reads as marks do."""
+    own = Plan(
+        annotator_from="column",
+        join_repeats=True,
+        missing="unseen",
+        coded=WHOLE,
+        whole_clip_marks=KEEP,
+        time_unit=plan.time_unit or "s",
+        fps=plan.fps,
+        encoding=plan.encoding,
+    )
+    reading = Reading(gather([path], ReportWriter()), own, ContentCache())
+    for question in reading.open(Urgency.ALWAYS):
+        problem = " ".join([question.problem, *question.details[:3]])
+        raise LaughvizError(f"{problem} Give coded stretches as a table clip,annotator,start,end.")
+    return reading.corpus
 
 
 def load_predictions(*paths: Location, omitted: str | None = None, **options: Any) -> Predictions:

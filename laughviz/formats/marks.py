@@ -8,22 +8,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from laughviz.base import limits
-from laughviz.base.arrays import Bools, Floats
+from laughviz.base.arrays import Bools, Floats, max_by
 from laughviz.corpus.column import comparable
 from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
 from laughviz.formats.coded import Names, first_rows
 from laughviz.formats.grid import UNSAVED
 from laughviz.formats.names import SOLE_ANNOTATOR, clip_keys, person_key
 from laughviz.formats.origins import LIST, NEXT, POSITION, Batch, Paths, spelt
-from laughviz.formats.plan import Fields, Plan
+from laughviz.formats.plan import DROP, Fields, Plan
 from laughviz.formats.readers import naming_errors
 from laughviz.formats.rows import Rows
 from laughviz.formats.times import FRAMES, UNITS, as_numbers, per_second, to_seconds
 from laughviz.formats.vocabulary import file_name, meaning
-from laughviz.formats.writers.csv_out import NOT_ANNOTATED, REFERENCE
+from laughviz.formats.writers.csv_out import CODED, NOT_ANNOTATED, REFERENCE
 from laughviz.formats.writers.tiers import OVERLAP_TIER
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|REF!|VALUE!|N/A|DIV/0!|NUM!|NULL!)")
+_NEARLY_WHOLE = 0.99
 _NO_RESULT = "is a formula with no saved result. Open the workbook in a spreadsheet, and save it."
 
 
@@ -146,8 +147,27 @@ class MarkRows:
         self.is_read[list(self.faults)] = False
         # The rows that say who looked at which clip, and a code for each such pair.
         self.is_annotation = self.is_read & self.clip.where(bool) & self.annotator.where(bool)
-        self.is_annotation &= ~self.names("outcome").where(NOT_ANNOTATED.__eq__)
+        self.is_annotation &= ~self.names("outcome").where({NOT_ANNOTATED, CODED}.__contains__)
         self.annotation = self.clip.codes * len(self.annotator.values) + self.annotator.codes
+        if plan.whole_clip_marks == DROP:
+            is_tag = self.is_annotation & self.spans_clip
+            self.note(report, "Marks of a whole clip left out", is_tag)
+            self.start[is_tag], self.end[is_tag], self.is_timed[is_tag] = np.nan, np.nan, False
+
+    @property
+    def is_point(self) -> Bools:
+        """Not 0 to 0, which other people write for no mark, nor the last of a list of starts."""
+        has_end = self.by_group(lambda group: group.fields.get("end") != NEXT)
+        return (self.start == self.end) & ((self.start != 0) | self.is_ours) & has_end
+
+    @property
+    def spans_clip(self) -> Bools:
+        """From its clip's start to its end, which is its last mark's where no row states it."""
+        stated = np.concatenate([group.seconds("duration", self.plan) for group in self.groups])
+        clip, is_mark = self.clip.codes, self.is_annotation & (self.end > self.start)
+        last = max_by(clip[is_mark], self.end[is_mark], len(self.clip.values))[clip]
+        end = np.where(stated > 0, stated, last)
+        return is_mark & (self.start <= 0) & (self.end >= _NEARLY_WHOLE * end)
 
     def names(self, role: str) -> Names:
         return names_of(self.groups, role)

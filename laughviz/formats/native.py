@@ -6,14 +6,14 @@ from typing import Any
 
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import build_corpus
-from laughviz.corpus.model import Corpus
+from laughviz.corpus.model import SUBJECT, Corpus
 from laughviz.formats.jsontext import not_finite
 from laughviz.formats.rows import Rows, as_columns
 from laughviz.formats.sources import InputFile
 from laughviz.formats.vocabulary import as_words, meaning
 from laughviz.formats.writers import bundle
 from laughviz.formats.writers.csv_out import OWN_ROLES, mark_lists
-from laughviz.formats.writers.native import FORMAT, OWN_KEYS, VERSIONS
+from laughviz.formats.writers.native import FORMAT, HAS_SUBJECTS, OWN_KEYS, VERSIONS
 from laughviz.formats.writers.tiers import OVERLAP_TIER
 
 CORPUS_FILE = "laughviz"
@@ -50,7 +50,7 @@ def read_corpus_file(content: dict[str, Any], text: str, *, name: str) -> Corpus
     )
     if ("NaN" in text or "Infinity" in text) and (place := not_finite(content)):
         raise LaughvizError(f"{place}: NaN and Infinity are not JSON. Give a number, or null.")
-    return corpus
+    return replace(corpus, has_subjects=False) if content.get(HAS_SUBJECTS) is False else corpus
 
 
 def corpus_rows(file: InputFile, corpus: Corpus) -> Rows:
@@ -83,7 +83,10 @@ def indexed(file: InputFile, index: Any, parts: Sequence[Rows]) -> list[Rows]:
     if not records:
         return named
     version = 2 if index.get("corpus_version") == 2 else 1
-    return [_clip_rows(file, build_corpus(records, version=version), metadata), *named]
+    corpus = replace(
+        build_corpus(records, version=version), has_subjects=index.get(HAS_SUBJECTS) is True
+    )
+    return [_clip_rows(file, corpus, metadata), *named]
 
 
 def _named(rows: Rows, entry: Mapping[str, Any]) -> Rows:
@@ -107,13 +110,16 @@ def _named(rows: Rows, entry: Mapping[str, Any]) -> Rows:
 
 
 def _clip_rows(file: InputFile, corpus: Corpus, metadata: dict[str, Any]) -> Rows:
-    columns = as_columns(list(_records(corpus)), *OWN_ROLES.values())
+    roles = {
+        role: name for role, name in OWN_ROLES.items() if name != SUBJECT or corpus.has_subjects
+    }
+    columns = as_columns(list(_records(corpus)), *roles.values())
     return Rows(
         file,
         CORPUS_FILE,
         columns,
         lambda row: f"clip {columns['clip'][row]!r}",
-        dict(OWN_ROLES),
+        roles,
         units=dict.fromkeys(("start", "end", "clip.duration"), "s"),
         is_complete=True,
         is_ours=True,
@@ -125,6 +131,7 @@ def _records(corpus: Corpus) -> Iterator[dict[str, Any]]:
     def prefixed(prefix: str, record: Mapping[str, Any], own: Iterable[str]) -> dict[str, Any]:
         return {key if key in own else prefix + key: value for key, value in record.items()}
 
+    own = ("start", "end", "label", *[SUBJECT] * corpus.has_subjects)
     for row in range(len(corpus.clips)):
         about = prefixed("clip.", corpus.clip_details(row), ()) | {"clip": corpus.clips.names[row]}
         for annotator, round, outcome, marks in mark_lists(corpus, row):
@@ -134,7 +141,7 @@ def _records(corpus: Corpus) -> Iterator[dict[str, Any]]:
                 "outcome": outcome,
             }
             for mark in marks or [{}]:
-                yield annotation | prefixed("mark.", mark, ("start", "end", "label"))
+                yield annotation | prefixed("mark.", mark, own)
 
 
 def _claims_to_be_ours(content: dict[str, Any]) -> bool:

@@ -22,6 +22,8 @@ ANNOTATOR_RULES = (
     *("suffix", "prefix", "position", "single"),
 )
 MISSING_CLIPS = ("seen", "unseen")
+WHOLE, MARKED = CODED_RULES = ("whole", "marked")
+DROP, KEEP = WHOLE_CLIP_MARKS = ("drop", "keep")
 NAME_ROLES = ("clip", "annotator", "subject", "round", "label")
 ROLES = (
     *NAME_ROLES,
@@ -58,6 +60,8 @@ class Plan:
     round: str | None = None  # the one that counts, if not the latest
     join_repeats: bool = False  # all of one person's marks on a clip are one pass
     missing: str | None = None  # whether annotators saw the clips that they have no row for
+    coded: str | None = None  # one of CODED_RULES, or the path of a table of coded stretches
+    whole_clip_marks: str | None = None  # what becomes of marks that span their clip
     time_unit: str | None = None  # of times whose column names none
     fps: float | None = None
     skip_bad_rows: bool = False
@@ -67,7 +71,11 @@ class Plan:
 
     def __post_init__(self) -> None:
         _require_choice("annotator_from", self.annotator_from, ANNOTATOR_RULES)
-        for name, choices in (("missing", MISSING_CLIPS), ("time_unit", UNITS)):
+        for name, choices in (
+            ("missing", MISSING_CLIPS),
+            ("whole_clip_marks", WHOLE_CLIP_MARKS),
+            ("time_unit", UNITS),
+        ):
             if getattr(self, name) is not None:
                 _require_choice(name, getattr(self, name), choices)
         for role in {role for group in self.groups for role in group.fields}:
@@ -101,10 +109,14 @@ class Plan:
                 value = [f"{column}={cell}" for column, cell in value.items()]
             values = [value] if isinstance(value, str) else map(str, value)
             changes[name] = tuple(dict.fromkeys([*getattr(self, name), *values]))
-        for name, as_text in (("round", str), ("durations", fspath)):
+        for name, as_text in (("round", str), ("durations", fspath), ("coded", fspath)):
             changes |= {name: as_text(changes[name])} if name in changes else {}
         groups = (*self.groups, *(FileRoles(files, own) for files, own in added.items()))
         return replace(self, **{"groups": groups, **changes})
+
+    @property
+    def coded_table(self) -> str | None:
+        return None if self.coded in CODED_RULES else self.coded
 
     def fields_of(self, *names: str) -> list[Fields]:
         """What the groups say of a file with any of these names, in order."""

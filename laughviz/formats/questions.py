@@ -58,7 +58,9 @@ class Answer:
 class Question:
     """Until it is answered, the corpus is a preview."""
 
-    topic: str  # file, times, unit, fps, annotators, repeats, references, missing or rows
+    topic: (
+        str  # file, times, unit, fps, annotators, repeats, references, missing, tags, coded, rows
+    )
     problem: str
     answers: tuple[Answer, ...]
     otherwise: str = ""  # what to do on the command line if no answer fits

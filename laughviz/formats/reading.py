@@ -26,6 +26,7 @@ from laughviz.formats.questions import Answer, OpenQuestions, Question, Urgency
 from laughviz.formats.readers import Content, ContentCache
 from laughviz.formats.rows import NoAnnotations
 from laughviz.formats.sources import InputFile
+from laughviz.formats.stretches import with_coded_rule
 
 _TIMES = ("start", "end", "length")
 
@@ -93,7 +94,7 @@ class Reading:
         """A lone corpus file needs no plan, unless the user or one of its names calls for one."""
         (content, *others), report = self._contents
         corpus, plan = content.corpus, self.given
-        harmless = ("name", "duration", "durations", "encoding", "fps", "time_unit")
+        harmless = ("name", "duration", "durations", "coded", "encoding", "fps", "time_unit")
         unused = Plan(**{name: getattr(plan, name) for name in harmless})
         if others or not corpus or plan != unused or any(map(is_doubtful, corpus.annotators)):
             return None
@@ -102,7 +103,7 @@ class Reading:
     @cached_property
     def corpus(self) -> Corpus:
         if self._as_written:
-            return self._as_written
+            return with_coded_rule(self._as_written, self.given.coded)
         draft, rows = self.settled
         if not (rows.is_read & rows.clip.where(bool)).any():
             raise NoAnnotations(
@@ -116,7 +117,7 @@ class Reading:
         corpus = replace(to_corpus(rows, report), name=name, metadata=metadata)
         for listing in draft.listings:
             corpus = with_found_durations(corpus, listing, draft.plan)
-        return corpus
+        return with_coded_rule(corpus, self.given.coded)
 
     @property
     def plan(self) -> Plan:
@@ -134,7 +135,10 @@ class Reading:
 
     def by_file(self) -> list[FileRead]:
         rows = self.settled[1]
-        is_annotation, is_mark = rows.is_annotation, rows.is_annotation & (rows.end > rows.start)
+        is_annotation, is_mark = (
+            rows.is_annotation,
+            rows.is_annotation & ((rows.end > rows.start) | rows.is_point),
+        )
         found = []
         for part, first in zip(rows.batch.parts, rows.batch.first_row.tolist(), strict=True):
             own = first + np.flatnonzero(is_annotation[first : first + len(part)])
@@ -190,9 +194,12 @@ def outcome(corpus: Corpus) -> str:
     text = ", ".join(wording.count(size, thing) for thing, size in sizes.items())
     text += f": {', '.join(people[:4])}{', …' * bool(people[4:])}"
     text += f"; on {', '.join(clips[:2])}{', …' * bool(clips[2:])}"
+    marked = np.union1d(corpus.marks.annotation, corpus.points.annotation)
     counts = {
         "coded twice or more": (corpus.annotators_per_clip > 1).sum(),
-        "× found nothing": (corpus.marks_per_annotation == 0).sum(),
+        "× found nothing": len(corpus.annotations) - len(marked),
+        "× coded in part": sum(map(len, corpus.coded.values())),
+        "points": len(corpus.points),
         "points left out": sum(note.count for note in corpus.report if "no length" in note.what),
     }
     return text + "".join(f"; {count:,} {what}" for what, count in counts.items() if count)

@@ -3,6 +3,7 @@
 import csv
 import io
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -49,14 +50,14 @@ texts = names | st.text(
     st.characters(codec="utf-8", exclude_categories=["Cc", "Cn"]), min_size=1, max_size=6
 )
 attribute_names = st.sampled_from(
-    ["intensity", "duration", "file", "split", "outcome", "clip.x", "a@b", "#n", "Loud"]
+    ["intensity", "duration", "file", "split", "outcome", "clip.x", "a@b", "#n", "Loud", "subject"]
 )
 
 
 @st.composite
 def a_mark(draw):
     start = draw(st.integers(0, 20)) * draw(st.sampled_from([125, 100_000]))
-    end = start + draw(st.sampled_from([1, 1500, 200_000]))
+    end = start + draw(st.sampled_from([0, 1, 1500, 200_000]))
     about = draw(st.dictionaries(attribute_names, texts, max_size=2))
     label = draw(st.none() | texts | st.lists(texts, min_size=2, max_size=2))
     return {"start": start / 1000, "end": end / 1000, "label": label, **about}
@@ -75,7 +76,13 @@ def corpora(draw):
         }
         for number, name in enumerate(draw(st.lists(names, min_size=1, max_size=3, unique=True)))
     ]
-    return build_corpus(clips, metadata={"simulated": draw(st.booleans())})
+    stretches = st.sampled_from([[], [[0, 1.5]], [[0.25, 2], [100, 4000]]])
+    for each in clips:
+        each["coded"] = {who: draw(stretches) for who in each["annotations"] if draw(st.booleans())}
+    metadata = {"simulated": draw(st.booleans())}
+    written = build_corpus(clips, metadata=metadata)
+    # In a version 1 file, "subject" is an attribute like any other.
+    return written if draw(st.booleans()) else replace(written, has_subjects=False)
 
 
 def in_any_order(found):
@@ -98,7 +105,7 @@ def test_an_export_reads_back(to, written, tmp_path_factory):
     ]
     again = load_corpus(folder / "deep" / "out")
     assert in_any_order(again) == in_any_order(written)
-    assert again.simulated == written.simulated
+    assert (again.simulated, again.has_subjects) == (written.simulated, written.has_subjects)
 
 
 STUDY = corpus(

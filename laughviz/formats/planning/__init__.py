@@ -5,8 +5,11 @@ questions come at once. No step looks at how well different people's marks agree
 """
 
 from laughviz.formats.marks import MarkRows
-from laughviz.formats.planning import columns, layouts, people, repeats, tiers, timing
+from laughviz.formats.planning import columns, extent, layouts, people, repeats, tiers, timing
 from laughviz.formats.planning.draft import Draft
+
+# Until these are answered, it is not known which marks are one person's on one clip, or when.
+_WHOSE = ("annotators", "repeats", "references", "times", "unit")
 
 
 def complete(draft: Draft) -> MarkRows:
@@ -20,5 +23,8 @@ def complete(draft: Draft) -> MarkRows:
         repeats.ask_about_repeats(draft, rows)
         people.settle_references(draft, rows)
         people.ask_about_missing(draft, rows)
+        if not any(question.topic in _WHOSE for question in draft.questions):
+            extent.ask_about_clip_tags(draft, rows)
+            extent.ask_about_coded_time(draft, rows)
     people.ask_about_bad_rows(draft, rows)
     return rows

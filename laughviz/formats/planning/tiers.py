@@ -7,13 +7,15 @@ from laughviz.formats.marks import FileGroup, names_of
 from laughviz.formats.names import SPLITS, layer_kind
 from laughviz.formats.planning.draft import Draft
 from laughviz.formats.tables import HEADING
+from laughviz.formats.tools import rttm
 from laughviz.formats.vocabulary import as_words
 from laughviz.formats.writers.tiers import OVERLAP_TIER
 
 
 def settle_tiers(draft: Draft) -> None:
-    """Tiers of different kinds of thing give the labels; tiers that share values, an attribute."""
+    """Tiers of different kinds of thing give the labels; tiers that share values, subjects."""
     for group in draft.groups:
+        _speakers_as_subjects(group)
         _narrow_tier(group)
     tiered = [g for g in draft.groups if _is_spare(g) and "label" not in draft.given[g]]
     if not tiered or draft.is_predictions:
@@ -26,10 +28,21 @@ def settle_tiers(draft: Draft) -> None:
     names = tiers.present()
     are_alike = len(set(map(layer_kind, names)) - {None}) < 2 and _share_values(tiers, labels)
     as_labels = not labels.present() or (is_layered and not are_alike)
-    for group in tiered if as_labels else ():
-        group.fields["label"] = group.fields["tier"]
-    what = "labels" if as_labels else "the attribute “tier”"
+    for group in tiered if as_labels or is_layered else ():
+        if as_labels:
+            group.fields["label"] = group.fields["tier"]
+        else:
+            group.fields.setdefault("subject", group.fields["tier"])
+    what = "labels" if as_labels else "subjects" if is_layered else "the attribute “tier”"
     draft.report.note(f"Tiers read as {what}", *names[:3], count=len(names))
+
+
+def _speakers_as_subjects(group: FileGroup) -> None:
+    """RTTM's turns are labelled with their speakers, unless those name the annotators."""
+    fields = group.fields
+    is_turns = group.first.format == rttm.TOOL.name and not group.batch.names("speaker").present()
+    if is_turns and not fields["annotator"].startswith(fields.get("tier") or "\0"):
+        fields.setdefault("subject", group.first.roles.get("label", ""))
 
 
 def _narrow_tier(group: FileGroup) -> None:

@@ -14,7 +14,7 @@ from laughviz.corpus.model import Corpus
 from laughviz.corpus.report import ReportWriter
 from laughviz.formats.vocabulary import without_media_extension
 from laughviz.formats.writers.eaf import tiers_to_eaf
-from laughviz.formats.writers.native import version_for
+from laughviz.formats.writers.native import HAS_SUBJECTS, version_for
 from laughviz.formats.writers.spreadsheet import guard
 from laughviz.formats.writers.textgrid import tiers_to_textgrid
 from laughviz.formats.writers.tiers import (
@@ -73,8 +73,9 @@ def corpus_to_files(
             files |= {path: names} if names else {}
             yield path, data
     index["corpus_version"] = version_for(corpus)  # that of the clips' records
-    aside = len({*corpus.references, *corpus.rounds})
-    what = f"Clips with references or rounds, which only a folder's or zip's {INDEX} can hold"
+    index |= {HAS_SUBJECTS: True} if corpus.has_subjects else {}
+    aside = len({*corpus.coded, *corpus.references, *corpus.rounds})
+    what = f"Clips with coded stretches, references or rounds, which only {INDEX} can hold"
     report.note(what, count=aside)
     parts = {"files": files, "clips": clips, "checksums": checksums}
     yield INDEX, json.dumps(index | parts, ensure_ascii=False).encode()
@@ -107,7 +108,7 @@ def _clip_files(
         tiers = []
         for tier, marks in (annotations | extras).items():
             marks = list(_on_milliseconds(marks, name, report)) if to == "eaf" else marks
-            tiers += _without_overlaps(tier, marks, tier if tier in annotations else None)
+            tiers += _tiers(tier, marks, tier if tier in annotations else None)
         if to == "eaf":
             media, duration = clip.get("media") or name, clip.get("duration")
             data = tiers_to_eaf(tiers, duration=duration, media=media, simulated=corpus.simulated)
@@ -130,21 +131,35 @@ def _on_milliseconds(marks: Sequence[Mark], clip: str, report: ReportWriter) -> 
             report.note(
                 "Marks cut at zero, or left out, as ELAN has no earlier time", f"clip {clip!r}"
             )
-        if mark["end"] > 0:
+        if mark["end"] > 0 or mark["start"] == 0:
             first = max(round(mark["start"] * 1000), 0)
-            start, end = first / 1000, max(round(mark["end"] * 1000), first + 1) / 1000
+            least = first + (mark["end"] > mark["start"])
+            start, end = first / 1000, max(round(mark["end"] * 1000), least) / 1000
             moved = mark["start"] >= 0 and (start, end) != (mark["start"], mark["end"])
             report.note("Marks rounded to ELAN's whole milliseconds", count=moved)
             yield {**mark, "start": start, "end": end}
 
 
-def _without_overlaps(name: str, marks: Sequence[Mark], owner: str | None) -> list[Tier]:
-    lanes: list[list[Mark]] = [[]]
+def _tiers(name: str, marks: Sequence[Mark], owner: str | None) -> list[Tier]:
+    """A tier holds marks that do not overlap, or points that do not coincide."""
+    first, *others = _lanes([mark for mark in marks if mark["end"] > mark["start"]]) or [[]]
+    points = _lanes([mark for mark in marks if mark["end"] == mark["start"]])
+    return [
+        Tier(name, first, owner),
+        *(Tier(f"{name} (overlap {n})", lane, owner) for n, lane in enumerate(others, 1)),
+        *(Tier(f"{name} (points {n})", lane, owner) for n, lane in enumerate(points, 1)),
+    ]
+
+
+def _lanes(marks: Sequence[Mark]) -> list[list[Mark]]:
+    def follows(mark: Mark, last: Mark) -> bool:
+        return bool(last["start"] < mark["start"] >= last["end"])
+
+    lanes: list[list[Mark]] = []
     for mark in sorted(marks, key=lambda mark: mark["start"]):
-        free = next((lane for lane in lanes if not lane or lane[-1]["end"] <= mark["start"]), None)
+        free = next((lane for lane in lanes if follows(mark, lane[-1])), None)
         if free is None:
             lanes.append([mark])
         else:
             free.append(mark)
-    names = [name, *(f"{name} (overlap {number})" for number in range(1, len(lanes)))]
-    return [Tier(title, lane, owner) for title, lane in zip(names, lanes, strict=True)]
+    return lanes

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from laughviz.corpus.model import Corpus, MarkRecords
+from laughviz.corpus.model import SUBJECT, Corpus, MarkRecords
 from laughviz.corpus.predictions import Predictions
 from laughviz.formats.vocabulary import CLIP_DETAILS, as_words, meaning
 from laughviz.formats.writers.spreadsheet import KIND_COLUMN, MARKS, PREDICTIONS, RUN, rows_to_csv
@@ -12,12 +12,13 @@ from laughviz.formats.writers.tiers import (
 )
 
 MARKED, FOUND_NOTHING, NOT_ANNOTATED = "marked", "found nothing", "not annotated"
-REFERENCE, OTHER_ROUND = "reference", "other round"
+REFERENCE, OTHER_ROUND, CODED = "reference", "other round", "coded"
 OWN_ROLES = {role: role for role in ("clip", "annotator", "start", "end", "label", "outcome")}
 OWN_ROLES |= {"duration": "clip.duration", "media": "clip.media", "round": "annotator.round"}
+OWN_ROLES |= {"subject": SUBJECT}
 # Our columns and their values. "outcome" also tells a reader that a clip with no row went unseen.
 OWN_COLUMNS = {
-    "outcome": {MARKED, FOUND_NOTHING, NOT_ANNOTATED, REFERENCE, OTHER_ROUND},
+    "outcome": {MARKED, FOUND_NOTHING, NOT_ANNOTATED, REFERENCE, OTHER_ROUND, CODED},
     "simulated": {"true"},
 }
 
@@ -33,6 +34,8 @@ def mark_lists(
     for who, marks in annotations.items():
         yield who, counted.get(who), MARKED if marks else FOUND_NOTHING, marks
     yield from ((who, n, NOT_ANNOTATED, []) for who, n in counted.items() if who not in annotations)
+    for who, stretches in corpus.coded.get(clip["name"], {}).items():
+        yield who, counted.get(who), CODED, [{"start": s, "end": e} for s, e in stretches]
     if not annotations:
         yield None, None, NOT_ANNOTATED, []
     for who, own in rounds.items():
@@ -42,7 +45,7 @@ def mark_lists(
 
 
 def corpus_to_csv(corpus: Corpus) -> bytes:
-    """A row for each mark, and one with no times for each "looked and found nothing"."""
+    """A row for each mark and coded stretch, and one with no times for each "found nothing"."""
     aside = [marks for own in corpus.references.values() for marks in own.values()]
     aside += [m or [] for own in corpus.rounds.values() for by in own.values() for m in by.values()]
     keys = {key for marks in aside for mark in marks for key in mark} - {"start", "end", "label"}
@@ -52,6 +55,8 @@ def corpus_to_csv(corpus: Corpus) -> bytes:
     flag = ["true"] if corpus.simulated else []
 
     def heading(name: str) -> str:
+        if name == SUBJECT and corpus.has_subjects:
+            return name
         is_taken = meaning(name).role or as_words(name) in (
             *CLIP_DETAILS,
             *OWN_COLUMNS,

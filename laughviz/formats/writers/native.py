@@ -3,11 +3,12 @@
 import json
 
 from laughviz.base import seal
-from laughviz.corpus.model import Corpus
+from laughviz.corpus.model import SUBJECT, Corpus
 
 FORMAT = "laughviz-corpus"
 VERSIONS = (1, 2)
-OWN_KEYS = ("format", "version", "laughviz", "name", "clips")
+HAS_SUBJECTS = "has_subjects"
+OWN_KEYS = ("format", "version", "laughviz", "name", HAS_SUBJECTS, "clips")
 
 
 def version_for(corpus: Corpus) -> int:
@@ -25,6 +26,8 @@ def corpus_to_json(corpus: Corpus) -> bytes:
         "laughviz": seal.BLANK,
         "name": corpus.name,
     }
+    if head["version"] == 2 and SUBJECT in corpus.marks.attributes and not corpus.has_subjects:
+        head[HAS_SUBJECTS] = False  # the attribute keeps the meaning that it had in version 1
     head |= {key: value for key, value in corpus.metadata.items() if key not in OWN_KEYS}
     clips = ",\n".join(map(encode, corpus.clip_records()))
     return f'{encode(head)[:-1]}, "clips": [\n{clips}\n]}}\n'.encode()

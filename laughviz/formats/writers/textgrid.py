@@ -20,20 +20,30 @@ def tiers_to_textgrid(tiers: Sequence[Tier], duration: float) -> bytes:
     # The comment is on the one line that readers of the format pass over whole.
     lines += [f"size = {len(tiers)}", f"item []: ! {seal.BLANK}"]
     for number, tier in enumerate(tiers, 1):
-        intervals = list(_with_gaps(tier.marks, first, last))
-        lines += [f"    item [{number}]:", '        class = "IntervalTier"']
+        kind = "TextTier" if tier.has_points else "IntervalTier"
+        lines += [f"    item [{number}]:", f'        class = "{kind}"']
         lines += [f"        name = {_quoted(tier.name)}", f"        xmin = {exact_decimal(first)}"]
-        lines += [
-            f"        xmax = {exact_decimal(last)}",
-            f"        intervals: size = {len(intervals)}",
-        ]
-        for index, (start, end, text) in enumerate(intervals, 1):
-            lines += [f"        intervals [{index}]:", f"            xmin = {exact_decimal(start)}"]
-            lines += [
-                f"            xmax = {exact_decimal(end)}",
-                f"            text = {_quoted(text)}",
-            ]
+        lines += [f"        xmax = {exact_decimal(last)}"]
+        lines += _points(tier.marks) if tier.has_points else _intervals(tier.marks, first, last)
     return "\n".join([*lines, ""]).encode()
+
+
+def _points(points: Sequence[Mark]) -> Iterator[str]:
+    yield f"        points: size = {len(points)}"
+    for index, point in enumerate(points, 1):
+        yield f"        points [{index}]:"
+        yield f"            number = {exact_decimal(point['start'])}"
+        yield f"            mark = {_quoted(mark_to_text(point))}"
+
+
+def _intervals(marks: Sequence[Mark], first: float, last: float) -> Iterator[str]:
+    intervals = list(_with_gaps(marks, first, last))
+    yield f"        intervals: size = {len(intervals)}"
+    for index, (start, end, text) in enumerate(intervals, 1):
+        yield f"        intervals [{index}]:"
+        yield f"            xmin = {exact_decimal(start)}"
+        yield f"            xmax = {exact_decimal(end)}"
+        yield f"            text = {_quoted(text)}"
 
 
 def _with_gaps(

@@ -12,8 +12,8 @@ Mark = dict[str, Any]  # as in the corpus file: start, end, perhaps label, and a
 
 # Tiers and folders that an export adds for review; they are nobody's annotations.
 REVIEW_PREFIX = "laughviz-"
-# An export puts one annotator's overlapping marks on further tiers.
-OVERLAP_TIER = re.compile(r" \(overlap \d+\)$")
+# An export puts one annotator's overlapping marks, and their points, on further tiers.
+OVERLAP_TIER = re.compile(r" \((?:overlap|points) \d+\)$")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,10 @@ class Tier:
     name: str
     marks: Sequence[Mark]
     owner: str | None = None
+
+    @property
+    def has_points(self) -> bool:
+        return bool(self.marks) and self.marks[0]["start"] == self.marks[0]["end"]
 
 
 def mark_to_text(mark: Mapping[str, Any]) -> str:

@@ -156,7 +156,8 @@ def _plan_in(file: UploadedFile) -> Plan:
     try:
         plan = Plan.from_json(file.getvalue())
         # A plan may name a table on this computer, which is not for every visitor to read.
-        return replace(plan, durations=plan.durations and str(server.allowed_path(plan.durations)))
+        tables = {"durations": plan.durations, "coded": plan.coded_table}
+        return plan.with_options(**{key: server.allowed_path(t) for key, t in tables.items() if t})
     except LaughvizError as error:
         raise LaughvizError(f"{file.name}: {error}") from None
 

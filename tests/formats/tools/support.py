@@ -1,6 +1,6 @@
 """Tools' files as text, and what one annotator's file holds."""
 
-from tests.formats.support import counted, load
+from tests.formats.support import load
 
 TWO = [(1, 2), (3, 4)]
 
@@ -10,8 +10,7 @@ def tabs(*rows):
 
 
 def all_marks(corpus):
-    clips = corpus.clip_records()
-    return [mark for clip in clips for own in clip["annotations"].values() for mark in own]
+    return list(map(corpus.marks.record, range(len(corpus.marks))))
 
 
 def spans(corpus):
@@ -19,7 +18,7 @@ def spans(corpus):
 
 
 def points(corpus):
-    return counted(corpus, "no length")
+    return len(corpus.points)
 
 
 def alone(folder, name, content, **options):
