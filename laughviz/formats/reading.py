@@ -18,7 +18,7 @@ from laughviz.formats.choosing import chosen_files, chosen_rows
 from laughviz.formats.durations import with_found_durations
 from laughviz.formats.gathering import extensions
 from laughviz.formats.marks import MarkRows
-from laughviz.formats.names import is_doubtful
+from laughviz.formats.names import SOLE_ANNOTATOR, is_doubtful
 from laughviz.formats.origins import Paths
 from laughviz.formats.plan import FileRoles, Plan
 from laughviz.formats.planning.draft import Draft
@@ -179,11 +179,15 @@ class Reading:
         is_own = rows.batch.by_part(lambda part: part.file in files) & rows.is_annotation
         is_own &= rows.end > rows.start
         if not is_own.any():
+            is_open = any(other.topic == "annotators" for other in reading.open())
+            if is_open and corpus.annotators == (SOLE_ANNOTATOR,):
+                marks = wording.count(len(corpus.marks), "mark")
+                return replace(answer, outcome=f"{marks}, whose annotators are still to be named")
             return replace(answer, outcome=outcome(corpus))
         typical, last = np.median(rows.end[is_own] - rows.start[is_own]), rows.end[is_own].max()
         marks = wording.count(is_own.sum(), "mark")
         return replace(
-            answer, outcome=f"{marks}, typically {typical:,.3g} s long, up to {last:,.1f} s"
+            answer, outcome=f"{marks}, typically {typical:,.2f} s long, up to {last:,.1f} s"
         )
 
 

@@ -95,7 +95,7 @@ def open_tab(page, title):
 def test_the_manuals_table_is_mapped_and_leads_to_its_dispute(page, default_app, tmp_path):
     table = "extrait;qui;de;à\nx;Ana;1,5;2,5\nx;Ben;;\n"
     upload(page, default_app, tmp_path, {"rires.csv": table})
-    answer(page, "'de' is the start, 'à' is the end")
+    answer(page, "the start is 'de', the end is 'à'")
     choose(open_tab(page, "Columns"), "Clip", "extrait")
     answer(page, "2 annotators, 1 clip, 1 mark: Ana, Ben")
     assert opened(page) == {"x": {"Ana": [(1.5, 2.5)], "Ben": []}}

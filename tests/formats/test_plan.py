@@ -243,3 +243,42 @@ def test_version_1_keeps_its_meaning(tmp_path):
 def test_a_misspelt_reference_is_not_ignored(tmp_path):
     with pytest.raises(LaughvizError, match="No annotator is called 'glod'"):
         load(tmp_path, {"a.csv": HEAD + "x,a,1,2\nx,b,1,3\n"}, references="glod")
+
+
+def test_a_heading_whose_names_never_recur_does_not_settle_the_annotator(tmp_path):
+    rows = [f"{who}/c{n}.eaf,{who},c{n},1,2\n" for who in ("ana", "ben") for n in range(3)]
+    question, _ = asked(tmp_path, {"a.csv": "ann,who,clip,start,end\n" + "".join(rows)})
+    assert question.answers[0].outcome.startswith("2 annotators, 3 clips, 6 marks: ana, ben")
+    assert question.answers[-1].outcome.startswith("6 annotators")
+
+
+def test_a_crowd_with_one_clip_each_needs_no_question(tmp_path):
+    rows = "".join(f"c{n // 2},w{n},1,2\n" for n in range(8))
+    assert len(load(tmp_path, {"a.csv": HEAD + rows}, missing="unseen").annotators) == 8
+
+
+def test_many_doubtful_names_share_one_question(tmp_path):
+    rows = "".join(f"x,{who},1,2\n" for who in ("ana", "ben", *(f"model {n}" for n in range(12))))
+    (question,) = asked(tmp_path, {"a.csv": HEAD + rows})
+    assert [answer.outcome.split()[0] for answer in question.answers] == ["2", "2", "14"]
+
+
+def test_processed_copies_can_be_left_out_with_one_option(tmp_path):
+    files = {
+        f"{song}/{folder}take{n}.txt": "1\t2\tverse\n"
+        for song in range(10, 15)
+        for folder in ("", "parsed/")
+        for n in (1, 2)
+    }
+    (question,) = asked(tmp_path, files)
+    (copies,) = [answer for answer in question.answers if "exclude" in answer.options]
+    assert copies.flags == "--exclude '*/parsed/*'"
+    assert copies.outcome == "10 marks, whose annotators are still to be named"
+
+
+def test_folders_with_no_label_in_common_may_be_layers(tmp_path):
+    files = {"chords/song1.txt": "1\t2\tAm\n2\t3\tG\n", "form/song1.txt": "1\t3\tverse\n"}
+    (question,) = asked(tmp_path / "layers", files)
+    assert question.answers[0].flags == "--annotator-from folder"
+    files["form/song1.txt"] += "3\t4\tG\n"
+    assert load(tmp_path / "people", files).annotators == ("chords", "form")

@@ -103,10 +103,12 @@ def _on_other_clips(family: Family, usual: Candidate) -> Iterator[Candidate]:
     first, origin = usual.layout, usual.layout.annotator
     is_open = family.clip is None and (first.clips == 1 or bool(family.inner))
     is_open |= first.shared < (0.5 if usual.kind == "named" else 1)
+    # Names that are nothing like people's are tried on other clips only as a file's, or on columns.
     is_piece = _ODD_PIECE.search(origin) or origin.endswith((":first", ":last"))
-    for clip in (
-        family.other_clips(origin) if is_open and (usual.resemblance > 0 or not is_piece) else ()
-    ):
+    clips = family.other_clips(origin) if is_open else []
+    if usual.resemblance <= 0 and (is_piece or usual.kind == "column"):
+        clips = [clip for clip in clips if clip in family.columns and not is_piece]
+    for clip in clips:
         other, is_whole = family.layout(origin, clip), clip in family.whole_clips(origin)
         # A choice that runs one person's clips together is no way to find the shared ones.
         keeps_apart = other.annotations >= first.annotations * 0.9 or (is_whole and other.clips > 1)
@@ -121,7 +123,8 @@ def evident_layout(family: Family, found: list[Candidate]) -> Layout | None:
     best = next((candidate for candidate in found if candidate.is_convincing), None)
     if best is None or any(_is_rival(family, best, other) for other in found if other is not best):
         return None
-    return best.layout
+    is_by_word = best.kind == "path" and best.resemblance == Resemblance.PERSONAL
+    return None if is_by_word and family.are_layers(best.layout.annotator) else best.layout
 
 
 def _is_rival(family: Family, best: Candidate, other: Candidate) -> bool:

@@ -40,19 +40,23 @@ class Draft:
         others = [group for group in self.groups if group not in groups]
         option: Fields = {}
         for role, origin in fields.items():
-            is_theirs_too = any(spelt(origin, g.batch.columns) is not None for g in others)
-            scopes = [f"{files}:" for files in self.globs(groups)] if is_theirs_too else [""]
+            is_theirs_too = any(
+                spelt(origin, g.batch.columns) not in (None, g.fields.get(role)) for g in others
+            )
+            scopes = (
+                [f"{files}:" for files in self.globs(_parts(groups))] if is_theirs_too else [""]
+            )
             option |= {scope + role: origin for scope in scopes}
         return option
 
-    def leaving_out(self, groups: Sequence[FileGroup]) -> Answer:
-        return Answer(
-            f"Leave out {wording.listed(globs := self.globs(groups))}", {"exclude": globs}
-        )
+    def leaving_out(self, parts: Sequence[Rows]) -> Answer:
+        globs = self.globs(parts)
+        named = f"{globs[0]} and {len(globs) - 1:,} more" if globs[3:] else wording.listed(globs)
+        return Answer(f"Leave out {named}", {"exclude": globs})
 
-    def globs(self, groups: Sequence[FileGroup]) -> list[str]:
+    def globs(self, parts: Sequence[Rows]) -> list[str]:
         """Few globs that take in these files and no others, and so next week's like them."""
-        inside = dict.fromkeys(_parts(groups))
+        inside = dict.fromkeys(parts)
         outside = [name for p in self.parts if p not in inside for name in self.paths.names(p)]
         taken = set(outside)
 
@@ -64,6 +68,7 @@ class Draft:
         for rows in inside if outside else ():
             below, names = self.paths.below(rows.file), self.paths.names(rows)
             folders = ["", *("/".join(below[:n]) + "/" for n in range(1, len(below)))]
+            folders[2:2] = [f"*/{below[-2]}/"] if below[2:] else []
             wide = [f"{folder}*{end}" for folder in folders for end in ("", rows.file.path.suffix)]
             own = names[0] if names[0] not in taken else names[-1]
             found[next(filter(is_apart, wide if len(inside) > 1 else ()), own)] = None
@@ -75,7 +80,9 @@ class Draft:
         for group in self.groups:
             alike.setdefault(tuple(group.fields.items()), []).append(group)
         added = [
-            FileRoles(files, dict(own)) for own, gs in alike.items() for files in self.globs(gs)
+            FileRoles(files, dict(own))
+            for own, gs in alike.items()
+            for files in self.globs(_parts(gs))
         ]
         kept = [group for group in self.plan.groups if group not in added]
         self.plan = replace(self.plan, groups=(*kept, *added))

@@ -47,7 +47,7 @@ class Layout:
 
 def could_name(batch: Batch, column: str) -> bool:
     """Whether a column's values recur, and are no measurements."""
-    names = batch.names(column).present()
+    names = batch.names(column).map(str.casefold).present()
     is_recurring = 1 < len(names) <= len(batch) * 0.75 + (len(batch) == 2)
     return is_recurring and not any(re.fullmatch(r"-?\d*[.,]\d+(?:e-?\d+)?", n) for n in names[:50])
 
@@ -137,6 +137,13 @@ class Family:
         is_said = not any(map(str.isdecimal, repeats)) or all(map(sounds_like_annotator, firsts))
         is_repeat = is_said and firsts <= set(self.batch.names(origin).values)
         return f"{origin}:but-repeat" if is_repeat else origin
+
+    def are_layers(self, origin: str) -> bool:
+        """Whether each name has labels of its own, as chords/ and sections/ would."""
+        labels = names_of(self.groups, "label").map(str.casefold)
+        labels, names = (own.take(labels.where(bool)) for own in (labels, self.batch.names(origin)))
+        pairs = len(first_rows(labels.codes, names.codes))
+        return pairs == len(labels.present()) > len(names.present()) > 1
 
     def usual_clip(self, annotator: str, *, inner: bool = True) -> str:
         """The clip's column, or else as little of the path as keeps one annotator's clips apart."""

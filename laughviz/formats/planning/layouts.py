@@ -17,10 +17,12 @@ from laughviz.formats.planning.draft import Draft
 from laughviz.formats.planning.families import SINGLE, Family, Layout
 from laughviz.formats.planning.repeats import self_overlap
 from laughviz.formats.questions import Answer, Urgency
+from laughviz.formats.rows import Rows
 from laughviz.formats.vocabulary import as_words
 
 _ANSWERS, _OF_A_KIND = 14, 8
 _MOST_POSITIONS = 50
+_FEW_CLIPS = 2
 _CLIP_COLUMN = re.compile(r"\b(?:trial|session|observation|stim\w*|name|item|1)\b|id$")
 _OTHERWISE = "Or say where they stand, as with --pattern '{annotator}/{clip}.eaf' or --field."
 
@@ -37,7 +39,8 @@ def settle_layouts(draft: Draft) -> None:
         )
     decided = {family: _decided(family, rule) for family in families}
     has_people = any(layout or family.annotator for family, (_, layout) in decided.items())
-    for family, (found, layout) in decided.items():
+    # The evident ones first, so that an answer need not spell out the files that are alike.
+    for family, (found, layout) in sorted(decided.items(), key=lambda item: not item[1][1]):
         _apply(draft, family, layout or _ask(draft, family, found, rule, has_people))
     for group, role, origin in corrections:
         group.fields[role] = origin
@@ -110,6 +113,9 @@ def _stated(family: Family, rule: str) -> list[str]:
     names = family.batch.names(origin).present()
     if family.groups[0].first.is_ours and (is_lone or names != [SOLE_ANNOTATOR]):
         return [origin]
+    own = family.layout(origin)
+    if own.annotations == len(names) > own.clips > _FEW_CLIPS:
+        return []  # with no name on a second clip, it may number the annotations
     # With a project or a corpus file for each annotator, all of them may have the same name.
     return [family.less_repeats(origin)] if names[1:] or (is_lone and family.others) else []
 
@@ -160,10 +166,20 @@ def _ask(
         if np.bincount(family.clip_keys(clip).codes).max() <= _MOST_POSITIONS:
             shown.append(family.layout(POSITION, clip))
     answers = [_answer(draft, family, layout, rule) for layout in dict.fromkeys([*shown, unasked])]
-    answers += [draft.leaving_out(family.groups)] if has_company else []
+    answers += [draft.leaving_out(family.batch.parts)] if has_company else []
+    answers += [draft.leaving_out(own) for own in _kinds(family) if not draft.globs(own)[3:]]
     problem = f"{draft.subject(family.groups)}: who are the annotators, and what is a clip?"
     draft.ask("annotators", problem, answers, otherwise=_OTHERWISE, urgency=urgency)
     return shown[0] if urgency == Urgency.ALWAYS and likely else unasked
+
+
+def _kinds(family: Family) -> list[list[Rows]]:
+    """Its few kinds of file: processed copies have other columns, or lie at another depth."""
+    kinds: dict[object, list[Rows]] = {}
+    for group in family.groups:
+        for rows in group.batch.parts:
+            kinds.setdefault((group, len(rows.file.path.parts)), []).append(rows)
+    return list(kinds.values()) if 1 < len(kinds) <= 4 else []
 
 
 def _is_suggestive(family: Family, candidate: Candidate) -> bool:

@@ -14,6 +14,7 @@ from laughviz.formats.questions import Answer
 from laughviz.formats.vocabulary import as_words
 
 _ROWS_SHOWN = 200
+_NAMES_ASKED = 8  # one by one; more are asked about together
 
 
 def settle_references(draft: Draft, rows: MarkRows) -> None:
@@ -34,21 +35,30 @@ def settle_references(draft: Draft, rows: MarkRows) -> None:
     odd = [name for name in people if not sounds_like_annotator(name)]
     doubtful += [name for name in odd if name in theirs] if len(people) - 1 > len(odd) < 10 else []
     settled = rows.annotator.take(rows.is_called(draft.plan.people)).present()
-    for name in (name for name in doubtful if name not in settled and names[1:]):
-        is_sure = POOLED.fullmatch(as_words(name)) or (
-            STANDARD.fullmatch(as_words(name)) and not odd
-        )
-        if not (is_sure and people[1:] and name in theirs):
-            place = rows.batch.place(int(rows.is_called([name]).argmax()))
-            answers = [
-                Answer(f"{name} is a reference, kept but not counted", {"references": [name]}),
-                Answer(f"Leave out {name}", {"leave_out": [name]}),
-                Answer(f"{name} is a person", {"people": [name]}),
-            ]
-            problem = f"{place}: is {name!r} a person, or a consensus, gold standard or localizer?"
-            draft.ask("references", problem, answers)
-        draft.assume(references=[name] if people[1:] else [])
+    doubtful = [name for name in doubtful if name not in settled and names[1:]]
+    sure = [POOLED, *[STANDARD] * (not odd)] if people[1:] else []
+    unsure = [
+        n for n in doubtful if not (n in theirs and any(p.fullmatch(as_words(n)) for p in sure))
+    ]
+    for some in [unsure] if unsure[_NAMES_ASKED:] else [[name] for name in unsure]:
+        _ask_about_names(draft, rows, some)
+    draft.assume(references=doubtful if people[1:] else [])
     rows.plan = draft.plan
+
+
+def _ask_about_names(draft: Draft, rows: MarkRows, names: list[str]) -> None:
+    who = f"each of these {len(names):,}" if names[1:] else names[0]
+    answers = [
+        Answer(f"{who} is a reference, kept but not counted", {"references": names}),
+        Answer(f"Leave out {who}", {"leave_out": names}),
+        Answer(f"{who} is a person", {"people": names}),
+    ]
+    place, shown = (
+        rows.batch.place(int(rows.is_called(names).argmax())),
+        who if names[1:] else repr(who),
+    )
+    problem = f"{place}: is {shown} a person, or a consensus, gold standard or localizer?"
+    draft.ask("references", problem, answers)
 
 
 def _lists_marks(group: FileGroup) -> bool:

@@ -103,7 +103,7 @@ def _find_times(draft: Draft, group: FileGroup) -> bool:
         for pair in (adjacent[:3] if is_stray else pairs[:8]) or pairs[:3]
     ]
     if draft.groups[1:]:
-        answers.insert(0 if is_stray else len(answers), draft.leaving_out([group]))
+        answers.insert(0 if is_stray else len(answers), draft.leaving_out(group.batch.parts))
     shown = ", ".join(repr(name[:40]) for name in columns[:20] if not name.startswith(LIST))
     draft.ask(
         "times",

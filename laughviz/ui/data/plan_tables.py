@@ -9,7 +9,6 @@ import streamlit as st
 from laughviz.base import wording
 from laughviz.corpus.column import natural_key
 from laughviz.corpus.model import Corpus
-from laughviz.formats.marks import FileGroup
 from laughviz.formats.origins import FILE, POSITION, SHEET, Batch, described
 from laughviz.formats.questions import Answer
 from laughviz.formats.reading import Reading
@@ -108,7 +107,7 @@ def roles_table(reading: Reading, answers: Answers) -> None:
     parts = titles.get(title or "") or next(iter(titles.values()))
     fields = next((group.fields for group in draft.groups if parts[0] in group.batch.parts), {})
     batch = Batch(parts[:1], draft.paths)
-    scopes = draft.globs([FileGroup(Batch(parts, draft.paths), {})])
+    scopes = draft.globs(parts)
 
     def answer(role: str, origin: str) -> Answer:
         roles = {role: origin}
