@@ -23,7 +23,7 @@ def test_the_report_has_the_figures_and_says_where_they_came_from(tmp_path):
         "Krippendorff's α = 0.895 (95% CI",
         "121 events, of which 6 (5%)",
         "±0.23 s at onsets and ±0.33 s at offsets",
-        "omine had a full score of 0.409",
+        "omine had a balanced score of 0.366",
         "Which figure to quote",
         "Leaderboard",
         f"laughviz {__version__}",

@@ -38,7 +38,7 @@ def command(
     by_fields: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Score localizers against all annotators, beside the humans and three baselines."""
+    """Score localizers against all annotators, beside the humans and four baselines."""
     if not inputs.predictions:
         raise LaughvizError("There is nothing to score. Give --predictions NAME=FILE.")
     study = results.study.scorable

@@ -9,8 +9,10 @@ import click
 from click.core import ParameterSource
 
 from laughviz.audio.library import MediaLibrary
+from laughviz.base.errors import LaughvizError
 from laughviz.cli.inputs import Command, Inputs
 from laughviz.cli.output import progress_bar
+from laughviz.corpus.selection import choices
 from laughviz.corpus.subjects import APART, POOL
 from laughviz.findings import Findings
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
@@ -82,6 +84,7 @@ GROUPS = (
     _repeatable("--second", "VALUE", "… with those that have this one."),
 )
 TUNING = (
+    _option("--against", "NAME", "Score against this reference track, not the annotators."),
     _option("--threshold", "X", "Drop predictions that score lower.", type=float),
     _option("--close-gaps", "S", "Join predictions that are closer than this.", type=_SECONDS),
     _option("--min-length", "S", "Then drop predictions shorter than this.", type=_SECONDS),
@@ -129,6 +132,9 @@ def takes_view(*more: Option, reports_cleaning: bool = True) -> Option:
                 # Names that the corpus lacks are refused here, before anything is printed.
                 groups = {side: chosen.get(side, ()) for side in ("first", "second")}
                 _ = results.study.events, Findings(results.study, **groups).contrast
+                if "against" in chosen and results.reference is None:
+                    offered = choices(results.references)
+                    raise LaughvizError(f"There is no reference {chosen['against']!r}. {offered}")
                 for note in results.study.selection.report:
                     click.echo(f"{inputs.corpus.name}: {note}", err=True)
             command(inputs=inputs, results=results, **rest)

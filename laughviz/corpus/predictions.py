@@ -1,14 +1,16 @@
 """A localizer's output, and how its clip names meet a corpus's."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from typing import Any
 
 import numpy as np
 
 from laughviz.base import limits
-from laughviz.base.arrays import Floats, Ints
+from laughviz.base.arrays import Bools, Floats, Ints, count_by, expand, starts_of
 from laughviz.base.errors import LaughvizError
+from laughviz.corpus.column import MISSING, Coded, Column, encode
 from laughviz.corpus.model import ReadOnlyArrays
 from laughviz.corpus.report import PLACES_SHOWN, LoadReport, ReportWriter
 
@@ -16,6 +18,8 @@ from laughviz.corpus.report import PLACES_SHOWN, LoadReport, ReportWriter
 Row = tuple[str, float | None, float | None, float | None]
 # A clip that a localizer's output omits counts as one where it predicted nothing, or is left out.
 OMITTED = ("silent", "skip")
+# What a prediction may say beside its times and score.
+KINDS = ("label", "subject")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +35,7 @@ class Predictions(ReadOnlyArrays):
     partial: bool = False
     simulated: bool = False
     report: LoadReport = field(default_factory=LoadReport)
+    kinds: Mapping[str, Column] = field(default_factory=dict)  # by those KINDS that any has
 
     def __len__(self) -> int:
         return len(self.start)
@@ -42,6 +47,13 @@ class Predictions(ReadOnlyArrays):
     @property
     def has_scores(self) -> bool:
         return bool(np.isfinite(self.score).any())
+
+    def labelled(self, label: str) -> Bools:
+        """The predictions that count for a label: its own, and those with none."""
+        if (column := self.kinds.get("label")) is None:
+            return np.ones(len(self), dtype=bool)
+        code = column.code_of(label)
+        return np.isin(column.codes, [MISSING] if code is None else [MISSING, code])
 
     def omitting(self, omitted: str | None) -> "Predictions":
         """These predictions under one of the rules `OMITTED`. None keeps their own."""
@@ -60,45 +72,86 @@ class Predictions(ReadOnlyArrays):
         simulated: bool = False,
         report: ReportWriter | None = None,
     ) -> "Predictions":
-        """Build from `(clip, start, end[, score])` rows; None for both times is "found nothing".
+        """Build from `(clip, start, end[, score[, label[, subject]]])` rows.
+
+        None for both times is "found nothing".
 
         >>> Predictions.from_rows([("a.wav", 1.0, 2.5), ("b.wav", None, None)])
         <Predictions: 1 intervals on 2 clips>
         """
+        given = [(*row, None, None, None)[:6] for row in rows]
         codes: dict[str, int] = {}
-        cells = [
-            (codes.setdefault(str(name), len(codes)), start, end, score[0] if score else None)
-            for name, start, end, *score in rows
-        ]
-        if len(cells) > limits.MAX_MARKS:
+        clip = np.array([codes.setdefault(str(row[0]), len(codes)) for row in given], dtype=int)
+        start, end, score = np.array([row[1:4] for row in given], dtype=np.float64).reshape(-1, 3).T
+        kinds = {kind: Coded.of([row[n] for row in given]) for n, kind in enumerate(KINDS, 4)}
+        found = cls.from_columns(
+            tuple(codes), clip, start, end, score, kinds, report or ReportWriter()
+        )
+        return replace(found, partial=partial, simulated=simulated)
+
+    @classmethod
+    def from_columns(
+        cls,
+        names: tuple[str, ...],
+        clip: Ints,
+        start: Floats,
+        end: Floats,
+        score: Floats,
+        kinds: Mapping[str, Coded],
+        report: ReportWriter,
+    ) -> "Predictions":
+        """Check and clean what was read. A prediction with a list of labels is one for each."""
+        if len(clip) > limits.MAX_MARKS:
             raise LaughvizError(f"There are over {limits.MAX_MARKS:,} predictions. Split the file.")
-        names = tuple(codes)
-        clip, start, end, score = np.array(cells, dtype=np.float64).reshape(-1, 4).T
         blank = np.isnan(start) & np.isnan(end)
         sound = (start >= -limits.MAX_SECONDS) & (start <= end) & (end <= limits.MAX_SECONDS)
         for row in np.flatnonzero(~blank & ~sound)[:1]:
             raise LaughvizError(
-                f"A prediction on clip {names[int(clip[row])]!r} runs from {start[row]:g} to "
+                f"A prediction on clip {names[clip[row]]!r} runs from {start[row]:g} to "
                 f"{end[row]:g} s. Give a start and a later end, in seconds."
             )
-        report = report or ReportWriter()
-        points = clip[start == end].astype(int)
+        points = clip[start == end]
         places = (f"clip {names[code]!r}" for code in points[:PLACES_SHOWN])
         report.note("Predictions of no length left out", *places, count=len(points))
-        kept = end > start
-        columns = clip[kept].astype(np.int64), start[kept], end[kept], score[kept]
-        return cls(names, *columns, partial=partial, simulated=simulated, report=report.report())
+        kept = np.flatnonzero(end > start)
+        kinds = {kind: cells.take(kept) for kind, cells in kinds.items()}
+        if "label" in kinds:
+            copies, labels = _one_each(kinds["label"])
+            kinds = {kind: cells.take(copies) for kind, cells in kinds.items()} | {"label": labels}
+            kept = kept[copies]
+        columns = {kind: encode(cells)[0] for kind, cells in kinds.items()}
+        return cls(
+            names,
+            *(clip[kept], start[kept], end[kept], score[kept]),
+            report=report.report(),
+            kinds={kind: column for kind, column in columns.items() if column.values},
+        )
 
-    def rows(self) -> Iterator[Row]:
-        """The table `clip,start,end,score`, with a blank row for each clip that has nothing."""
-        order = np.lexsort((self.start, self.clip))
-        edges = np.searchsorted(self.clip[order], np.arange(len(self.clip_names) + 1))
-        for code, name in enumerate(self.clip_names):
-            if edges[code] == edges[code + 1]:
-                yield name, None, None, None
-            for row in order[edges[code] : edges[code + 1]]:
-                score = None if np.isnan(self.score[row]) else float(self.score[row])
-                yield name, float(self.start[row]), float(self.end[row]), score
+    def rows(self, *, with_kinds: bool = False) -> Iterator[tuple[Any, ...]]:
+        """The table `clip,start,end,score`, with a blank row for each clip that has nothing.
+
+        `with_kinds` adds a column for each of `kinds`.
+        """
+        scores = np.where(np.isnan(self.score), None, self.score)  # type: ignore[call-overload]
+        columns = [self.start.tolist(), self.end.tolist(), scores.tolist()]
+        columns += [column.texts() for column in self.kinds.values() if with_kinds]
+        counts = count_by(self.clip, len(self.clip_names))
+        by_clip = np.split(np.lexsort((self.start, self.clip)), starts_of(counts)[1:])
+        for name, rows in zip(self.clip_names, by_clip, strict=False):
+            if not len(rows):
+                yield name, *[None] * len(columns)
+            for row in rows.tolist():
+                yield name, *(column[row] for column in columns)
+
+
+def _one_each(cells: Coded) -> tuple[Ints, Coded]:
+    """Unroll the cells that are lists: each value's row, and the values."""
+    lists = [
+        (cell or [None]) if isinstance(cell, list | tuple) else [cell] for cell in cells.values
+    ]
+    sizes = np.array(list(map(len, lists)), dtype=np.int64)
+    rows, codes = expand(starts_of(sizes)[cells.codes], sizes[cells.codes])
+    return rows, Coded([value for values in lists for value in values], codes)
 
 
 def bare_name(name: str) -> str:

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Ints, max_by
+from laughviz.base.arrays import Bools, Floats, Ints, max_by
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.build import MarkColumns, corpus_of_columns, refuse_many_annotations
 from laughviz.corpus.column import Coded, clean_text, natural_key
 from laughviz.corpus.model import SUBJECT, Annotations, Corpus
-from laughviz.corpus.predictions import Row
+from laughviz.corpus.predictions import KINDS, Predictions
 from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
 from laughviz.formats.coded import Names, first_rows, group_codes
 from laughviz.formats.grid import UNSAVED
@@ -25,7 +25,7 @@ from laughviz.formats.marks import FileGroup, MarkRows
 from laughviz.formats.names import SPLITS
 from laughviz.formats.native import CORPUS_FILE
 from laughviz.formats.rows import JSON
-from laughviz.formats.times import is_blank
+from laughviz.formats.times import as_numbers, is_blank
 from laughviz.formats.vocabulary import CLIP_DETAILS, as_words, roles_by_name
 from laughviz.formats.writers.csv_out import CODED, OTHER_ROUND
 
@@ -87,28 +87,43 @@ def to_corpus(rows: MarkRows, report: ReportWriter) -> Corpus:
     return replace(corpus, has_subjects=has_subjects, coded=_stretches(rows, counts), **aside)
 
 
-def prediction_rows(rows: MarkRows) -> list[Row]:
-    def score(row: int) -> float | None:
-        text = str(scores[row]).replace(",", ".").strip()
+def to_predictions(rows: MarkRows, report: ReportWriter) -> Predictions:
+    kept, columns = np.flatnonzero(rows.is_annotation), _other_columns(rows)[0]
+    clips = rows.clip.take(kept)
+    firsts = np.sort(first_rows(clips.codes))
+    number = np.zeros(len(clips.values), dtype=np.int64)
+    number[clips.codes[firsts]] = np.arange(len(firsts))
+    scores = columns.get("score", Coded([None], np.zeros(len(rows.start), dtype=np.int64)))
+    return Predictions.from_columns(
+        tuple(clips.take(firsts)),
+        number[clips.codes],
+        rows.start[kept],
+        rows.end[kept],
+        _scores(rows, kept, scores),
+        {kind: columns[kind].take(kept) for kind in KINDS if kind in columns},
+        report,
+    )
+
+
+def _scores(rows: MarkRows, kept: Ints, cells: Coded) -> Floats:
+    def score(row: int) -> float:
+        text = str(cell := cells.values[cells.codes[row]]).replace(",", ".").strip()
         with suppress(ValueError):
             if math.isfinite(number := float(text.removesuffix("%"))):
                 return number / (100 if text.endswith("%") else 1)
-        if is_blank(scores[row]):
-            return None
+        if is_blank(cell):
+            return math.nan
         raise LaughvizError(
             f"{rows.batch.place(row)}: the prediction on clip {rows.clip[row]!r} at "
-            f"{start[row]:g} s has the score {text[:40]!r}. Give a number, or leave it blank."
+            f"{rows.start[row]:g} s has the score {text[:40]!r}. Give a number, or leave it blank."
         )
 
-    start, end, column = (
-        rows.start.tolist(),
-        rows.end.tolist(),
-        _other_columns(rows)[0].get("score"),
-    )
-    scores, clips = column.cells() if column else [None] * len(start), list(rows.clip)
-    return [
-        (clips[r], start[r], end[r], score(r)) for r in np.flatnonzero(rows.is_annotation).tolist()
-    ]
+    scores = as_numbers(cells.values)
+    if scores is None or np.isinf(scores).any():
+        scores = np.full(len(cells.values), np.nan)
+        firsts = kept[np.sort(first_rows(cells.codes[kept]))]
+        scores[cells.codes[firsts]] = list(map(score, firsts.tolist()))
+    return scores[cells.codes[kept]]
 
 
 def is_same_within(clips: Names, values: Names) -> bool:

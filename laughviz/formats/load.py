@@ -11,7 +11,7 @@ from laughviz.base.outputs import Location, write_output
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.report import ReportWriter
-from laughviz.formats.assemble import prediction_rows
+from laughviz.formats.assemble import to_predictions
 from laughviz.formats.durations import with_duration_table, with_one_duration
 from laughviz.formats.gathering import gather
 from laughviz.formats.own_output import Given, is_run, peoples_files
@@ -124,6 +124,4 @@ def read_predictions(files: Sequence[InputFile], plan: Plan, report: ReportWrite
     what = "Annotators or tiers pooled as one localizer"
     report.note(what, *sorted(pooled), count=len(pooled) * (len(pooled) > 1))
     simulated = any(part.metadata.get("simulated") is True for part in draft.parts)
-    return Predictions.from_rows(
-        prediction_rows(rows), partial=is_run(files), simulated=simulated, report=report
-    )
+    return replace(to_predictions(rows, report), partial=is_run(files), simulated=simulated)

@@ -104,7 +104,8 @@ def _provenance(results: Results) -> list[tuple[str, str]]:
         ("All choices, for --view", results.view.address),
     ]
     for name, predictions in results.systems.items():
-        digest = hashlib.sha256(json.dumps(list(predictions.rows())).encode()).hexdigest()
+        content = json.dumps(list(predictions.rows(with_kinds=True)))
+        digest = hashlib.sha256(content.encode()).hexdigest()
         rows.append((f"SHA-256 of {name}", digest))
         rows.append((f"Tuning of {name}", tuning_words(results.scorer.systems[name].tuning)))
     return [(name, str(value)) for name, value in rows if value]

@@ -8,7 +8,8 @@ from laughviz.scoring.leaderboard import default_score, standing
 from laughviz.scoring.scorer import Scorer
 from laughviz.sections import notes
 from laughviz.sections.localizers import system_title, tuning_words
-from laughviz.sections.scorecard import SCORE_NAMES, human_score, in_a_sentence
+from laughviz.sections.score_names import SCORE_NAMES, in_a_sentence
+from laughviz.sections.scorecard import human_score
 from laughviz.stats.agreement import compared_clips
 from laughviz.stats.bootstrap import RESAMPLES
 from laughviz.stats.ceiling import human_ceiling
@@ -79,7 +80,7 @@ def _scored(scorer: Scorer) -> Iterator[tuple[str, str]]:
     """Each localizer that has a leading score, and that score beside the annotators'."""
     key = default_score(scorer)
     for name in scorer.systems:
-        if (own := standing(scorer, name, scorer.clips_of(name)).scores[key]).value is not None:
+        if (own := standing(scorer, name).scores[key]).value is not None:
             compared = getattr(scorer.scorecard(name).human, key) is not None
             beside = f", against the annotators' {human_score(scorer, name)}" if compared else ""
             yield name, wording.estimate(own) + beside
@@ -152,16 +153,18 @@ def _agreement(study: Study) -> Iterator[str]:
 
 def _scoring(scorer: Scorer) -> Iterator[str]:
     if scorer.systems:
-        yield "Localizers were scored against all annotators by soft IoU" + (
-            " and by the share of their boundaries within the bands; the full score is the mean "
-            "of the two."
+        against = f"the reference “{scorer.reference}”" if scorer.reference else "all annotators"
+        yield f"Localizers were scored against {against} by soft IoU" + (
+            " and by band F1, which counts the events found with boundaries within the bands "
+            "against all predictions and marks; the balanced score is the mean of the two."
             if scorer.bands.finite
             else "."
         )
     for name, score in _scored(scorer):
-        tuned = tuning_words(scorer.systems[name].tuning)
+        tuned, labels = tuning_words(scorer.systems[name].tuning), len(scorer.layers(name))
         yield (
-            f"Averaged over {wording.count(scorer.clips_of(name).sum(), 'clip')}, "
+            f"Averaged over {wording.count(scorer.clips_of(name).sum(), 'clip')}"
+            f"{f' and {labels} labels' * (labels > 1)}, "
             f"{system_title(scorer, name)}{f' ({tuned})' if tuned else ''} had a "
             f"{in_a_sentence(default_score(scorer))} of {score}." + _on_marked_clips(scorer, name)
         )

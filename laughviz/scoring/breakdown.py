@@ -1,7 +1,8 @@
 """Event precision, recall and F1, by event length or by a clip field such as split or language.
 
 By length, a matched prediction counts with its mark, and an unmatched one by its own length. So
-the groups add up to the whole, and no group has more hits than predictions or marks.
+the groups add up to the whole, and no group has more hits than predictions or marks. Labels are
+matched apart, and their counts are added.
 """
 
 from collections.abc import Iterable, Mapping
@@ -17,9 +18,10 @@ from laughviz.base.memo import memoized
 from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import named_column
 from laughviz.corpus.spans import micros
-from laughviz.scoring.protocol import IOU_THRESHOLDS, EventScore
+from laughviz.scoring.matches import IOU_THRESHOLDS, event_hits
+from laughviz.scoring.protocol import EventScore
+from laughviz.scoring.scored_time import times_faced
 from laughviz.scoring.scorer import Scorer
-from laughviz.scoring.trials import event_hits
 from laughviz.stats.bootstrap import Estimate, resampled_ratios
 from laughviz.stats.comparison import Comparison
 from laughviz.stats.rates import FEW_EVENTS, resampled_share
@@ -75,7 +77,7 @@ def breakdown(
             )
     scores = {
         name: _groups(
-            scorer.comparison(name),
+            *_comparisons(scorer, name),
             field,
             iou,
             scorer.clips_of(name, marked_only=marked_only).tobytes(),
@@ -91,12 +93,23 @@ def breakdown(
     )
 
 
+def _comparisons(scorer: Scorer, name: str | None) -> tuple[Comparison, tuple[Comparison, ...]]:
+    first, *others = (layer.comparison(name) for layer in scorer.layers(name))
+    return first, tuple(others)
+
+
 @memoized(keep=4)
 def _groups(
-    comparison: Comparison, field: str | None, iou: float, chosen: bytes, seed: int
+    comparison: Comparison,
+    other_labels: tuple[Comparison, ...],
+    field: str | None,
+    iou: float,
+    chosen: bytes,
+    seed: int,
 ) -> dict[int, GroupScore]:
     selection, clips = comparison.panel.selection, np.frombuffer(chosen, dtype=bool)
-    counts = _counts(comparison, iou, LENGTH_EDGES if field is None else ()) * clips
+    edges = LENGTH_EDGES if field is None else ()
+    counts = sum(_counts(own, iou, edges) for own in (comparison, *other_labels)) * clips
     tables: Iterable[tuple[int, Floats]] = enumerate(counts.swapaxes(0, 1))
     if field is not None:
         column = selection.clips.fields[field]
@@ -118,9 +131,9 @@ def _counts(comparison: Comparison, iou: float, edges: tuple[float, ...]) -> Flo
     interval = cells(panel.clip[track.trial], track.spans.length)
     matched = event_hits(comparison, iou)
     hits = sum_by(mark, matched.by_mark, size)
-    unmatched = panel.size[track.trial] - matched.by_interval
-    faced = panel.faced[selection.marks.annotation]
-    share = divide(np.ones(len(track)), panel.size[track.trial], empty=0.0)
+    references, faced = times_faced(comparison)
+    unmatched = references - matched.by_interval
+    share = divide(np.ones(len(track)), references, empty=0.0)
     parts = (
         hits,
         hits + sum_by(interval, unmatched, size),

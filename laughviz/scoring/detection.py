@@ -4,11 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Ints, Numbers, blocks, count_by, expand, joined, median_by
+from laughviz.base.arrays import (
+    Bools,
+    Ints,
+    Numbers,
+    blocks,
+    count_by,
+    expand,
+    joined,
+    median_by,
+    starts_of,
+)
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import annotations_in
 from laughviz.corpus.spans import micros
-from laughviz.stats.comparison import Track
+from laughviz.stats.comparison import Comparison
 from laughviz.stats.events import Events
 from laughviz.stats.rates import Rate
 
@@ -42,17 +52,20 @@ class Detection:
 
 
 @memoized(keep=2)
-def system_detection(track: Track, events: Events) -> Detection:
-    found = track.spans.covered(events.clip, micros(events.onset), micros(events.offset)) > 0
-    unanimous = ~events.contested & events.compared
-    once = np.ones(len(events), dtype=np.int64)
-    return Detection(events, np.arange(len(events)), ~found, events.contested, unanimous, once)
+def detection(comparison: Comparison, events: Events) -> Detection:
+    """Each trial faces each event of its clip."""
+    clip, counts = comparison.panel.clip, count_by(events.clip, len(events.selection.clips))
+    trial, event = expand(starts_of(counts)[clip], counts[clip])
+    onset, offset = (micros(t[event]) + events.shift[event] for t in (events.onset, events.offset))
+    missed = comparison.track.spans.covered(trial, onset, offset) == 0
+    contested, once = events.contested[event], np.ones(len(event), dtype=np.int64)
+    return Detection(events, event, missed, contested, ~contested & events.compared[event], once)
 
 
 @memoized(keep=1)
 def human_detection(events: Events) -> Detection:
     """Each annotator faces each event as the others marked it, without their own mark."""
-    runs = blocks(events.annotators * events.size)
+    runs = blocks(events.selection.annotators_per_clip[events.clip] * events.size)
     return Detection(events, *joined(_human_detection(events, rows) for rows in runs))
 
 
@@ -65,9 +78,12 @@ def _human_detection(events: Events, rows: slice) -> tuple[Numbers, ...]:
     theirs = selection.marks.annotation[mark] != annotation[chance]
     chance, mark = chance[theirs], mark[theirs]
     markers = count_by(chance, len(event))
-    real = np.flatnonzero(markers)
+    faces = markers > 0
+    if selection.coded:
+        faces &= events.coded_by(annotation, event) | (markers < events.size[event])
+    real = np.flatnonzero(faces)
     onset, offset = (
-        micros(median_by(chance, times[mark], len(event))[real])
+        micros(median_by(chance, times[mark], len(event))[real]) + events.shift[event[real]]
         for times in (selection.marks.start, selection.marks.end)
     )
     missed = selection.spans.covered(annotation[real], onset, offset) == 0

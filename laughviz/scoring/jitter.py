@@ -13,9 +13,10 @@ from laughviz.base.arrays import Floats, Ints, argmax_by, divide, joined, starts
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
 from laughviz.corpus.spans import SLACK, micros
-from laughviz.scoring.systems import System, consensus, cut_limits
+from laughviz.scoring.baselines import consensus
+from laughviz.scoring.systems import System, laid_track
 from laughviz.scoring.trials import BoundaryErrors, boundary_errors
-from laughviz.stats.comparison import Comparison, Panel, clean_track, frame_scores, reference_frames
+from laughviz.stats.comparison import Comparison, Panel, frame_scores, reference_frames
 from laughviz.stats.events import Events
 from laughviz.stats.rates import FEW_EVENTS
 
@@ -112,7 +113,7 @@ def jittered(experiment: Experiment, repeat: int) -> tuple[Comparison, Ints]:
     start, end = np.hstack([s.normal(times, t) for s, t in zip(streams, tiers, strict=True)])
     everyone = Panel(experiment.selection, np.tile(experiment.clips, len(tiers)))
     trials = (clips * np.arange(len(tiers))[:, None] + trial).ravel()
-    track = clean_track(trials, start, end, cut_limits(experiment.selection)[everyone.clip])
+    track = laid_track(everyone, trials, start, end, np.zeros_like(trials))
     return Comparison(everyone, track), np.tile(place, len(tiers))
 
 

@@ -3,27 +3,28 @@
 Each system is scored on its own clips, and two are compared on the clips that they share.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from operator import sub
 
 import numpy as np
 from numpy.typing import NDArray
 
-from laughviz.base.arrays import Bools, Floats, Numbers, count_by
+from laughviz.base import limits
+from laughviz.base.arrays import Bools, Floats, Numbers, count_by, divide
 from laughviz.base.errors import LaughvizError
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, choices
 from laughviz.corpus.spans import SLACK
-from laughviz.scoring.protocol import IOU_THRESHOLDS, ClipScores
+from laughviz.scoring.matches import F1_SCORES, Tallies
 from laughviz.scoring.scorer import Scorer
 from laughviz.stats.bootstrap import RESAMPLES, Draws, Estimate, resampled_ratios
 from laughviz.stats.comparison import frame_scores
 from laughviz.stats.rates import Rate
 
-_MEANS = ("full_score", "soft_iou", "band_score", "frame_f1")
-SCORES = (*_MEANS, *(f"event_f1_{iou}" for iou in IOU_THRESHOLDS))
+_MEANS = ("balanced_score", "soft_iou", "band_f1", "full_score", "band_score", "frame_f1")
+SCORES = (*_MEANS, *F1_SCORES)
+Layers = Sequence[Scorer]
 _NO_RATE = Rate(0, 0)
 _MIN_DRAWS = 100
 _DRAWN_CELLS = 10_000_000
@@ -34,12 +35,16 @@ class Standing:
     name: str | None  # None for the human reference
     clips: int
     scores: Mapping[str, Estimate]  # by SCORES
-    rank: int | None = None  # None for the humans, and for a run that lacks clips that others have
+    # None for the humans, and for a system that lacks clips, labels or subjects that another has.
+    rank: int | None = None
 
 
 @dataclass(frozen=True)
 class Difference:
-    """`first` minus `second` on their common clips. `second` is None for the human reference."""
+    """`first` minus `second` on their common clips. `second` is None for the human reference.
+
+    Against the humans, `first` faces the same references as they do: all annotators but one.
+    """
 
     first: str
     second: str | None
@@ -60,8 +65,8 @@ class Leaderboard:
 
 
 def default_score(scorer: Scorer) -> str:
-    """The full score, or soft IoU where there is no finite band."""
-    return "full_score" if scorer.bands.finite else "soft_iou"
+    """The balanced score, or soft IoU where there is no finite band."""
+    return "balanced_score" if scorer.bands.finite else "soft_iou"
 
 
 def leaderboard(scorer: Scorer, *, by: str | None = None, marked_only: bool = False) -> Leaderboard:
@@ -70,8 +75,11 @@ def leaderboard(scorer: Scorer, *, by: str | None = None, marked_only: bool = Fa
         raise LaughvizError(f"There is no score {by!r}. {choices(SCORES)}")
     clips = {name: scorer.clips_of(name, marked_only=marked_only) for name in scorer.systems}
     anyones = np.any(list(clips.values()), axis=0)
-    standings = {name: standing(scorer, name, own) for name, own in clips.items()}
-    partial = {name: not np.array_equal(own, anyones) for name, own in clips.items()}
+    standings = {name: standing(scorer, name, marked_only=marked_only) for name in clips}
+    partial = {
+        name: not np.array_equal(own, anyones) or scorer.layers(name) != scorer.layers(None)
+        for name, own in clips.items()
+    }
     value = {name: row.scores[by].value or 0.0 for name, row in standings.items()}
     order = sorted(clips, key=lambda name: (partial[name], -value[name]))
 
@@ -84,30 +92,43 @@ def leaderboard(scorer: Scorer, *, by: str | None = None, marked_only: bool = Fa
     return Leaderboard(
         by,
         tuple(replace(standings[name], rank=rank(name)) for name in order),
-        standing(scorer, None, scorer.clips_of(None, marked_only=marked_only)),
+        standing(scorer, None, marked_only=marked_only),
         tuple(difference(scorer, *pair, marked_only=marked_only) for pair in pairs),
     )
 
 
-def standing(scorer: Scorer, name: str | None, clips: Bools) -> Standing:
-    return Standing(name, int(clips.sum()), _estimates(_draws(scorer, name, clips)))
+def standing(scorer: Scorer, name: str | None, *, marked_only: bool = False) -> Standing:
+    clips = scorer.clips_of(name, marked_only=marked_only)
+    draws = _draws(scorer.layers(name), name, clips, marked_only)
+    return Standing(name, int(clips.sum()), dict(zip(SCORES, map(Estimate.of, draws), strict=True)))
 
 
 def difference(
     scorer: Scorer, first: str, second: str | None, *, marked_only: bool = False
 ) -> Difference:
+    """Two systems that do not tell the same things apart are compared with those pooled."""
     clips = scorer.clips_of(first, marked_only=marked_only) & scorer.clips_of(second)
-    scores = _estimates(map(sub, _draws(scorer, first, clips), _draws(scorer, second, clips)))
-    stability = (_NO_RATE, _NO_RATE) if second is None else _stability(scorer, first, second, clips)
+    layers = scorer.layers(first)
+    if second is not None and layers != scorer.layers(second):
+        layers = (scorer,)
+    ours = _draws(layers, first, clips, marked_only, as_person=second is None)
+    theirs = _draws(layers, second, clips, marked_only)
+    scores = {key: Estimate.of(a - b) for key, a, b in zip(SCORES, ours, theirs, strict=True)}
+    stability = (_NO_RATE, _NO_RATE) if second is None else _stability(layers, first, second, clips)
     return Difference(first, second, int(clips.sum()), scores, *stability)
 
 
 def gap_to_humans(scorer: Scorer, name: str, key: str) -> tuple[Estimate, int]:
     """One mean score of `difference`, and its clips, in one pass: this one follows a slider."""
     clips = scorer.clips_of(name) & scorer.clips_of(None)
-    means = (_mean_parts(scorer.by_clip(side).means[key], clips) for side in (name, None))
-    ours, theirs = resampled_ratios(means, seed=scorer.seed)
-    return Estimate.of(ours - theirs), int(clips.sum())
+    means = (
+        _mean_parts(layer.means(side, as_person=True)[key], clips)
+        for side in (name, None)
+        for layer in scorer.layers(name)
+    )
+    draws = resampled_ratios(means, seed=scorer.seed)
+    ours, theirs = draws[: len(draws) // 2], draws[len(draws) // 2 :]
+    return Estimate.of(_averaged(ours) - _averaged(theirs)), int(clips.sum())
 
 
 def _mean_parts(values: Floats, clips: Bools) -> tuple[Numbers, Numbers]:
@@ -115,38 +136,61 @@ def _mean_parts(values: Floats, clips: Bools) -> tuple[Numbers, Numbers]:
     return np.where(known, values, 0.0), known
 
 
-def _estimates(draws: Iterable[Draws]) -> dict[str, Estimate]:
-    return dict(zip(SCORES, map(Estimate.of, draws), strict=True))
+def _averaged(by_label: Sequence[Draws]) -> Draws:
+    """In each resample, the mean over the labels for which the score is defined."""
+    first, *others = by_label
+    if not others:
+        return first
+    values = np.array([own.values for own in by_label])
+    mean = divide(np.nansum(values, axis=0), np.isfinite(values).sum(axis=0))
+    clusters = [own.clusters for own in by_label if np.isfinite(own.values[0])] or [0.0]
+    return replace(first, values=mean, clusters=float(np.mean(clusters)))
 
 
-def _draws(scorer: Scorer, name: str | None, clips: Bools) -> list[Draws]:
+def _draws(
+    layers: Layers, name: str | None, clips: Bools, marked_only: bool, *, as_person: bool = False
+) -> list[Draws]:
     """One for each of SCORES."""
-    return _resampled(scorer.by_clip(name), clips.tobytes(), scorer.seed)
+
+    def of_layer(layer: Scorer) -> Iterable[Draws]:
+        chosen = layer.marked(clips, marked_only).tobytes()
+        yield from _resampled_means(layer, name, as_person, chosen)
+        yield from _resampled_f1(layer.tallies(name, as_person=as_person), chosen, layer.seed)
+
+    return list(map(_averaged, zip(*map(of_layer, layers), strict=True)))
+
+
+@memoized(keep=4 * limits.MAX_LOCALIZERS)
+def _resampled_means(
+    layer: Scorer, name: str | None, as_person: bool, chosen: bytes
+) -> list[Draws]:
+    clips, means = np.frombuffer(chosen, dtype=bool), layer.means(name, as_person=as_person)
+    return resampled_ratios((_mean_parts(means[key], clips) for key in _MEANS), seed=layer.seed)
 
 
 @memoized(keep=6)
-def _resampled(scores: ClipScores, chosen: bytes, seed: int) -> list[Draws]:
-    clips, both = np.frombuffer(chosen, dtype=bool), scores.predictions + scores.marks
-    means = [_mean_parts(scores.means[key], clips) for key in _MEANS]
-    f1 = [(2 * hits * clips, both * clips) for hits in scores.hits.values()]
-    return resampled_ratios([*means, *f1], seed=seed)
+def _resampled_f1(counts: Tallies, chosen: bytes, seed: int) -> list[Draws]:
+    clips = np.frombuffer(chosen, dtype=bool)
+    ratios = ((2 * counts.hits[key] * clips, counts.totals[key] * clips) for key in F1_SCORES)
+    return resampled_ratios(ratios, seed=seed)
 
 
-def _stability(scorer: Scorer, first: str, second: str, clips: Bools) -> tuple[Rate, Rate]:
-    selection = scorer.selection
+def _stability(layers: Layers, first: str, second: str, clips: Bools) -> tuple[Rate, Rate]:
+    selection, seed = layers[0].selection, layers[0].seed
     clip, size = selection.annotations.clip, len(clips)
-    ours, theirs = (
-        frame_scores(scorer.systems[name].comparison, scorer.frame) for name in (first, second)
-    )
     # A system's references are the selection's annotations, row by row.
-    lead = np.where(clips[clip], ours.reference_f1 - theirs.reference_f1, 0.0)
+    ours, theirs = (
+        np.mean([frame_scores(own.comparison(name), own.frame).reference_f1 for own in layers], 0)
+        for name in (first, second)
+    )
+    lead = np.where(clips[clip], np.nan_to_num(ours - theirs), 0.0)
     judged = clips & (selection.annotators_per_clip >= 2)
     prefers_first, prefers_second = (count_by(clip[s * lead > SLACK], size) > 0 for s in (1, -1))
     split = Rate.of((prefers_first & prefers_second)[judged])
-    overall = (ours.frame_f1 - theirs.frame_f1)[clips].sum()
+    overall = (lead / selection.annotators_per_clip[clip]).sum()
     if not judged.any() or abs(overall) <= SLACK:
         return _NO_RATE, split
-    draws = single_references(selection, scorer.seed)
+    draws = single_references(selection, seed)
     leads = np.concatenate([lead[block].sum(axis=1) for block in np.array_split(draws, 10)])
     return Rate.of(np.sign(overall) * leads < -SLACK), split
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Floats, Ints, Numbers
-from laughviz.corpus.column import MISSING
-from laughviz.corpus.selection import named_column
-from laughviz.scoring.detection import Detection, system_detection
+from laughviz.base.arrays import Bools, Floats, Ints, Numbers, joined
+from laughviz.base.memo import memoized
+from laughviz.corpus.column import MISSING, Coded, encode
+from laughviz.scoring.detection import Detection, detection
+from laughviz.scoring.layers import attribute_of
 from laughviz.scoring.scorer import Scorer
-from laughviz.scoring.trials import within_bands
+from laughviz.scoring.trials import boundary_errors, within_bands
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.rates import Rate, rate_gap
 
@@ -50,18 +51,19 @@ class MissGap:
 
 
 def mistakes(scorer: Scorer, name: str) -> Mistakes:
+    """Give each of `scorer.layers(name)` in turn for a system that names labels or subjects."""
     system, events = scorer.systems[name], scorer.events
-    detection = _detection(scorer, name)
-    missed = detection.event[detection.missed]
+    found = _detection(scorer, name)
+    missed = found.event[found.missed]
     share = events.size[missed] / events.annotators[missed]
     track, others = system.track, system.comparison.comarkers
-    alone = np.flatnonzero(others.count == 0)
+    alone = np.flatnonzero(~boundary_errors(system.comparison).comarked)
     # Onsets in the first row, offsets in the second. With no finite band, none is outside it.
     errors = np.array([track.start - others.onset, track.end - others.offset])
     outside = np.zeros(errors.shape, dtype=bool)
     if scorer.bands.finite:
         within = within_bands(system.comparison, scorer.bands)
-        outside = ~np.array([within["onset"], within["offset"]]) & (others.count > 0)
+        outside = ~np.array([within["onset"], within["offset"]]) & ~np.isnan(errors)
     side, row = np.array(np.nonzero(outside))[:, _largest_first(np.abs(errors[outside]))]
     return Mistakes(
         missed[_largest_first(share)],
@@ -72,22 +74,23 @@ def mistakes(scorer: Scorer, name: str) -> Mistakes:
 
 def contested_miss_gap(scorer: Scorer, name: str) -> MissGap:
     """Contested events against unanimous ones."""
-    detection = _detection(scorer, name)
-    return _gap(scorer, detection, detection.contested, detection.unanimous)
+    contested, unanimous = joined((own.contested, own.unanimous) for own in _each(scorer, name))
+    return _gap(scorer, name, contested, unanimous)
 
 
 def attribute_miss_gaps(scorer: Scorer, name: str, attribute: str) -> Mapping[str, MissGap]:
     """Each value's events against those with any other value."""
-    detection = _detection(scorer, name)
-    column = named_column(scorer.events.attributes, attribute, kind="attribute").take(
-        detection.event
-    )
+
+    def values(found: Detection) -> Coded:
+        if (column := attribute_of(found.events, attribute)) is None:
+            return Coded([None], np.zeros_like(found.event))
+        return Coded([None, *column.values], column.codes[found.event] + 1)
+
+    column, _ = encode(Coded.end_to_end(list(map(values, _each(scorer, name)))))
     given = column.codes != MISSING
     return {
-        column.values[code]: _gap(
-            scorer, detection, column.codes == code, given & (column.codes != code)
-        )
-        for code in np.flatnonzero(column.counts())
+        value: _gap(scorer, name, column.codes == code, given & (column.codes != code))
+        for code, value in enumerate(column.values)
     }
 
 
@@ -96,14 +99,19 @@ def _largest_first(values: Numbers) -> Ints:
 
 
 def _detection(scorer: Scorer, name: str) -> Detection:
-    detection = system_detection(scorer.systems[name].track, scorer.events)
-    return detection.on_clips(scorer.clips_of(name))
+    return detection(scorer.comparison(name), scorer.events).on_clips(scorer.clips_of(name))
 
 
-def _gap(scorer: Scorer, detection: Detection, group: Bools, others: Bools) -> MissGap:
-    clips, missed = len(scorer.selection.clips), detection.missed
+@memoized(keep=1)
+def _each(scorer: Scorer, name: str) -> list[Detection]:
+    return [_detection(layer, name) for layer in scorer.layers(name)]
+
+
+def _gap(scorer: Scorer, name: str, group: Bools, others: Bools) -> MissGap:
+    missed, clip = joined((own.missed, own.clip) for own in _each(scorer, name))
+    clips = len(scorer.selection.clips)
     return MissGap(
         Rate.of(missed[group]),
         Rate.of(missed[others]),
-        rate_gap(missed, group, others, cluster=detection.clip, clusters=clips, seed=scorer.seed),
+        rate_gap(missed, group, others, cluster=clip, clusters=clips, seed=scorer.seed),
     )

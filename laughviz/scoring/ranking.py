@@ -13,6 +13,7 @@ from laughviz.base import limits
 from laughviz.base.arrays import Floats, Ints, mean_of
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.spans import micros
+from laughviz.scoring.baselines import sliver
 from laughviz.scoring.jitter import (
     ANNOTATOR,
     CONSENSUS,
@@ -23,16 +24,15 @@ from laughviz.scoring.jitter import (
     seed_scores,
     verdicts,
 )
-from laughviz.scoring.systems import System, sliver
-from laughviz.scoring.trials import band_scores
+from laughviz.scoring.protocol import trial_scores
+from laughviz.scoring.systems import System
 from laughviz.stats.bands import Bands
 from laughviz.stats.bootstrap import Estimate, clip_mean
-from laughviz.stats.comparison import frame_scores
 from laughviz.stats.events import Events
 from laughviz.stats.rates import Rate
 from laughviz.stats.widening import SHARE_GAP
 
-RULES = ("single", "multi", "soft_iou", "band", "full")
+RULES = ("single", "multi", "soft_iou", "band", "full", "balanced")
 WEIGHTS = tuple(step / 20 for step in range(21))
 MAX_TIERS = 8
 MAX_TIER_SECONDS = 3600.0
@@ -106,7 +106,7 @@ class Budget:
 
 @dataclass(frozen=True)
 class Ranking:
-    """With no clips, the rest is empty. With no finite band, `band` and `full` are absent."""
+    """With no clips, the rest is empty. With no finite band, the rules that need one are absent."""
 
     design: Design
     source: str  # CONSENSUS, ANNOTATOR or "localizer"
@@ -152,15 +152,10 @@ def ranking(
             f"The ranking experiment would score {scored:,} jittered clips; the limit is "
             f"{limits.MAX_TRIALS:,}. Use fewer seeds or tiers."
         )
-    seeds = [seed_scores(setup, repeat) for repeat in range(design.seeds)]
-    scores = {name: np.stack([getattr(one, name) for one in seeds]) for name in RULES[:3]}
-    by_weight = {}
+    scores, by_weight = rule_scores(setup, bands, design), {}
     if bands.finite:
-        band = np.stack([one.boundaries.band_scores(bands) for one in seeds])
-        soft_iou, scores["band"] = scores["soft_iou"], band.reshape(scores["soft_iou"].shape)
-        scores["full"] = _mixed(soft_iou, scores["band"], design.weight)
         by_weight = {
-            weight: _accuracy(verdicts(_mixed(soft_iou, scores["band"], weight)))
+            weight: _accuracy(verdicts(_mixed(scores["soft_iou"], scores["band"], weight)))
             for weight in WEIGHTS
         }
     single = (verdicts(scores["single"]) > 0).mean(axis=(0, 1))
@@ -170,8 +165,20 @@ def ranking(
         {name: _rule(values, single, seed) for name, values in scores.items()},
         by_weight,
         _sliver_scores(setup, bands, design.weight),
-        _budget(setup, (one.budget_right for one in seeds)),
+        _budget(setup, (seed_scores(setup, n).budget_right for n in range(design.seeds))),
     )
+
+
+def rule_scores(setup: Experiment, bands: Bands, design: Design) -> dict[str, Floats]:
+    """By rule, with shape (seeds, tiers, clips)."""
+    seeds = [seed_scores(setup, repeat) for repeat in range(design.seeds)]
+    scores = {name: np.stack([getattr(one, name) for one in seeds]) for name in RULES[:3]}
+    if not bands.finite:
+        return scores
+    soft_iou, by_seed = scores["soft_iou"], [one.boundaries.scores(bands) for one in seeds]
+    band, band_f1 = (np.reshape(each, soft_iou.shape) for each in zip(*by_seed, strict=True))
+    full, balanced = _mixed(soft_iou, band, design.weight), (soft_iou + band_f1) / 2
+    return scores | {"band": band, "full": full, "balanced": balanced}
 
 
 def _mixed(soft_iou: Floats, band: Floats, weight: float) -> Floats:
@@ -197,13 +204,13 @@ def _rule(scores: Floats, single_by_clip: Floats, seed: int) -> RuleResult:
 
 
 def _sliver_scores(setup: Experiment, bands: Bands, weight: float) -> dict[str, float | None]:
-    comparison = sliver(setup.events).comparison
-    frames, band = frame_scores(comparison, setup.frame), band_scores(comparison, bands)
+    scores = trial_scores(sliver(setup.events).comparison, bands, setup.frame)
     by_clip = {
-        "multi": frames.frame_f1,
-        "soft_iou": frames.soft_iou,
-        "band": band,
-        "full": _mixed(frames.soft_iou, band, weight),
+        "multi": scores["frame_f1"],
+        "soft_iou": scores["soft_iou"],
+        "band": scores["band_score"],
+        "full": _mixed(scores["soft_iou"], scores["band_score"], weight),
+        "balanced": scores["balanced_score"],
     }
     return {name: mean_of(values[setup.clips]) for name, values in by_clip.items()}
 

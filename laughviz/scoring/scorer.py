@@ -1,16 +1,29 @@
 """Score systems, people and baselines in one way, on the same clips."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from laughviz.base.arrays import Bools
+from laughviz.base.arrays import Bools, Floats, count_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
-from laughviz.scoring.detection import human_detection, system_detection
-from laughviz.scoring.protocol import ClipScores, Scores, clip_scores, summarise
-from laughviz.scoring.systems import System, baselines
+from laughviz.scoring.baselines import baselines
+from laughviz.scoring.detection import detection, human_detection
+from laughviz.scoring.matches import Tallies
+from laughviz.scoring.protocol import (
+    Scores,
+    clip_means,
+    clip_scores,
+    clip_tallies,
+    in_each_persons_place,
+    over_labels,
+    summarise,
+    tallies_in_each_persons_place,
+)
+from laughviz.scoring.scored_time import clip_ends, scored_seconds
+from laughviz.scoring.systems import System
 from laughviz.stats.bands import Bands
 from laughviz.stats.comparison import Comparison, among_annotators
 from laughviz.stats.events import Events
@@ -27,7 +40,11 @@ class Scorecard:
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """The systems being compared, and what they are held to. `None` stands for the humans."""
+    """The systems being compared, and what they are held to. `None` stands for the humans.
+
+    A system that tells labels or subjects apart is scored in **layers**: a Scorer for each label,
+    on the same clips, whose scores are averaged. Any other has this Scorer as its one layer.
+    """
 
     systems: Mapping[str, System]
     all_events: Events
@@ -35,43 +52,104 @@ class Scorer:
     bands: Bands
     frame: float
     seed: int = 0
+    # Where the selection is a reference track: each annotator as a trial against it.
+    annotators: Comparison | None = None
+    layered: Mapping[str, tuple["Scorer", ...]] = field(default_factory=dict)  # by system
 
     @property
     def selection(self) -> Selection:
         return self.events.selection
 
     @property
+    def reference(self) -> str | None:
+        return None if self.annotators is None else "".join(self.selection.annotators)
+
+    @property
     def baselines(self) -> Mapping[str, System]:
-        return baselines(self.all_events, self.systems.values())
+        return baselines(self.all_events, self._ends)
+
+    @cached_property
+    def _ends(self) -> bytes:
+        return clip_ends(self.selection, (own.track for own in self.systems.values())).tobytes()
+
+    def layers(self, name: str | None) -> tuple["Scorer", ...]:
+        """The humans have those of the system that tells the most apart."""
+        if name is not None:
+            return self.layered.get(name, (self,))
+        return max(self.layered.values(), key=_finest, default=(self,))
 
     def comparison(self, name: str | None) -> Comparison:
-        return among_annotators(self.selection) if name is None else self.systems[name].comparison
+        if name is None:
+            return self.annotators or among_annotators(self.selection)
+        return self.systems[name].comparison
 
-    def by_clip(self, name: str | None) -> ClipScores:
-        return clip_scores(self.comparison(name), self.bands, self.frame)
+    def means(self, name: str | None, *, as_person: bool = False) -> Mapping[str, Floats]:
+        """Each clip's scores. `as_person` is against the very references that the humans face."""
+        comparison = self.comparison(name)
+        if as_person and name is not None and self.reference is None:
+            comparison = in_each_persons_place(comparison)
+        return clip_means(comparison, self.bands, self.frame)
+
+    def tallies(self, name: str | None, *, as_person: bool = False) -> Tallies:
+        if as_person and name is not None and self.reference is None:
+            return tallies_in_each_persons_place(self.comparison(name))
+        return clip_tallies(self.comparison(name))
+
+    def marked(self, clips: Bools, marked_only: bool) -> Bools:
+        return clips & (self.selection.marks_per_clip > 0) if marked_only else clips
 
     def clips_of(self, name: str | None, *, marked_only: bool = False) -> Bools:
         """The clips that a system is scored on; the paper keeps those with a mark.
 
-        The humans' are those that two people saw, of the clips that any system is scored on.
+        The humans' are those on which one faces another, of those that any system is scored on.
         """
-        if name is None:
-            anyones = np.any([system.covered for system in self.systems.values()], axis=0)
-            covered = anyones & (self.selection.annotators_per_clip >= 2)
-        else:
-            covered = self.systems[name].covered
-        return covered & (self.selection.marks_per_clip > 0) if marked_only else covered
+        if name is not None:
+            return self.marked(self.systems[name].covered, marked_only)
+        anyones = np.any([system.covered for system in self.systems.values()], axis=0)
+        return self.marked(anyones & self._compared, marked_only)
+
+    @cached_property
+    def _compared(self) -> Bools:
+        panel = self.comparison(None).panel
+        return count_by(panel.clip[panel.size > 0], len(self.selection.clips)) > 0
 
     @memoized(keep=8)
     def scorecard(self, name: str, *, marked_only: bool = False) -> Scorecard:
+        if name not in self.layered:
+            return self._own_scorecard(name, self.clips_of(name, marked_only=marked_only))
+        cards = {
+            layer.selection.label or "": layer.scorecard(name, marked_only=marked_only)
+            for layer in self.layered[name]
+        }
+        first, *others = cards.values()
+        if not others:
+            return first
         clips = self.clips_of(name, marked_only=marked_only)
+        own, shared = int(clips.sum()), int((clips & self._compared).sum())
+        return Scorecard(
+            over_labels({label: card.system for label, card in cards.items()}, own),
+            over_labels({label: card.human for label, card in cards.items()}, shared),
+            {
+                baseline: over_labels(
+                    {n: card.baselines[baseline] for n, card in cards.items()}, own
+                )
+                for baseline in first.baselines
+            },
+        )
 
-        def scores(system: System) -> Scores:
-            by_clip = clip_scores(system.comparison, self.bands, self.frame)
-            return summarise(by_clip, system_detection(system.track, self.events), clips)
+    def _own_scorecard(self, name: str, clips: Bools) -> Scorecard:
+        def scores(comparison: Comparison) -> Scores:
+            among = comparison.panel.own is not None
+            found = human_detection(self.events) if among else detection(comparison, self.events)
+            by_clip = clip_scores(comparison, self.bands, self.frame)
+            return summarise(by_clip, found, scored_seconds(comparison.panel, self._ends), clips)
 
         return Scorecard(
-            scores(self.systems[name]),
-            summarise(self.by_clip(None), human_detection(self.events), clips),
-            {baseline: scores(system) for baseline, system in self.baselines.items()},
+            scores(self.comparison(name)),
+            scores(self.comparison(None)),
+            {baseline: scores(system.comparison) for baseline, system in self.baselines.items()},
         )
+
+
+def _finest(layers: tuple[Scorer, ...]) -> tuple[int, bool]:
+    return len(layers), layers[0].selection.subjects.apart

@@ -1,11 +1,23 @@
-"""The protocol's parts for each trial: boundaries within the bands, and matched events."""
+"""The scores that rest on boundaries, for each trial: the paper's band score, and band F1."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Floats, Ints, count_by, divide, joined, sum_by
+from laughviz.base.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    argmax_by,
+    count_by,
+    divide,
+    joined,
+    run_starts,
+    sum_by,
+)
+from laughviz.base.memo import memoized
 from laughviz.corpus.spans import SLACK
+from laughviz.scoring.scored_time import faced_counts
 from laughviz.stats.bands import Bands
 from laughviz.stats.comparison import Comparison
 
@@ -29,80 +41,72 @@ def within_bands(comparison: Comparison, bands: Bands) -> dict[str, Bools]:
 
 @dataclass(frozen=True, eq=False)
 class BoundaryErrors:
-    """All that band scores need of a comparison, whatever the bands. A row a co-marked interval."""
+    """All that these scores need of a comparison, whatever the bands."""
 
+    comarked: Bools  # by interval: whether it overlaps any mark. The next four have those rows.
     trial: Ints
-    onset: Floats  # seconds from the co-markers' median
+    onset: Floats  # seconds from the co-markers' median; NaN if coded time cut them all
     offset: Floats
-    otherwise: Floats  # by trial: its score if it has no such interval
+    mutual: Ints  # the co-markers that it overlaps more than any other interval does
+    counted: Floats  # by trial: intervals and marks, summed over references; NaN with none
 
-    def band_scores(self, bands: Bands) -> Floats:
-        trials = len(self.otherwise)
+    def scores(self, bands: Bands) -> tuple[Floats, Floats]:
+        """Each trial's band score and band F1. Both are 1 for correct silence."""
+        trials = len(self.counted)
         if bands.onset.half_width is None or bands.offset.half_width is None:
-            return np.full(trials, np.nan)
-        inside = sum_by(self.trial, self.onset <= bands.onset.half_width + SLACK, trials)
-        inside += sum_by(self.trial, self.offset <= bands.offset.half_width + SLACK, trials)
-        boundaries = 2 * count_by(self.trial, trials)
-        return np.where(boundaries > 0, divide(inside, boundaries), self.otherwise)
+            return np.full(trials, np.nan), np.full(trials, np.nan)
+        inside = 1 - 0.5 * (self.onset > bands.onset.half_width + SLACK)
+        inside -= 0.5 * (self.offset > bands.offset.half_width + SLACK)
+        share = divide(sum_by(self.trial, inside, trials), count_by(self.trial, trials), empty=0.0)
+        return (
+            np.where(np.isnan(self.counted), np.nan, share + (self.counted == 0)),
+            divide(2 * sum_by(self.trial, inside * self.mutual, trials), self.counted, empty=1.0),
+        )
 
 
+@memoized(keep=1)
 def boundary_errors(comparison: Comparison) -> BoundaryErrors:
     panel, track, others = comparison.panel, comparison.track, comparison.comarkers
-    trials, comarked = len(panel.clip), others.count > 0
-    silent = (panel.marks == 0) & (count_by(track.trial, trials) == 0)
+    comarked, mutual, counted = joined(
+        (*_found(part), sum_by(part.panel.trial, np.add(*faced_counts(part)), len(part.panel.clip)))
+        for part in comparison.parts()
+    )
     return BoundaryErrors(
+        comarked,
         track.trial[comarked],
         np.abs(track.start - others.onset)[comarked],
         np.abs(track.end - others.offset)[comarked],
-        np.where(panel.size > 0, silent, np.nan),
+        mutual[comarked],
+        np.where(panel.size > 0, counted, np.nan),
     )
 
 
-def band_scores(comparison: Comparison, bands: Bands) -> Floats:
-    """Per trial, the share of its co-marked intervals' boundaries within the global bands.
+def _found(part: Comparison) -> tuple[Bools, Ints]:
+    """For each interval: whether it has a co-marker, and how many of those favour it in turn."""
+    comarked = np.zeros(len(part.track), dtype=bool)
 
-    With no such interval it is 0, or 1 where nobody marked and nothing was predicted.
-    """
-    return boundary_errors(comparison).band_scores(bands)
+    def favourites(*columns: Ints) -> tuple[Ints, ...]:
+        """Of the rows of each reference's mark, the one that overlaps it most."""
+        reference, mark, shared, *_ = columns
+        order = np.argsort(reference, kind="stable")
+        best = order[_largest(reference[order], mark[order], shared[order])]
+        return tuple(column[best] for column in columns)
 
+    def of_stretch(rows: slice) -> tuple[Ints, ...]:
+        interval, reference, mark, shared = part.overlaps(rows)
+        comarked[interval] = True
+        is_comarker = np.zeros(len(mark), dtype=np.int64)
+        is_comarker[_largest(interval, reference, shared)] = 1
+        return favourites(reference, mark, shared, interval, is_comarker)
 
-@dataclass(frozen=True, eq=False)
-class Hits:
-    """A maximum one-to-one matching of intervals with each reference's marks, as counts."""
-
-    by_interval: Ints
-    by_mark: Ints
-    share_by_mark: Floats  # the same, where a hit counts as one over its trial's references
-
-
-def event_hits(comparison: Comparison, min_iou: float) -> Hits:
-    marks = len(comparison.panel.selection.marks)
-    by_interval, by_mark, share_by_mark = [], np.zeros(marks, dtype=np.int64), np.zeros(marks)
-    for part in comparison.parts():
-        interval, mark = _matched(part, min_iou)
-        by_interval.append(count_by(interval, len(part.track)))
-        np.add.at(by_mark, mark, 1)
-        np.add.at(share_by_mark, mark, 1 / part.panel.size[part.track.trial[interval]])
-    return Hits(np.concatenate(by_interval), by_mark, share_by_mark)
+    stretches = part.stretches()
+    found = joined(map(of_stretch, stretches))
+    # A long mark can meet the intervals of several stretches.
+    *_, interval, is_comarker = favourites(*found) if len(stretches) > 1 else found
+    return comarked, count_by(interval[is_comarker > 0], len(part.track))
 
 
-def _matched(comparison: Comparison, min_iou: float) -> tuple[Ints, Ints]:
-    ours, theirs = comparison.track.spans, comparison.panel.selection.spans
-
-    def close_enough(rows: slice) -> tuple[Ints, Ints, Ints]:
-        interval, reference, mark, shared = comparison.overlaps(rows)
-        both = ours.end[interval] - ours.start[interval] + theirs.end[mark] - theirs.start[mark]
-        close = shared / (both - shared) >= min_iou - SLACK
-        return interval[close], reference[close], mark[close]
-
-    interval, reference, mark = joined(map(close_enough, comparison.stretches()))
-    edges = np.argsort(reference, kind="stable")
-    interval, reference, mark = interval[edges], reference[edges], mark[edges]
-    # Neither side overlaps itself, so edges never cross, and taking them left to right is optimal.
-    rival = (np.diff(reference) == 0) & ((np.diff(interval) == 0) | (np.diff(mark) == 0))
-    taken = np.ones(len(edges), dtype=bool)
-    last = 0
-    for edge in (np.flatnonzero(rival) + 1).tolist():
-        last = edge - 1 if taken[edge - 1] else last
-        taken[edge] = interval[edge] != interval[last] and mark[edge] != mark[last]
-    return interval[taken], mark[taken]
+def _largest(first: Ints, second: Ints, values: Ints) -> Ints:
+    """In each run of rows with the same two keys, the earliest row with the largest value."""
+    opens = run_starts(first) | run_starts(second)
+    return argmax_by(np.cumsum(opens) - 1, values, int(opens.sum()))

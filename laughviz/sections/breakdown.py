@@ -5,7 +5,7 @@ from functools import partial
 from laughviz.base import wording
 from laughviz.corpus.selection import MAX_GROUPS
 from laughviz.scoring.breakdown import Breakdown, GroupScore, breakdown
-from laughviz.scoring.protocol import IOU_THRESHOLDS
+from laughviz.scoring.matches import IOU_THRESHOLDS
 from laughviz.scoring.scorer import Scorer
 from laughviz.sections.charts import style
 from laughviz.sections.localizers import ScoringSection, system_marker, system_title
@@ -39,6 +39,8 @@ class ScoresByGroup(ScoringSection):
             yield InPrint(lambda: breakdown_table(scorer, at(iou=other)))
             yield Footnote(
                 "Predictions are matched one to one with each annotator's marks.",
+                "Labels are matched apart, and their counts added."
+                * (len(scorer.layers(None)) > 1),
                 "Brackets hold 95% intervals.",
                 "A matched prediction counts by its mark's length, another by its own."
                 * (group.chosen is None),

@@ -18,6 +18,7 @@ from laughviz.sections.breakdown import ScoresByGroup
 from laughviz.sections.ceiling import HumanCeiling
 from laughviz.sections.composition import Contents
 from laughviz.sections.contested import ContestedEvents, Controls
+from laughviz.sections.field_metrics import StandardMetrics
 from laughviz.sections.findings import MainFindings, Summary
 from laughviz.sections.headlines import Headlines
 from laughviz.sections.leaderboard import Standings
@@ -70,7 +71,8 @@ TOPICS = {
         [RankingExperiment], [ScoringRules, HumanCeiling, BandsAndWeight, AnnotatorBudget]
     ),
     "localizers": Topic(
-        [LocalizerVerdict], [LocalizerScores, MissRates, MistakeList, Standings, ScoresByGroup]
+        [LocalizerVerdict],
+        [LocalizerScores, MissRates, MistakeList, Standings, StandardMetrics, ScoresByGroup],
     ),
 }
 

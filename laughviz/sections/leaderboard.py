@@ -2,16 +2,19 @@
 
 from laughviz.base import wording
 from laughviz.scoring.leaderboard import SCORES, Difference, Leaderboard, Standing, leaderboard
+from laughviz.scoring.protocol import BAND_SCORES
 from laughviz.scoring.scorer import Scorer
 from laughviz.sections.charts.forest import Dot, Series, forest
 from laughviz.sections.localizers import ScoringSection, system_title, tuning_words
 from laughviz.sections.parts import Chart, Footnote, Picker, Subtitle, Toolbar
-from laughviz.sections.scorecard import SCORE_NAMES, coverage_notes, in_a_sentence
+from laughviz.sections.score_names import SCORE_NAMES, in_a_sentence
+from laughviz.sections.score_notes import coverage_notes
 from laughviz.sections.section import Json, Parts
 from laughviz.sections.table import COUNT, PERCENT, Heading, Table
 from laughviz.sections.verdicts import Direction, direction, verdict
 from laughviz.stats.rates import FEW_EVENTS
 
+_COLUMNS = ("balanced_score", "soft_iou", "band_f1", "full_score", "event_f1_0.3")
 _BRACKETS = "In brackets, the 95% interval from resampling whole clips"
 _FLIPS = "How often the order by frame F1 reverses when each clip has one random reference"
 _SPLIT = "Clips on which one annotator favours the first localizer, and another the second"
@@ -63,7 +66,7 @@ class Standings(ScoringSection):
         return board_data(False) | {"marked_clips": board_data(True)}
 
     def _order(self) -> Picker:
-        undefined = () if self.scorer.bands.finite else ("full_score", "band_score")
+        undefined = () if self.scorer.bands.finite else BAND_SCORES
         offered = {key: SCORE_NAMES[key] for key in SCORES if key not in undefined}
         return self.picker("order_by", "Order by", offered)
 
@@ -88,9 +91,9 @@ def leaderboard_sentence(scorer: Scorer, board: Leaderboard) -> str:
 
 
 def leaderboard_table(scorer: Scorer, board: Leaderboard) -> Table:
-    """A score that nobody has is left out."""
-    rows = _rows(board)
-    scores = [key for key in SCORES if any(row.scores[key].value is not None for row in rows)]
+    """The main scores and the one that orders it. A score that nobody has is left out."""
+    rows, shown = _rows(board), dict.fromkeys([board.by, *_COLUMNS])
+    scores = [key for key in shown if any(row.scores[key].value is not None for row in rows)]
     return Table(
         "Leaderboard, with 95% intervals",
         [
@@ -162,9 +165,12 @@ def leaderboard_notes(board: Leaderboard) -> list[str]:
         notes += [f"“Order flips”: {_FLIPS}.", f"“Clips split”: {_SPLIT}."]
     if any(not row.rank and row.scores[board.by].value is not None for row in board.systems):
         notes.append(
-            "A localizer that was run on only some of the clips has no rank: compare it by the "
-            "paired differences, which use common clips."
+            "A localizer that was run on only some of the clips, or lacks the labels or subjects "
+            "that another gives, has no rank: compare it by the paired differences, which use what "
+            "both have."
         )
+    if board.human.clips:
+        notes.append("Beside the humans, a localizer faces the same references as they do.")
     return notes
 
 

@@ -13,7 +13,7 @@ from laughviz.study.study import Study
 
 HUMANS = "Humans"
 # Headings and rows that stand beside localizers' names, which must stay apart from them.
-_TAKEN = {"", "humans", "score", "always silent", "always on", "sliver"}
+_TAKEN = {"", "humans", "score", "always silent", "always on", "sliver", "surest event", "metric"}
 _SYMBOLS = ("circle", "square", "triangle-up", "cross", "triangle-down", "x", "star", "hexagon")
 
 
@@ -38,6 +38,11 @@ class ScoringSection(Section):
             )
             yield Link("data", label="Open a predictions file")
             yield Link("segmenter", label="Run a segmenter")
+
+    def reference_picker(self) -> Picker | None:
+        references = {name: f"The reference {name}" for name in self.results.references}
+        options: dict[str | None, str] = {None: "The annotators"} | references
+        return self.picker("against", "Against", options) if references else None
 
     def clips_picker(self) -> Picker:
         meaning = "Silent clips reward a localizer for silence. The paper counts clips with a mark."

@@ -1,12 +1,12 @@
 """A localizer's mistakes: its miss rates by kind of event, and each mistake as a row."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from laughviz.base import wording
-from laughviz.base.arrays import Floats, Ints
+from laughviz.base.arrays import Floats, Ints, objects
 from laughviz.scoring.mistakes import Mistakes, attribute_miss_gaps, contested_miss_gap, mistakes
 from laughviz.scoring.protocol import Scores
 from laughviz.scoring.scorer import Scorer
@@ -14,6 +14,7 @@ from laughviz.sections import notes
 from laughviz.sections.charts.forest import Series, forest, rate_dot
 from laughviz.sections.localizers import LocalizerSection, system_marker, system_title
 from laughviz.sections.parts import Chart, Footnote, OnPage
+from laughviz.sections.score_notes import precision_sentence
 from laughviz.sections.section import Json, Parts
 from laughviz.sections.table import COUNT, LISTED_ROWS, Heading, Link, Table
 from laughviz.sections.verdicts import direction
@@ -38,7 +39,7 @@ class MissRates(LocalizerSection):
 
     def parts(self) -> Parts:
         scorer, name, focus = self.scorer, self.name, self.study.focus
-        yield miss_sentence(scorer, name)
+        yield f"{miss_sentence(scorer, name)} {precision_sentence(scorer.scorecard(name).system)}"
         if scorer.clips_of(name)[scorer.events.clip].any():
             yield miss_chart(scorer, name, focus)
             yield miss_table(scorer, name, focus)
@@ -64,23 +65,48 @@ class MistakeList(LocalizerSection):
 
     def parts(self) -> Parts:
         scorer, name = self.scorer, self.name
-        found = mistakes(scorer, name)
+        found = {layer: mistakes(layer, name) for layer in scorer.layers(name)}
         yield mistakes_sentence(scorer, name, found)
         names = {kind: title for kind, (title, _) in _LISTS.items()}
         yield (listed := self.picker("mistakes", "List", names, kind="switch"))
         if listed.chosen == "out-of-band" and not scorer.bands.finite:
             yield notes.no_band(scorer.bands)
             return
-        if listed.chosen == "out-of-band":
-            columns = stray_boundaries(scorer, name, found)
-        elif listed.chosen == "false-alarms":
-            columns = false_alarms(scorer, name, found)
-        else:
-            kept = scorer.events.contested[found.missed] | (listed.chosen == "misses")
-            columns = missed_events(scorer, found.missed[kept])
+        columns = _together(
+            {layer: _listed(listed.chosen, layer, name, own) for layer, own in found.items()}
+        )
         table = listing(_LISTS[listed.chosen][1], columns)
         yield OnPage(f"{table.title}." if table else "There are none.")
         yield table
+
+
+def _listed(kind: str, layer: Scorer, name: str, found: Mistakes) -> Columns:
+    if kind == "out-of-band":
+        return stray_boundaries(layer, name, found)
+    if kind == "false-alarms":
+        return false_alarms(layer, name, found)
+    return missed_events(
+        layer, found.missed[layer.events.contested[found.missed] | (kind == "misses")]
+    )
+
+
+def _together(lists: Mapping[Scorer, Columns]) -> Columns:
+    """Each label's list in turn, with a column that names it."""
+    first, *others = lists.values()
+    if not others:
+        return first
+    sizes = [len(own[PLACE[0]]) for own in lists.values()]
+    labels = np.repeat(objects([layer.selection.label for layer in lists]), sizes)
+    columns = {
+        name: np.concatenate(
+            [
+                own.get(name, np.full(size, None))
+                for own, size in zip(lists.values(), sizes, strict=True)
+            ]
+        )
+        for name in dict.fromkeys(name for own in lists.values() for name in own)
+    }
+    return {name: columns[name] for name in PLACE} | {"Label": labels} | columns
 
 
 def miss_sentence(scorer: Scorer, name: str) -> str:
@@ -160,17 +186,23 @@ def miss_chart(scorer: Scorer, name: str, attribute: str | None) -> Chart:
     return forest(labels, *both, title="Events missed", number=".0%", limits=(-0.02, 1.02))
 
 
-def mistakes_sentence(scorer: Scorer, name: str, found: Mistakes) -> str:
-    stray = wording.count(len(found.stray), "boundary", "boundaries")
+def mistakes_sentence(scorer: Scorer, name: str, by_layer: Mapping[Scorer, Mistakes]) -> str:
     silent = scorer.clips_of(name) & (scorer.selection.marks_per_clip == 0)
-    in_silence = np.count_nonzero(silent[scorer.systems[name].track.trial[found.false_alarms]])
+
+    def counted(layer: Scorer, found: Mistakes) -> tuple[int, ...]:
+        contested = layer.events.contested[found.missed]
+        in_silence = silent[layer.systems[name].track.trial[found.false_alarms]]
+        return len(contested), contested.sum(), len(in_silence), in_silence.sum(), len(found.stray)
+
+    counts = np.sum([counted(*each) for each in by_layer.items()], axis=0).tolist()
+    missed, contested, alarms, in_silence, stray = counts
     unmarked = f" ({in_silence:,} on the {wording.count(silent.sum(), 'clip')} that nobody marked)"
+    outside = f"; it puts {wording.count(stray, 'boundary', 'boundaries')} outside the bands."
     return (
-        f"{system_title(scorer, name)} misses {wording.count(len(found.missed), 'event')} "
-        f"({np.count_nonzero(scorer.events.contested[found.missed]):,} contested) and raises "
-        f"{wording.count(len(found.false_alarms), 'false alarm')}"
-        + (unmarked if silent.any() and len(found.false_alarms) else "")
-        + (f"; it puts {stray} outside the bands." if scorer.bands.finite else ".")
+        f"{system_title(scorer, name)} misses {wording.count(missed, 'event')} "
+        f"({contested:,} contested) and raises {wording.count(alarms, 'false alarm')}"
+        + (unmarked if silent.any() and alarms else "")
+        + (outside if scorer.bands.finite else ".")
     )
 
 
@@ -184,7 +216,7 @@ def missed_events(scorer: Scorer, rows: Ints) -> Columns:
         "Out of": events.annotators[rows],
     }
     for name, column in events.attributes.items():
-        taken = name in (*PLACE, HUMAN_TIME, *details) or not name.strip()
+        taken = name in (*PLACE, HUMAN_TIME, "Label", *details) or not name.strip()
         details[f"{name} (attribute)" if taken else name] = np.array(
             column.take(rows).texts(), dtype=object
         )
@@ -239,7 +271,7 @@ def _placed(
 def _groups(scores: Scores, attribute: str | None) -> dict[str, Rate]:
     groups = {f"{kind.capitalize()} events": rate for kind, rate in scores.miss_rate.items()}
     if attribute:
-        rates = scores.miss_rate_by[attribute]
+        rates = scores.miss_rate_by.get(attribute, {})
         commonest = sorted(rates, key=lambda value: -rates[value].total)[:_MOST_VALUES]
         groups |= {f"{attribute}: {value}": rates[value] for value in rates if value in commonest}
     return groups

@@ -8,8 +8,10 @@ from typing import Any
 
 from laughviz.audio.library import MediaLibrary
 from laughviz.base.progress import Progress, quietly
+from laughviz.corpus.column import comparable
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
+from laughviz.corpus.references import reference_corpus, reference_names
 from laughviz.findings import Findings
 from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
 from laughviz.scoring.ranking import SAMPLED_CLIPS, Ranking
@@ -66,7 +68,23 @@ class Results:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return self.study.scorer(self.systems, self.view.tuning)
+        return self.study.scorer(self.systems, self.view.tuning, reference=self.reference)
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        """The reference tracks that can be scored against: those that know the chosen label."""
+        label = self.study.selection.label
+
+        def knows(labels: tuple[str, ...]) -> bool:
+            return not label or not labels or comparable(label) in map(comparable, labels)
+
+        names = reference_names(self.study.scorable.selection)
+        return tuple(name for name in names if knows(reference_corpus(self.corpus, name).labels))
+
+    @property
+    def reference(self) -> str | None:
+        against = self.view.against
+        return against if against is not None and against in self.references else None
 
     @property
     def localizer(self) -> str:
@@ -77,7 +95,9 @@ class Results:
     def ranking(self) -> Ranking:
         view = self.view
         origin = (
-            self.scorer.systems[self.localizer]
+            self.study.scorable.system(
+                self.systems[self.localizer], view.tuning.get(self.localizer, UNTUNED)
+            )
             if self.jitter_from == LOCALIZER
             else self.jitter_from
         )

@@ -1,18 +1,15 @@
 """One localizer beside the humans and the baselines: the paper's Table 3, in words and a chart."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from laughviz.base import wording
-from laughviz.corpus.spans import SLACK
+from laughviz.scoring.baselines import INFORMED
 from laughviz.scoring.leaderboard import default_score, gap_to_humans
-from laughviz.scoring.protocol import MEAN_SCORES, Scores
+from laughviz.scoring.protocol import AVERAGED, Scores
 from laughviz.scoring.scorer import Scorecard, Scorer
-from laughviz.scoring.systems import System
 from laughviz.sections import notes
 from laughviz.sections.charts import style
 from laughviz.sections.localizers import (
@@ -22,27 +19,39 @@ from laughviz.sections.localizers import (
     system_marker,
     system_title,
 )
-from laughviz.sections.parts import Chart, Footnote, Glossary, InPrint, Toolbar, TuningSliders
+from laughviz.sections.parts import (
+    Chart,
+    Footnote,
+    Glossary,
+    InPrint,
+    Subtitle,
+    Toolbar,
+    TuningSliders,
+)
+from laughviz.sections.score_names import ROWS, SCORE_NAMES, in_a_sentence, missed_with
+from laughviz.sections.score_notes import (
+    coverage_notes,
+    footing_notes,
+    fragments_note,
+    precision_sentence,
+)
 from laughviz.sections.section import Json, Parts, counts, values
-from laughviz.sections.table import Heading, Table
+from laughviz.sections.table import COUNT, SCORE, Heading, Table
 from laughviz.sections.verdicts import direction
-from laughviz.stats.rates import FEW_EVENTS, Rate
+from laughviz.stats.rates import FEW_EVENTS
 
-SCORE_NAMES = {
-    "full_score": "Full score",
-    "soft_iou": "Soft IoU",
-    "band_score": "Band score",
-    "frame_f1": "Frame F1",
-    "event_f1_0.3": "Event F1 at 0.3",
-    "event_f1_0.7": "Event F1 at 0.7",
-}
 _MOST_VALUES = 4
-_FRAGMENT_GAP = 0.2
+_HUMANS_NOTE = (
+    "Humans: each annotator scored as a localizer against the others, on the same clips. That is "
+    "one reference fewer, so their swing and kinds of miss need three annotators. The gap is like "
+    "for like: it scores the localizer against the same others."
+)
 _COLUMN_MEANINGS = {
     HUMANS: "Each annotator scored as a localizer against the others",
     "Always silent": "A baseline that predicts nothing",
     "Always on": "A baseline that predicts the whole of each clip",
     "Sliver": "A baseline of one 0.2 s interval a clip, inside its longest agreed event",
+    "Surest event": "A baseline of one event a clip: the one that the most annotators marked",
 }
 
 
@@ -54,15 +63,24 @@ class LocalizerVerdict(LocalizerSection):
     )
 
     def parts(self) -> Parts:
-        system = self.scorer.systems[self.name]
         yield localizer_sentence(self.scorer, self.name)
-        yield Toolbar([localizer_picker(self.results), TuningSliders(self.name)])
+        yield Toolbar(
+            [localizer_picker(self.results), self.reference_picker(), TuningSliders(self.name)]
+        )
         flattered = "Tuning a localizer on the clips that score it flatters it."
-        yield Footnote(*coverage_notes(system), flattered * (self.name in self.view.tuning))
+        yield Footnote(
+            *footing_notes(self.scorer, self.name, self.study),
+            *coverage_notes(self.scorer.systems[self.name]),
+            flattered * (self.name in self.view.tuning),
+        )
 
     def data(self) -> Json:
-        system = self.scorer.systems[self.name]
+        system, layers = self.scorer.systems[self.name], self.scorer.layers(self.name)
         return {
+            "against": self.scorer.reference,
+            "labels": [layer.selection.label for layer in layers if layer.selection.label],
+            "subjects_apart": layers[0].selection.subjects.apart,
+            "predictions_with_other_labels": system.other_labels,
             "simulated": system.simulated,
             "omitted_clips": system.omitted,
             "unmatched_clips": system.unmatched,
@@ -74,16 +92,18 @@ class LocalizerVerdict(LocalizerSection):
 class LocalizerScores(LocalizerSection):
     title = "Scores"
     method = (
-        "**Soft IoU** compares predictions with the share of annotators who mark each frame, and "
-        "the **band score** asks whether their boundaries lie as near the annotators' median as "
-        "people's do. Both are averaged over clips, and the **full score** is their mean. The "
-        "**baselines** show what a score gives away: predicting nothing, everything, or one 0.2 s "
-        "sliver inside each clip's longest agreed event."
+        "**Soft IoU** compares predictions with the share of annotators who mark each frame. "
+        "**Band F1** counts the events found with boundaries as near the annotators' median as "
+        "people's are, against all predictions and marks. Both are averaged over clips, and the "
+        "**balanced score** is their mean. The paper's **full score** has the band score in place "
+        "of band F1, and that sees neither misses nor false alarms. The **baselines** show what a "
+        "score gives away: predicting nothing, everything, one 0.2 s sliver a clip, or only each "
+        "clip's surest event."
     )
 
     def parts(self) -> Parts:
         study, scorer, name, marked = self.study, self.scorer, self.name, self.view.marked_only
-        alt = "The localizer's score beside the humans' and three baselines'"
+        alt = "The localizer's score beside the humans' and four baselines'"
         yield Chart(lambda: score_figure(scorer, name), alt)
         yield self.clips_picker()
         table = partial(score_table, scorer, name, attribute=study.focus)
@@ -91,12 +111,16 @@ class LocalizerScores(LocalizerSection):
         if len(_clip_sets(scorer, name)) > 1:
             yield InPrint(partial(table, marked_only=not marked))
         yield Footnote(
-            "Humans: each annotator scored as a localizer against the others, on the same clips. "
-            "That is one reference fewer, so their swing and kinds of miss need three annotators.",
+            "Humans: each annotator scored as a localizer against the reference."
+            if scorer.reference
+            else _HUMANS_NOTE,
             fragments_note(scorer.systems[name]),
-            None if study.bands.finite else notes.no_band(study.bands),
+            None if scorer.bands.finite else notes.no_band(scorer.bands),
             notes.guessed_durations(study),
         )
+        if len(scorer.layers(name)) > 1:
+            yield Subtitle("By label")
+            yield label_table(scorer, name, marked)
         yield Glossary("What each score means", {row.name: row.meaning for row in ROWS})
 
     def data(self) -> Json:
@@ -106,13 +130,24 @@ class LocalizerScores(LocalizerSection):
             | {"baselines": {name: _scores(scores) for name, scores in card.baselines.items()}}
             for card in (self.scorer.scorecard(self.name, marked_only=m) for m in (False, True))
         )
-        return everything | {"marked_clips": marked}
+        layers = self.scorer.layers(self.name)
+        by_label = {
+            layer.selection.label: {
+                key: getattr(layer.scorecard(self.name).system, key) for key in AVERAGED
+            }
+            for layer in layers
+            if len(layers) > 1
+        }
+        return everything | {"marked_clips": marked, "by_label": by_label}
 
 
 def _scores(scores: Scores) -> Json:
     return {
         "clips": scores.clips,
-        **{name: getattr(scores, name) for name in MEAN_SCORES},
+        **{name: getattr(scores, name) for name in AVERAGED},
+        "precision": scores.precision.value,
+        "precision_counts": [scores.precision.count, scores.precision.total],
+        "false_alarms_per_minute": scores.false_alarms_per_minute,
         "coverage": values(scores.coverage),
         "coverage_counts": counts(scores.coverage),
         "miss_rate": values(scores.miss_rate),
@@ -123,75 +158,6 @@ def _scores(scores: Scores) -> Json:
             for name in ("f1", "precision", "recall")
         },
     }
-
-
-@dataclass(frozen=True)
-class ScoreRow:
-    name: str
-    meaning: str
-    cell: Callable[[Scores], str]
-
-
-def _mean(name: str, key: str, meaning: str) -> ScoreRow:
-    return ScoreRow(name, meaning, lambda scores: wording.number(getattr(scores, key)))
-
-
-def _coverage(key: str) -> ScoreRow:
-    *adaptive, boundary = key.split("_")
-    band = "adaptive" if adaptive else "global"
-    return ScoreRow(
-        f"{boundary.capitalize()}s in the {band} band",
-        f"Of the predictions that overlap a mark, the share whose {boundary} is within the band.",
-        lambda scores: wording.rate(scores.coverage[key]),
-    )
-
-
-def _missed(key: str, meaning: str) -> ScoreRow:
-    return ScoreRow(
-        f"Missed, {key} events", meaning, lambda scores: wording.rate(scores.miss_rate[key])
-    )
-
-
-def _missed_with(attribute: str, value: str) -> ScoreRow:
-    return ScoreRow(
-        f"Missed, {attribute} {value}",
-        "Events with this value, which no prediction overlaps.",
-        lambda scores: wording.rate(scores.miss_rate_by[attribute].get(value, Rate(0, 0))),
-    )
-
-
-def _event_f1(iou: float) -> ScoreRow:
-    def cell(scores: Scores) -> str:
-        found = scores.events[iou]
-        if 0 < found.marks < FEW_EVENTS:
-            return f"{found.hits} of {wording.count(found.marks, 'mark')} matched, too few to tell"
-        return wording.number(found.f1)
-
-    meaning = "Predictions matched one to one with each annotator's marks."
-    return ScoreRow(f"Event F1 at IoU {iou}", meaning, cell)
-
-
-ROWS = (
-    _mean("Full score", "full_score", "The mean of soft IoU and band score. Quote this one."),
-    _mean("Soft IoU", "soft_iou", "Overlap with the share of annotators who mark each frame."),
-    _mean("Band score", "band_score", "The share of predicted boundaries within the global bands."),
-    _mean("Frame F1", "frame_f1", "Frame F1 against each annotator, averaged."),
-    _mean("Swing", "swing", "Frame F1 against the most favourable annotator minus the least."),
-    *map(_coverage, ("onset", "offset", "adaptive_onset", "adaptive_offset")),
-    _event_f1(0.3),
-    _event_f1(0.7),
-    _missed("all", "Events that anyone marked, which no prediction overlaps."),
-    _missed("contested", "Events that only some annotators marked, which no prediction overlaps."),
-    _missed("unanimous", "Events that every annotator marked, which no prediction overlaps."),
-)
-
-
-def in_a_sentence(score: str) -> str:
-    """
-    >>> in_a_sentence("soft_iou")
-    'soft IoU'
-    """
-    return SCORE_NAMES[score][0].lower() + SCORE_NAMES[score][1:]
 
 
 def _clips(clips: int, marked_only: bool = False) -> str:
@@ -214,6 +180,7 @@ def localizer_sentence(scorer: Scorer, name: str) -> str:
     if own is None:
         return f"{title} was run on none of the clips that are selected, so it has no score."
     sentence = f"{title} has a {in_a_sentence(key)} of {own:.3f} on {_clips(card.system.clips)}"
+    sentence += f" against the reference {scorer.reference}" if scorer.reference else ""
     (gap, clips), human = gap_to_humans(scorer, name, key), human_score(scorer, name)
     if gap.value is None:
         sentence += "; no second annotator gives a human reference."
@@ -222,18 +189,16 @@ def localizer_sentence(scorer: Scorer, name: str) -> str:
     else:
         side = direction(gap, 0)
         relation = side if side in ("above", "below") else "not clearly different from"
-        sentence += (
-            f", {relation} the humans' {human}: a gap of {wording.estimate(gap, signed=True)}."
-        )
+        sentence += f", {relation} the humans' {human}: like for like, a gap of "
+        sentence += f"{wording.estimate(gap, signed=True)}."
     best = max(card.baselines, key=lambda baseline: getattr(card.baselines[baseline], key))
     if (given := getattr(card.baselines[best], key)) >= own:
-        sentence += f" It does no better than the baseline “{best}”, at {given:.3f}."
-    contested, unanimous = (card.system.miss_rate[kind] for kind in ("contested", "unanimous"))
-    if not contested.too_few and not unanimous.too_few:
-        sentence += (
-            f" It misses {wording.percent(contested.value)} of contested events and "
-            f"{wording.percent(unanimous.value)} of unanimous ones."
-        )
+        sentence += f" It does no better than the baseline “{best}”, at {given:.3f}"
+        sentence += ", which has seen the annotations." if best in INFORMED else "."
+    missed = card.system.miss_rate["all"]
+    if not missed.too_few:
+        sentence += f" It misses {wording.percent(missed.value)} of events. "
+        sentence += precision_sentence(card.system)
     return sentence
 
 
@@ -243,8 +208,8 @@ def score_table(
     """A row for each score that someone has, and for each value of `attribute`, if they are few."""
     card = scorer.scorecard(name, marked_only=marked_only)
     columns, rows = _columns(scorer, name, card), list(ROWS)
-    if attribute and len(values := card.system.miss_rate_by[attribute]) <= _MOST_VALUES:
-        rows += [_missed_with(attribute, value) for value in values]
+    if attribute and len(values := card.system.miss_rate_by.get(attribute, {})) <= _MOST_VALUES:
+        rows += [missed_with(attribute, value) for value in values]
     cells = [[row.name, *map(row.cell, columns.values())] for row in rows]
     return Table(
         f"{system_title(scorer, name)}, on {_clips(card.system.clips, marked_only)}",
@@ -253,6 +218,30 @@ def score_table(
             for heading in ("Score", *columns)
         ],
         [row for row in cells if set(row[1:]) != {wording.UNDEFINED}],
+    )
+
+
+def label_table(scorer: Scorer, name: str, marked_only: bool) -> Table:
+    key = default_score(scorer)
+
+    def row(layer: Scorer) -> tuple[object, ...]:
+        card = layer.scorecard(name, marked_only=marked_only)
+        own, missed = card.system, card.system.miss_rate["all"]
+        scores = (getattr(each, key) for each in (own, card.human, card.baselines["always silent"]))
+        rates = wording.rate(missed), wording.rate(own.precision), own.false_alarms_per_minute
+        return layer.selection.label, missed.total, *scores, *rates
+
+    return Table(
+        f"{system_title(scorer, name)}, by label",
+        [
+            Heading("Label"),
+            Heading("Events", COUNT),
+            Heading(SCORE_NAMES[key], SCORE),
+            *(Heading(who, SCORE, _COLUMN_MEANINGS[who]) for who in (HUMANS, "Always silent")),
+            *map(Heading, ("Missed", "Precision")),
+            Heading("False alarms a minute", "%.2f"),
+        ],
+        list(map(row, scorer.layers(name))),
     )
 
 
@@ -298,48 +287,9 @@ def score_figure(scorer: Scorer, name: str) -> style.Plot:
             "showticklabels": False,
             "title": {"text": f"{SCORE_NAMES[key]} {heading}"},
         }
-    return style.figure(traces, height=200, showlegend=False, yaxis=style.rows_axis(names), **axes)
+    return style.figure(traces, height=225, showlegend=False, yaxis=style.rows_axis(names), **axes)
 
 
 def _columns(scorer: Scorer, name: str, card: Scorecard) -> dict[str, Scores]:
     baselines = {baseline.capitalize(): scores for baseline, scores in card.baselines.items()}
     return {system_title(scorer, name): card.system, HUMANS: card.human, **baselines}
-
-
-def fragments_note(system: System) -> str | None:
-    """Why event and band scores are low, where a localizer gives each event in pieces."""
-    track = system.track
-    close = (np.diff(track.trial) == 0) & (track.start[1:] - track.end[:-1] < _FRAGMENT_GAP - SLACK)
-    share = Rate(int(close.sum()), len(track))
-    if share.too_few or 5 * share.count < share.total:
-        return None
-    return (
-        f"{wording.percent(share.value)} of its predictions begin within {_FRAGMENT_GAP} s of the "
-        "one before. An event given in pieces costs band score and event F1: try closing gaps."
-    )
-
-
-def coverage_notes(system: System) -> list[str]:
-    """What must be said beside a score about clips and predictions that it leaves out."""
-    said = []
-    if system.omitted:
-        omitted = wording.count(system.omitted, "clip")
-        said.append(f"The predictions omit {omitted}, scored as nothing predicted.")
-    if system.unmatched:
-        unmatched = wording.count(system.unmatched, "clip")
-        said.append(f"The predictions name {unmatched} that the corpus lacks, left out.")
-    if system.outside:
-        outside = wording.count(system.outside, "prediction")
-        said.append(
-            f"Left out: {outside} beyond the ends of the clip. Times must be in seconds from its "
-            "start."
-        )
-    if system.unscored:
-        unscored = wording.count(system.unscored, "prediction")
-        said.append(f"The threshold does not apply to {unscored} without a score.")
-    if not system.covered.all():
-        said.append(
-            f"It is scored on the {system.covered.sum():,} of "
-            f"{wording.count(len(system.covered), 'clip')} that it was run on."
-        )
-    return said

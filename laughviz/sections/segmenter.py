@@ -30,8 +30,11 @@ def result_sentence(method: str, laughs: Sequence[Laugh], scores: Scores | None)
         heard = f"{wording.count(len(laughs), 'laugh')}, {length} in all"
     if scores is None or scores.soft_iou is None:
         return f"{method} hears {heard}."
-    band = "" if scores.band_score is None else f" and its band score {scores.band_score:.2f}"
-    return f"{method} hears {heard}. Its soft IoU on this clip is {scores.soft_iou:.2f}{band}."
+    if scores.balanced_score is None:
+        return f"{method} hears {heard}. Its soft IoU on this clip is {scores.soft_iou:.2f}."
+    return (
+        f"{method} hears {heard}. Its balanced score on this clip is {scores.balanced_score:.2f}."
+    )
 
 
 def candidate_table(events: "Candidates", kept: Bools, clip: str | None) -> Table:

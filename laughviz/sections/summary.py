@@ -40,7 +40,7 @@ def score_summary(study: Study, scorer: Scorer) -> Json:
         name: own.predictions for name, own in scorer.systems.items() if own.predictions is not None
     }
     tuning = {name: own.tuning for name, own in scorer.systems.items()}
-    results = Results.of(study.scorable, systems, tuning)
+    results = Results.of(study.scorable, systems, tuning, against=scorer.reference)
     return summary(results, [Boundaries(results), *SCORE.sections(results)])
 
 

@@ -15,9 +15,18 @@ from laughviz.base.arrays import Floats
 from laughviz.base.errors import LaughvizError
 from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
-from laughviz.corpus.selection import Filters, Selection, named_column, select
+from laughviz.corpus.references import reference_corpus
+from laughviz.corpus.selection import (
+    ALL_LABELS,
+    Filters,
+    Selection,
+    label_option,
+    named_column,
+    select,
+)
 from laughviz.corpus.subjects import POOL
 from laughviz.scoring.jitter import CONSENSUS
+from laughviz.scoring.layers import Judges
 from laughviz.scoring.leaderboard import Leaderboard, leaderboard
 from laughviz.scoring.ranking import Design, Ranking, ranking
 from laughviz.scoring.scorer import Scorecard, Scorer
@@ -135,28 +144,55 @@ class Study(Settings):
         return self.browsable if lone else self
 
     def system(self, predictions: Predictions, tuning: Tuning = UNTUNED) -> System:
-        """Predictions laid on this study's clips."""
-        return place_system(self.selection, self.corpus, predictions, tuning)
+        """Predictions laid on this study's clips, with subjects pooled."""
+        return place_system(self.pooled.selection, self.corpus, predictions, tuning)
 
     def scorer(
-        self, systems: Mapping[str, Predictions], tuning: Tuning | Mapping[str, Tuning] = UNTUNED
+        self,
+        systems: Mapping[str, Predictions],
+        tuning: Tuning | Mapping[str, Tuning] = UNTUNED,
+        *,
+        reference: str | None = None,
     ) -> Scorer:
-        """Hold systems to the annotators, with one tuning for all or one for each by name."""
-        study, placed = self.scorable, {}
-        for name, predictions in systems.items():
-            own = tuning if isinstance(tuning, Tuning) else tuning.get(name, UNTUNED)
-            try:
-                placed[name] = study.system(predictions, own)
-            except LaughvizError as error:
-                raise LaughvizError(f"{name}: {error}") from None
-        return Scorer(placed, study.all_events, study.events, study.bands, study.frame, self.seed)
+        """Hold systems to the annotators or to a reference track, with one tuning or one each."""
+        tuning = dict.fromkeys(systems, tuning) if isinstance(tuning, Tuning) else tuning
+        study = self.scorable
+        _ = study.events  # refuses a filter on what the corpus lacks
+        judges = Judges(
+            self.corpus,
+            study.selection,
+            None if reference is None else study.reference_selection(reference),
+            self.matcher,
+            self.event_filters,
+            self.miscoverage,
+            self.frame,
+            self.seed,
+        )
+        return judges.scorer({n: (own, tuning.get(n, UNTUNED)) for n, own in systems.items()})
+
+    def reference_selection(self, name: str) -> Selection:
+        """A reference track in the annotators' place, on the clips that have it."""
+        corpus = reference_corpus(self.corpus, name)
+        label = self.selection.label if corpus.labels else None
+        return Study(
+            corpus,
+            label=ALL_LABELS if label is None else label_option(label),
+            min_annotators=1,
+            clips_where=self.clips_where,
+            subjects=self.subjects,
+        ).selection
 
     def score(
-        self, predictions: Predictions, tuning: Tuning = UNTUNED, *, marked_only: bool = False
+        self,
+        predictions: Predictions,
+        tuning: Tuning = UNTUNED,
+        *,
+        marked_only: bool = False,
+        reference: str | None = None,
     ) -> Scorecard:
         """One localizer's scores, beside the human reference and the baselines."""
-        name = "predictions"
-        return self.scorer({name: predictions}, tuning).scorecard(name, marked_only=marked_only)
+        scorer = self.scorer({"predictions": predictions}, tuning, reference=reference)
+        return scorer.scorecard("predictions", marked_only=marked_only)
 
     def leaderboard(
         self,
@@ -165,9 +201,11 @@ class Study(Settings):
         *,
         by: str | None = None,
         marked_only: bool = False,
+        reference: str | None = None,
     ) -> Leaderboard:
         """Localizers and the humans side by side, with intervals and paired differences."""
-        return leaderboard(self.scorer(systems, tuning), by=by, marked_only=marked_only)
+        scorer = self.scorer(systems, tuning, reference=reference)
+        return leaderboard(scorer, by=by, marked_only=marked_only)
 
     def ranking(self, source: str | Predictions | System = CONSENSUS, **design: Any) -> Ranking:
         """Jitter the "consensus", a random "annotator" or a localizer, and rank the results.
@@ -176,5 +214,5 @@ class Study(Settings):
         """
         study = self.scorable
         origin = study.system(source) if isinstance(source, Predictions) else source
-        events, bands = study.all_events, study.bands
+        events, bands = study.pooled.all_events, study.pooled.bands
         return ranking(events, bands, origin, Design(**design), frame=self.frame, seed=self.seed)

@@ -14,7 +14,7 @@ from urllib.parse import parse_qs, urlencode
 
 from laughviz.base.errors import LaughvizError
 from laughviz.scoring.jitter import CONSENSUS
-from laughviz.scoring.protocol import IOU_THRESHOLDS
+from laughviz.scoring.matches import IOU_THRESHOLDS
 from laughviz.scoring.ranking import PAPERS_DESIGN
 from laughviz.scoring.systems import UNTUNED, Tuning
 from laughviz.segment.methods import DEFAULT_METHOD, METHODS
@@ -67,6 +67,7 @@ class View(Settings):
 
     # Localizers
     localizer: str = ""  # the first, if there is none of this name
+    against: str | None = None  # a reference track; else the annotators
     marked_only: bool = False
     mistakes: str = "misses"
     order_by: str | None = None

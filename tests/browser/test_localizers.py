@@ -20,7 +20,9 @@ def test_a_missed_contested_event_opens_its_clip(page):
     events, missed = scorer.events, mistakes(scorer, "omine").missed
     event = missed[events.contested[missed]][0]
     clip = events.selection.clips.names[events.clip[event]]
-    full_score = f"omine has a full score of {scorer.scorecard('omine').system.full_score:.3f}"
+    headline = (
+        f"omine has a balanced score of {scorer.scorecard('omine').system.balanced_score:.3f}"
+    )
 
     def assert_at_the_event():
         expect(page.locator(".clip-name b")).to_have_text(clip)
@@ -34,7 +36,7 @@ def test_a_missed_contested_event_opens_its_clip(page):
             for _ in range(4):
                 page.get_by_role("slider", name=label).press("ArrowRight")
             settle(page)
-        expect(page.locator(".lead")).to_contain_text(full_score)
+        expect(page.locator(".lead")).to_contain_text(headline)
 
         page.get_by_role("tab", name="Mistakes").click()
         page.get_by_text("Contested misses").click()
@@ -51,4 +53,4 @@ def test_a_missed_contested_event_opens_its_clip(page):
         go_to(page, "Localizers")
         page.get_by_role("combobox", name="Localizer").click()
         page.get_by_role("option", name="omine").click()
-        expect(page.locator(".lead")).to_contain_text(full_score)
+        expect(page.locator(".lead")).to_contain_text(headline)

@@ -108,10 +108,12 @@ def test_the_scores_of_the_real_localizers():
     def cells(name):
         missed = (cards[name]["miss_counts"][kind] for kind in ("contested", "unanimous"))
         return [
-            bracketed(standings[name], "full_score"),
+            bracketed(standings[name], "balanced_score"),
+            wording.number(cards[name]["full_score"]),
             wording.number(cards[name]["event_f1"]["0.3"]),
             both(wording.percent, *map(cards[name]["coverage"].get, ("onset", "offset"))),
             ", ".join(f"{count} of {total}" for count, total in missed if total),
+            wording.number(cards[name]["false_alarms_per_minute"], 2),
         ]
 
     assert documented("Real localizers on gillick") == {name: cells(name) for name in cards}

@@ -14,10 +14,12 @@ def flatten(figures, path=""):
     return {key: value for part in parts for key, value in part.items()}
 
 
-@pytest.mark.parametrize("position", range(6))
-def test_command_gives_the_expected_figures(position, monkeypatch):
+@pytest.mark.parametrize(
+    ("file", "position"), [*(("expected.json", n) for n in range(6)), ("expected-scoring.json", 0)]
+)
+def test_command_gives_the_expected_figures(file, position, monkeypatch):
     folder = shared("corpora")
-    command, expected = list(json.loads((folder / "expected.json").read_text()).items())[position]
+    command, expected = list(json.loads((folder / file).read_text()).items())[position]
     monkeypatch.chdir(folder)
     printed = json.loads(run(*command.split(), "--json").stdout)
     found, wanted = flatten(printed), flatten(expected)

@@ -25,7 +25,7 @@ def test_ranking_charts():
     ranking = study.ranking(seeds=3)
     right, tied, wrong, whiskers = checked(ranking_charts.accuracy_figure(ranking)).data
     assert list(right.x) == list(ranking.accuracy.values())
-    assert list(map(sum, zip(right.x, tied.x, wrong.x, strict=True))) == pytest.approx([1] * 5)
+    assert list(map(sum, zip(right.x, tied.x, wrong.x, strict=True))) == pytest.approx([1] * 6)
     highest = whiskers.x[0] + whiskers.error_x.array[0]
     assert highest == pytest.approx(ranking.rules["single"].accuracy.seed_range[1])
     (line,) = checked(ranking_charts.jitter_figure(ranking, ["band"])).data

@@ -25,7 +25,7 @@ def test_score_prints_the_leaderboard_that_its_json_holds(demo):
     own = summary["systems"][best["name"]]
     assert best["full_score"] == pytest.approx(own["full_score"])
     assert "{:.3f} [{:.3f}, {:.3f}]".format(best["full_score"], *best["full_score_ci"]) in printed
-    assert f"{pair['full_score']:+.3f}" in printed
+    assert f"{pair['balanced_score']:+.3f}" in printed
     assert summary["leaderboard"]["marked_clips"]["human"]["clips"] == own["marked_clips"]["clips"]
     missed = own["miss_rate"]
     assert own["miss_gap"] == pytest.approx(missed["contested"] - missed["unanimous"])

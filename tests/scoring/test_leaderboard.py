@@ -1,5 +1,6 @@
 """The leaderboard, breakdowns and miss gaps: against loops, and on planted and absent effects."""
 
+from dataclasses import astuple
 from statistics import mean
 
 import numpy as np
@@ -48,7 +49,15 @@ def test_rows_agree_with_the_scorecards(scorer):
     card = scorer.scorecard(board.systems[0].name, marked_only=True)
     for row, scores in ((board.systems[0], card.system), (board.human, card.human)):
         assert row.clips == scores.clips
-        for key in ("full_score", "soft_iou", "band_score", "frame_f1"):
+        for key in (
+            "balanced_score",
+            "band_f1",
+            "collar_f1",
+            "full_score",
+            "soft_iou",
+            "band_score",
+            "frame_f1",
+        ):
             assert row.scores[key].value == pytest.approx(getattr(scores, key))
         assert row.scores["event_f1_0.7"].value == pytest.approx(scores.events[0.7].f1)
 
@@ -132,7 +141,7 @@ def test_breakdown_by_length_by_eye():
 def test_lengths_add_up_and_a_field_equals_its_filter(scorer, iou):
     card, by_length = scorer.scorecard("x"), breakdown(scorer, iou=iou)
     for name, scores in (("x", card.system), (None, card.human)):
-        counts = [list(vars(score.counts).values()) for score in by_length.scores[name].values()]
+        counts = [astuple(score.counts)[:3] for score in by_length.scores[name].values()]
         assert EventScore(*np.sum(counts, axis=0)) == scores.events[iou]
     for split, score in breakdown(scorer, "split", iou=iou).scores["x"].items():
         alone = Study(build_corpus(RECORDS), clips_where={"split": split}).score(SYSTEMS["x"])

@@ -64,7 +64,8 @@ def test_every_rule_against_loops(seed, source):
             for size in found.budget.curve
             if len(references) >= found.budget.panel
         }
-        return rules | {"full": 0.75 * soft + 0.25 * band} | budgets
+        balanced = (soft + oracle.band_f1(track, references, study.bands)) / 2
+        return rules | {"full": 0.75 * soft + 0.25 * band, "balanced": balanced} | budgets
 
     leads = {name: [[], []] for name in [*found.rules, *found.budget.curve]}
     for repeat in range(2):

@@ -13,7 +13,8 @@ from laughviz.sections.ceiling import ceiling_sentence
 from laughviz.sections.headlines import alpha_headline, corpus_sentence
 from laughviz.sections.mistakes import mistakes_sentence
 from laughviz.sections.pairs import pairs_sentence
-from laughviz.sections.scorecard import coverage_notes, localizer_sentence, score_table
+from laughviz.sections.score_notes import coverage_notes
+from laughviz.sections.scorecard import localizer_sentence, score_table
 from laughviz.sections.table import SCORE, Heading, Table
 from tests.support import clip, corpus, run
 
@@ -109,7 +110,7 @@ def test_one_prediction_against_twenty_annotators_is_still_one():
 def test_false_alarms_on_unmarked_clips_are_counted_apart():
     study = Study(corpus(*clips(3, A=[(1, 2)], B=[]), *clips(2, "silent", A=[], B=[])))
     scorer = scorer_of(study, (5, 6))
-    sentence = mistakes_sentence(scorer, "x", mistakes(scorer, "x"))
+    sentence = mistakes_sentence(scorer, "x", {scorer: mistakes(scorer, "x")})
     assert "5 false alarms (2 on the 2 clips that nobody marked)" in sentence
 
 

@@ -110,7 +110,7 @@ def test_the_json_has_the_figures_of_the_sentences(commands, printed, results):
         assert f"Acoustic are contested {gap['first']:.0%} of the time" in written
         assert f"80% of offsets within ±{stats['bands']['offset']['half_width']:.2f} s" in written
         assert f"wins {stats['ranking']['accuracy']['single']:.0%} of" in written
-        assert f"full score of {mine['full_score']:.3f}" in written
+        assert f"balanced score of {mine['balanced_score']:.3f}" in written
     study = Study(results.corpus, **VIEW.settings)
     assert stats["krippendorff_alpha"] == study.krippendorff_alpha.value
     assert (

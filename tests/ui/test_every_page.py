@@ -19,7 +19,7 @@ SIMULATED = {
     "findings": "1.76× as far apart on offsets as on onsets",
     "tolerance": "90% of human onsets lie within ±0.45 s",
     "ranking": "A single reference is less reliable",
-    "localizers": "simulated-timid has a full score of 0.670 on 672 clips",
+    "localizers": "simulated-timid has a balanced score of 0.628 on 672 clips",
     "segmenter": "Press Run to find the laughs",
     "data": "4,475 marks by 6 annotators on 672 clips",
 }

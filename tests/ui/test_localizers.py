@@ -10,7 +10,14 @@ from laughviz.project.workspace import Workspace, simulated_workspace
 from tests.support import clip, corpus
 from tests.ui.support import MARKUP, awkward_corpora, lead, open_page, rerun, text
 
-TABS = ("localizer-scores", "miss-rates", "mistake-list", "standings", "scores-by-group")
+TABS = (
+    "localizer-scores",
+    "miss-rates",
+    "mistake-list",
+    "standings",
+    "standard-metrics",
+    "scores-by-group",
+)
 CHOPPY = "simulated-choppy"
 SMALL = corpus(
     clip("a", 9, A=[(1, 2), (5, 6)], B=[(1, 2)]),
@@ -48,7 +55,7 @@ def test_tuning_changes_the_score_and_is_kept_in_the_address():
     slider(app, "threshold").set_value(0.6)
     app = rerun(slider(app, "close_gaps").set_value(0.2))
     card = Study(workspace.corpus).score(workspace.systems[CHOPPY], Tuning(0.6, 0.2))
-    assert f"{card.system.full_score:.3f}" in lead(app)
+    assert f"{card.system.balanced_score:.3f}" in lead(app)
     assert scores(app).at["Event F1 at IoU 0.3", CHOPPY] == f"{card.system.events[0.3].f1:.3f}"
     assert "try closing gaps" not in text(app)
     address = app.query_params["tuning"]
@@ -131,7 +138,7 @@ def test_the_leaderboard_says_how_each_system_is_tuned():
 
 
 def test_groups_by_a_clip_field():
-    app = page(tab=TABS[4], group_by="split", iou="0.7")
+    app = page(tab=TABS[5], group_by="split", iou="0.7")
     assert "At IoU 0.7" in text(app)
     splits = simulated_workspace().corpus.clips.fields["split"].values
     assert set(app.dataframe[0].value["Group"]) == set(splits)

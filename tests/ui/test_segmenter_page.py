@@ -81,12 +81,11 @@ def test_run_scores_the_clip_and_thresholds_run_no_model(workspace):
     app = open_page("segmenter", workspace, method="gated", alpha="0.5")
     assert lead(app) == "Press Run to find the laughs in a."
     app = finish(press(app, "segmenter.run"))
-    assert lead(app) == (
-        "gated hears 1 laugh, 1.00 s in all. Its soft IoU on this clip is 1.00 and its band "
-        "score 1.00."
+    assert (
+        lead(app) == "gated hears 1 laugh, 1.00 s in all. Its balanced score on this clip is 1.00."
     )
     app = rerun(app.slider(key="score.gated").set_value(0.2))
-    assert [tile.value for tile in app.metric] == ["0.667", "1.000", "0.833", "0.800"]
+    assert [tile.value for tile in app.metric] == ["0.667", "0.667", "0.667", "0.833"]
     assert Gated.runs == 1
     assert lead(rerun(app.selectbox(key="clip").set_value("c"))).startswith("Press Run")
 

@@ -91,9 +91,9 @@ def corpus_to_csv(corpus: Corpus) -> bytes:
 
 
 def predictions_to_csv(predictions: Predictions) -> bytes:
-    """The table `clip,start,end[,score]`, with a column that says so if they are simulated."""
+    """The table `clip,start,end[,score,label,subject]`, and a column if they are simulated."""
     width = 4 if predictions.has_scores else 3
     header, flag = (("simulated",), ("true",)) if predictions.simulated else ((), ())
-    rows = (row[:width] + flag for row in predictions.rows())
-    kind = RUN if predictions.partial else PREDICTIONS
-    return rows_to_csv(("clip", "start", "end", "score")[:width] + header, rows, kind)
+    names = (*("clip", "start", "end", "score")[:width], *predictions.kinds, *header)
+    rows = (row[:width] + row[4:] + flag for row in predictions.rows(with_kinds=True))
+    return rows_to_csv(names, rows, RUN if predictions.partial else PREDICTIONS)

@@ -13,6 +13,7 @@ RULE_NAMES = {
     "soft_iou": "Soft IoU",
     "band": "Band score alone",
     "full": "Full score",
+    "balanced": "Balanced score",
 }
 # A colour, a marker and a dash: the two frame F1s have nearly the same means, and must both show.
 _LINES = {
@@ -21,6 +22,7 @@ _LINES = {
     "soft_iou": (style.BLUE, "circle", "solid"),
     "band": (style.TEAL, "triangle-up", "dash"),
     "full": (style.GREY, "diamond", "solid"),
+    "balanced": (style.PALETTE[3], "star", "solid"),
 }
 # Text and whiskers lie on the bars, so these stay the same in light and dark.
 _INK, _TIED = "#1c2733", "#c5c9d1"

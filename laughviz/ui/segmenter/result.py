@@ -16,7 +16,7 @@ from laughviz.scoring.scorer import Scorecard
 from laughviz.sections.charts import style
 from laughviz.sections.notes import no_band
 from laughviz.sections.parts import Chart, Tile
-from laughviz.sections.scorecard import ROWS, SCORE_NAMES
+from laughviz.sections.score_names import ROWS, SCORE_NAMES
 from laughviz.sections.segmenter import VOICE_REMOVALS, candidate_table, embedding_map
 from laughviz.sections.table import Link
 from laughviz.segment import energy
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 Analyses = Mapping[str, Analysis]
 ENERGY_RANGE_DB = 60
-_TILES = ("soft_iou", "band_score", "full_score", "frame_f1")
+_TILES = ("balanced_score", "soft_iou", "band_f1", "full_score")
 
 
 def _is_staged(analysis: Analysis) -> "TypeGuard[StagedAnalysis]":

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from laughviz.base.arrays import Floats, Numbers
+from laughviz.base.arrays import Numbers
 from laughviz.corpus.predictions import Predictions
 from laughviz.scoring.systems import UNTUNED, Tuning, matched_clips
 from laughviz.sections.charts.style import PALETTE
@@ -109,24 +109,13 @@ def localizer_lanes(
     lanes = []
     for name, predictions in systems.items():
         system = study.system(predictions, tuning.get(name, UNTUNED))
-        own = system.track.take(np.array(system.track.of_trial(row), dtype=np.int64))
+        rows = np.array(system.track.of_trial(row), dtype=np.int64)
+        own = system.track.take(rows)
         names = matched_clips(study.corpus, predictions)
         if clip not in names:
             absent = "not in its file: scored as silent" if system.covered[row] else "not run here"
             lanes.append(SpanLane(name, if_empty=absent))
             continue
-        given = np.flatnonzero(predictions.clip == names.index(clip))
-        scores = _best_scores(own.start, own.end, predictions, given)
         notes = ["simulated"] * len(own) if predictions.simulated else []
-        lanes.append(SpanLane(name, own.start, own.end, scores, notes))
+        lanes.append(SpanLane(name, own.start, own.end, system.scores[rows], notes))
     return lanes
-
-
-def _best_scores(start: Floats, end: Floats, predictions: Predictions, given: Numbers) -> Floats:
-    """For each cleaned interval, the highest score of the given predictions that begin in it."""
-    best = np.full(len(start), np.nan)
-    begins = predictions.start[given].clip(min=0)
-    owner = np.searchsorted(start, begins, side="right") - 1
-    inside = (owner >= 0) & (begins < np.append(end, 0)[owner])
-    np.fmax.at(best, owner[inside], predictions.score[given[inside]])
-    return best

@@ -1,0 +1,85 @@
+"""What must be said beside a localizer's score: what it counts, and what it leaves out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from laughviz.base import wording
+from laughviz.corpus.spans import SLACK
+from laughviz.scoring.protocol import Scores
+from laughviz.scoring.scorer import Scorer
+from laughviz.scoring.systems import System
+from laughviz.sections import notes
+from laughviz.stats.rates import Rate
+from laughviz.study.study import Study
+
+_FRAGMENT_GAP = 0.2
+
+
+def precision_sentence(scores: Scores) -> str:
+    """What stands beside any count of misses, since predicting everything misses nothing."""
+    precision = scores.precision
+    if not precision.total:
+        return "It predicts nothing."
+    share = wording.counts(precision) if precision.too_few else wording.percent(precision.value)
+    alarms = wording.number(scores.false_alarms_per_minute, 2)
+    return f"Its precision is {share}, with {alarms} false alarms a minute."
+
+
+def fragments_note(system: System) -> str | None:
+    """Why event and band scores are low, where a localizer gives each event in pieces."""
+    track = system.track
+    close = (np.diff(track.trial) == 0) & (track.start[1:] - track.end[:-1] < _FRAGMENT_GAP - SLACK)
+    share = Rate(int(close.sum()), len(track))
+    if share.too_few or 5 * share.count < share.total:
+        return None
+    return (
+        f"{wording.percent(share.value)} of its predictions begin within {_FRAGMENT_GAP} s of the "
+        "one before. An event given in pieces costs band score and event F1: try closing gaps."
+    )
+
+
+def footing_notes(scorer: Scorer, name: str, study: Study) -> Iterator[str]:
+    """What a score does with labels, subjects and uncoded time, where the corpus has them."""
+    layers, selection = scorer.layers(name), study.selection
+    if len(layers) > 1:
+        yield f"A prediction counts for its own label. Scores are means over {len(layers)} labels."
+    elif "label" in selection.attributes:
+        yield "Its predictions have no labels, so a mark of any label counts."
+    if layers[0].selection.subjects.apart:
+        yield "A prediction counts for its own subject."
+    elif selection.subjects.apart:
+        yield "It names none of the corpus's subjects, so they are pooled."
+    elif pooled := notes.subjects(selection):
+        yield pooled
+    if scorer.selection.coded:
+        yield "Against each annotator, it is scored only on the time that they coded."
+
+
+def coverage_notes(system: System) -> list[str]:
+    """What must be said beside a score about clips and predictions that it leaves out."""
+    said = []
+    if system.omitted:
+        omitted = wording.count(system.omitted, "clip")
+        said.append(f"The predictions omit {omitted}, scored as nothing predicted.")
+    if system.unmatched:
+        unmatched = wording.count(system.unmatched, "clip")
+        said.append(f"The predictions name {unmatched} that the corpus lacks, left out.")
+    if system.outside:
+        outside = wording.count(system.outside, "prediction")
+        said.append(
+            f"Left out: {outside} beyond the ends of the clip. Times must be in seconds from its "
+            "start."
+        )
+    if system.other_labels:
+        other = wording.count(system.other_labels, "prediction")
+        said.append(f"Left out: {other} with a label that the corpus lacks.")
+    if system.unscored:
+        unscored = wording.count(system.unscored, "prediction")
+        said.append(f"The threshold does not apply to {unscored} without a score.")
+    if not system.covered.all():
+        said.append(
+            f"It is scored on the {system.covered.sum():,} of "
+            f"{wording.count(len(system.covered), 'clip')} that it was run on."
+        )
+    return said
