@@ -93,7 +93,7 @@ DESIGN = (
     _option(
         "--jitter",
         "S,S…",
-        "The ranking experiment's tiers.",
+        "The ranking experiment's levels of jitter.",
         default=",".join(f"{tier:g}" for tier in DEFAULT_VIEW.jitter),
         callback=_tiers,
     ),

@@ -1,10 +1,10 @@
-"""Systems of known quality, made by adding noise to boundaries, and their scores on each clip.
+"""Systems of known quality, made by jitter or other damage, and their scores on each clip.
 
 One seed's tiers are the trials of one Comparison. A seed is scored once and remembered, and what is
 kept of it does not depend on the bands: another seed, weight or miscoverage redoes nothing.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,7 @@ from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
 from laughviz.corpus.spans import SLACK, micros
 from laughviz.scoring.baselines import consensus
+from laughviz.scoring.damage import DAMAGES, JITTER, Intervals
 from laughviz.scoring.systems import System, laid_track
 from laughviz.scoring.trials import BoundaryErrors, boundary_errors
 from laughviz.stats.comparison import Comparison, Panel, frame_scores, reference_frames
@@ -40,6 +41,7 @@ class Experiment:
     tiers: tuple[float, ...]
     frame: float
     seed: int
+    damage: str = JITTER  # `tiers` are its amounts
 
     @property
     def selection(self) -> Selection:
@@ -97,7 +99,12 @@ def experiment(
     return Experiment(events, source, clips, eligible, tiers, frame, seed)
 
 
-def jittered(experiment: Experiment, repeat: int) -> tuple[Comparison, Ints]:
+@memoized(keep=len(DAMAGES))
+def damaged_by(experiment: Experiment, damage: str, amounts: tuple[float, ...]) -> Experiment:
+    return replace(experiment, damage=damage, tiers=amounts)
+
+
+def damaged(experiment: Experiment, repeat: int) -> tuple[Comparison, Ints]:
     """One seed's systems, tier after tier, and each reference's place in a random queue.
 
     The first in a clip's queue is its single reference, in every tier.
@@ -107,19 +114,25 @@ def jittered(experiment: Experiment, repeat: int) -> tuple[Comparison, Ints]:
     queue = np.argsort(panel.trial + random.random(len(panel.trial)), kind="stable")
     place = np.empty_like(queue)
     place[queue] = np.arange(len(queue)) - starts_of(panel.size)[panel.trial]
-    trial, *times = _origin(experiment, random)
-    # Each tier has a stream of its own, so that adding a tier leaves the others as they were.
-    streams = (np.random.default_rng([experiment.seed, repeat, 1 + int(micros(t))]) for t in tiers)
-    start, end = np.hstack([s.normal(times, t) for s, t in zip(streams, tiers, strict=True)])
+    origin, ends = _origin(experiment, random), experiment.selection.durations[experiment.clips]
+
+    def tier(number: int, amount: float) -> Intervals:
+        # Each tier's jitter has a stream of its own, so that adding one leaves the others as they
+        # were. Other damage shares one, so that more of it is the same damage and then some.
+        stream = 1 + int(micros(amount)) * (experiment.damage == JITTER)
+        own = np.random.default_rng([experiment.seed, repeat, stream])
+        clip, start, end = DAMAGES[experiment.damage].apply(origin, amount, own, ends)
+        return clip + clips * number, start, end
+
+    trials, start, end = joined(tier(*each) for each in enumerate(tiers))
     everyone = Panel(experiment.selection, np.tile(experiment.clips, len(tiers)))
-    trials = (clips * np.arange(len(tiers))[:, None] + trial).ravel()
     track = laid_track(everyone, trials, start, end, np.zeros_like(trials))
     return Comparison(everyone, track), np.tile(place, len(tiers))
 
 
 @memoized(keep=MAX_SEEDS)
 def seed_scores(experiment: Experiment, repeat: int) -> SeedScores:
-    comparison, place = jittered(experiment, repeat)
+    comparison, place = damaged(experiment, repeat)
     frames, trial = frame_scores(comparison, experiment.frame), comparison.panel.trial
     shape = len(experiment.tiers), len(experiment.clips)
     by_part = (reference_frames(part, experiment.frame) for part in comparison.parts())
@@ -153,8 +166,8 @@ def verdicts(scores: Floats) -> Ints:
     return (lead > SLACK).astype(np.int64) - (lead < -SLACK)
 
 
-def _origin(experiment: Experiment, random: np.random.Generator) -> tuple[Ints, Floats, Floats]:
-    """The intervals before noise, each with its clip's place among the experiment's."""
+def _origin(experiment: Experiment, random: np.random.Generator) -> Intervals:
+    """The intervals before damage, each with its clip's place among the experiment's."""
     selection, source, panel = experiment.selection, experiment.source, experiment.panel
     if isinstance(source, System):
         clip, start, end = source.track.trial, source.track.start, source.track.end

@@ -50,13 +50,13 @@ class Design:
     def __post_init__(self) -> None:
         if not all(0 <= tier <= MAX_TIER_SECONDS for tier in self.tiers):
             raise LaughvizError(
-                f"Give each jitter tier in seconds, from 0 to {MAX_TIER_SECONDS:g}."
+                f"Give each level of jitter in seconds, from 0 to {MAX_TIER_SECONDS:g}."
             )
         tiers = tuple(sorted({int(micros(tier)) / 1e6 for tier in self.tiers}))
         object.__setattr__(self, "tiers", tiers)
         if not 2 <= len(tiers) <= MAX_TIERS:
             raise LaughvizError(
-                f"Ranking needs 2 to {MAX_TIERS} different jitter tiers, such as 0.1 and 0.2 s."
+                f"Ranking needs 2 to {MAX_TIERS} different levels of jitter, such as 0.1 and 0.2 s."
             )
         if not 1 <= self.seeds <= MAX_SEEDS:
             raise LaughvizError(f"Give from 1 to {MAX_SEEDS} seeds, not {self.seeds}.")
@@ -130,28 +130,25 @@ class Ranking:
         return self.rules["band"].ties.value if "band" in self.rules else None
 
 
-def ranking(
-    events: Events,
-    bands: Bands,
-    source: Origin = CONSENSUS,
-    design: Design = PAPERS_DESIGN,
-    *,
-    frame: float = 0.1,
-    seed: int = 0,
-) -> Ranking:
+def designed(events: Events, source: Origin, design: Design, frame: float, seed: int) -> Experiment:
     if not isinstance(source, System) and source not in (CONSENSUS, ANNOTATOR):
         raise LaughvizError(
             f"{source!r} cannot be jittered. Give {CONSENSUS!r}, {ANNOTATOR!r} or a localizer."
         )
     setup = experiment(events, source, design.tiers, frame, seed, design.max_clips)
-    heading = design, source if isinstance(source, str) else "localizer", len(setup.clips)
-    if not len(setup.clips):
-        return Ranking(*heading, 0, {}, {}, {}, None)
     if (scored := len(setup.clips) * len(design.tiers) * design.seeds) > limits.MAX_TRIALS:
         raise LaughvizError(
             f"The ranking experiment would score {scored:,} jittered clips; the limit is "
-            f"{limits.MAX_TRIALS:,}. Use fewer seeds or tiers."
+            f"{limits.MAX_TRIALS:,}. Use fewer seeds or levels of jitter."
         )
+    return setup
+
+
+def ranking(setup: Experiment, bands: Bands, design: Design) -> Ranking:
+    source, seed = setup.source, setup.seed
+    heading = design, source if isinstance(source, str) else "localizer", len(setup.clips)
+    if not len(setup.clips):
+        return Ranking(*heading, 0, {}, {}, {}, None)
     scores, by_weight = rule_scores(setup, bands, design), {}
     if bands.finite:
         by_weight = {

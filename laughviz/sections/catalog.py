@@ -18,6 +18,7 @@ from laughviz.sections.breakdown import ScoresByGroup
 from laughviz.sections.ceiling import HumanCeiling
 from laughviz.sections.composition import Contents
 from laughviz.sections.contested import ContestedEvents, Controls
+from laughviz.sections.damage import KindsOfDamage
 from laughviz.sections.field_metrics import StandardMetrics
 from laughviz.sections.findings import MainFindings, Summary
 from laughviz.sections.headlines import Headlines
@@ -68,7 +69,8 @@ TOPICS = {
         [OneEvent, AnnotatorsHeldOut, ClipsHeldOut, BandsByComarkers, BandsByAttribute],
     ),
     "ranking": Topic(
-        [RankingExperiment], [ScoringRules, HumanCeiling, BandsAndWeight, AnnotatorBudget]
+        [RankingExperiment],
+        [ScoringRules, KindsOfDamage, HumanCeiling, BandsAndWeight, AnnotatorBudget],
     ),
     "localizers": Topic(
         [LocalizerVerdict],

@@ -37,20 +37,24 @@ _NOTHING_TO_JITTER = {
 }
 
 
+def ranking_path(results: Results) -> tuple[str, ...]:
+    of_one = results.jitter_from == LOCALIZER
+    return ("systems", results.localizer, "ranking") if of_one else ("ranking",)
+
+
 class RankingExperiment(Section):
     title = "The experiment"
     method = (
         "The **consensus** is the events that most of a clip's annotators marked, at their median "
-        "times. Each **tier** moves every boundary by Gaussian noise, so the tiers' true order is "
-        "known. A rule is **right** on a clip when a tier scores strictly higher than the next. "
-        "The single reference is drawn once for each clip and seed. Intervals resample whole clips "
-        "1,000 times."
+        "times. Each **level** of jitter moves every boundary by Gaussian noise, so their true "
+        "order is known. A rule is **right** on a clip when a level scores strictly higher than "
+        "the next. The single reference is drawn once for each clip and seed. Intervals resample "
+        "whole clips 1,000 times."
     )
 
     def __init__(self, results: Results) -> None:
         super().__init__(results)
-        of_one = results.jitter_from == LOCALIZER
-        self.json_path = ("systems", results.localizer, "ranking") if of_one else ("ranking",)
+        self.json_path = ranking_path(results)
 
     @property
     def heading(self) -> str:
@@ -70,8 +74,8 @@ class RankingExperiment(Section):
 
         origin = "The intervals to which noise is added, to make systems of known quality."
         tiers = (
-            "The standard deviation of the noise on each boundary. Each tier is ranked against the "
-            "next."
+            "The standard deviation of the noise on each boundary. Each level is ranked against "
+            "the next."
         )
         seeds = "How often the noise and the single reference are drawn anew."
         weight = "The band score's share of the full score on this page. The rest is soft IoU."
@@ -79,7 +83,7 @@ class RankingExperiment(Section):
             [
                 self.picker("jitter_from", "Jitter", origins, meaning=origin),
                 localizer_picker(results) if results.jitter_from == LOCALIZER else None,
-                numbers("jitter", "Tiers (s)", TIERS, kind="pills", meaning=tiers),
+                numbers("jitter", "Levels (s)", TIERS, kind="pills", meaning=tiers),
                 numbers("seeds", "Seeds", SEEDS, kind="slider", meaning=seeds),
                 numbers("weight", "Band weight", WEIGHTS, kind="slider", meaning=weight),
             ]
@@ -121,7 +125,7 @@ class RankingExperiment(Section):
         }
 
 
-class _OfRanking(Section):
+class OfRanking(Section):
     def lacks(self) -> str | None:
         has_systems = not _wrong_design(self.view) and self.results.ranking.clips
         return None if has_systems else "This needs systems to rank."
@@ -131,7 +135,7 @@ class _OfRanking(Section):
         return Beside([chart, Chart(lambda: charts.jitter_figure(ranking, rules), alt)])
 
 
-class ScoringRules(_OfRanking):
+class ScoringRules(OfRanking):
     title = "Scoring rules"
 
     def parts(self) -> Parts:
@@ -142,7 +146,7 @@ class ScoringRules(_OfRanking):
         yield self.beside_jitter(accuracy, "single", "multi", "soft_iou")
         yield rule_table(ranking)
         yield Footnote(
-            f"A trial is one of {wording.count(ranking.clips, 'clip')}, a pair of adjacent tiers "
+            f"A trial is one of {wording.count(ranking.clips, 'clip')}, a pair of adjacent levels "
             "and a seed.",
             *ranking_notes(ranking),
             None if bands.finite else no_band(bands),
@@ -150,7 +154,7 @@ class ScoringRules(_OfRanking):
         )
 
 
-class BandsAndWeight(_OfRanking):
+class BandsAndWeight(OfRanking):
     title = "Bands and weight"
     method = (
         "The **sliver** is one 0.2 s interval in the middle of a clip's longest consensus event."
@@ -164,13 +168,13 @@ class BandsAndWeight(_OfRanking):
         yield f"{band_sentence(ranking)} {weight_sentence(ranking)}"
         alt = "The full score's accuracy against the band score's weight"
         weights = Chart(lambda: charts.weight_figure(ranking), alt)
-        yield self.beside_jitter(weights, "soft_iou", "band", "full")
+        yield self.beside_jitter(weights, "soft_iou", "band", "full", "balanced")
         yield Footnote(
             "The band is meant to tie two systems that both err less than people do. In the paper "
             f"it ties {paper.BAND_TIES:.0%} of trials, and is right in "
             f"{paper.BAND_ACCURACY_WHEN_DECIDED:.0%} of the rest."
         )
-        yield Subtitle("Tier against tier")
+        yield Subtitle("Level against level")
         yield "The share of trials that each rule gets right."
         yield pair_table(ranking)
         yield Subtitle("Can it be gamed?")
@@ -178,11 +182,11 @@ class BandsAndWeight(_OfRanking):
         yield tier_table(ranking)
         yield Footnote(
             f"In the paper, the sliver has a full score of {paper.SLIVER_FULL_SCORE} and the worst "
-            f"tier {paper.WORST_TIER_FULL_SCORE}."
+            f"level {paper.WORST_TIER_FULL_SCORE}."
         )
 
 
-class AnnotatorBudget(_OfRanking):
+class AnnotatorBudget(OfRanking):
     title = "Annotator budget"
     method = "The **budget** curve adds the other annotators to that reference, in random order."
 
@@ -235,7 +239,7 @@ def ranking_notes(ranking: Ranking) -> list[str]:
     means = ranking.rules["soft_iou"].mean_scores if ranking.clips else ()
     if means and abs(means[0] - means[-1]) < 2 * _FLAT:
         notes.append(
-            f"These tiers hardly differ on this corpus: mean soft IoU goes from {means[0]:.3f} to "
+            f"These levels hardly differ on this corpus: mean soft IoU goes from {means[0]:.3f} to "
             f"{means[-1]:.3f}. Longer events need more jitter."
         )
     if ranking.clips and (single := ranking.rules["single"]).ties.count:
@@ -278,7 +282,7 @@ def rule_table(ranking: Ranking) -> Table:
 def pair_table(ranking: Ranking) -> Table:
     pairs = [f"{better:g} against {worse:g} s" for better, worse in pairwise(ranking.design.tiers)]
     return Table(
-        "Trials ranked rightly, tier against tier",
+        "Trials ranked rightly, level against level",
         [Heading("Rule"), *(Heading(pair, PERCENT, _RIGHT.meaning) for pair in pairs)],
         [(RULE_NAMES[name], *rule.by_pair) for name, rule in ranking.rules.items()],
     )
@@ -288,7 +292,7 @@ def band_sentence(ranking: Ranking) -> str:
     """What the band score does alone. It needs a finite band, as the next two do."""
     band = ranking.rules["band"]
     if not band.when_decided.total:
-        return "Alone, the band score ties every trial: it cannot tell these tiers apart."
+        return "Alone, the band score ties every trial: it cannot tell these levels apart."
     decided = band.when_decided
     right = wording.percent(decided.value) + " of the rest"
     if decided.too_few:
@@ -314,7 +318,7 @@ def sliver_sentence(ranking: Ranking) -> str:
     verdict = "does not game the full score" if cheat < worst else "games the full score here"
     return (
         f"One well-placed 0.2 s sliver a clip {verdict}: it scores {cheat:.3f}, against "
-        f"{worst:.3f} for the worst tier ({ranking.design.tiers[-1]:g} s of jitter)."
+        f"{worst:.3f} for the worst level ({ranking.design.tiers[-1]:g} s of jitter)."
     )
 
 

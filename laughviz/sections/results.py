@@ -13,7 +13,8 @@ from laughviz.corpus.model import Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.references import reference_corpus, reference_names
 from laughviz.findings import Findings
-from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS
+from laughviz.scoring.damage_trials import DamageResult
+from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS, Origin
 from laughviz.scoring.ranking import SAMPLED_CLIPS, Ranking
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import UNTUNED, Tuning
@@ -93,21 +94,19 @@ class Results:
 
     @cached_property
     def ranking(self) -> Ranking:
-        view = self.view
-        origin = (
-            self.study.scorable.system(
-                self.systems[self.localizer], view.tuning.get(self.localizer, UNTUNED)
-            )
-            if self.jitter_from == LOCALIZER
-            else self.jitter_from
-        )
-        return self.study.ranking(
-            origin,
-            tiers=view.jitter,
-            seeds=view.seeds,
-            weight=view.weight,
-            max_clips=self.most_ranked,
-        )
+        return self.study.ranking(**self._experiment())
+
+    @cached_property
+    def damage(self) -> dict[str, DamageResult]:
+        return self.study.damage_trials(**self._experiment())
+
+    def _experiment(self) -> dict[str, Any]:
+        view, name = self.view, self.localizer
+        source: Origin = self.jitter_from
+        if source == LOCALIZER:
+            source = self.study.scorable.system(self.systems[name], view.tuning.get(name, UNTUNED))
+        design = {"tiers": view.jitter, "seeds": view.seeds, "weight": view.weight}
+        return {"source": source, "max_clips": self.most_ranked, **design}
 
     @property
     def jitter_from(self) -> str:

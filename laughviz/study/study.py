@@ -25,10 +25,11 @@ from laughviz.corpus.selection import (
     select,
 )
 from laughviz.corpus.subjects import POOL
-from laughviz.scoring.jitter import CONSENSUS
+from laughviz.scoring.damage_trials import DamageResult, damage_trials
+from laughviz.scoring.jitter import CONSENSUS, Experiment
 from laughviz.scoring.layers import Judges
 from laughviz.scoring.leaderboard import Leaderboard, leaderboard
-from laughviz.scoring.ranking import Design, Ranking, ranking
+from laughviz.scoring.ranking import Design, Ranking, designed, ranking
 from laughviz.scoring.scorer import Scorecard, Scorer
 from laughviz.scoring.systems import UNTUNED, System, Tuning, place_system
 from laughviz.stats.agreement import krippendorff_alpha
@@ -212,7 +213,21 @@ class Study(Settings):
 
         `design` may set `tiers`, `seeds`, `weight` and `max_clips`.
         """
-        study = self.scorable
+        return ranking(*self._experiment(source, Design(**design)))
+
+    def damage_trials(
+        self, source: str | Predictions | System = CONSENSUS, **design: Any
+    ) -> dict[str, DamageResult]:
+        """The same experiment under each kind of damage: how every rule's score falls."""
+        return damage_trials(*self._experiment(source, Design(**design)))
+
+    def _experiment(
+        self, source: str | Predictions | System, design: Design
+    ) -> tuple[Experiment, Bands, Design]:
+        study = self.scorable.pooled
         origin = study.system(source) if isinstance(source, Predictions) else source
-        events, bands = study.pooled.all_events, study.pooled.bands
-        return ranking(events, bands, origin, Design(**design), frame=self.frame, seed=self.seed)
+        return (
+            designed(study.all_events, origin, design, self.frame, self.seed),
+            study.bands,
+            design,
+        )

@@ -13,6 +13,7 @@ from typing import Any, get_args, get_origin
 from urllib.parse import parse_qs, urlencode
 
 from laughviz.base.errors import LaughvizError
+from laughviz.scoring.damage import JITTER
 from laughviz.scoring.jitter import CONSENSUS
 from laughviz.scoring.matches import IOU_THRESHOLDS
 from laughviz.scoring.ranking import PAPERS_DESIGN
@@ -62,6 +63,7 @@ class View(Settings):
     # Ranking
     jitter_from: str = CONSENSUS
     jitter: tuple[float, ...] = PAPERS_DESIGN.tiers  # each tier's, in seconds
+    damage: str = JITTER  # the kind that is charted
     seeds: int = PAPERS_DESIGN.seeds
     weight: float = PAPERS_DESIGN.weight
 

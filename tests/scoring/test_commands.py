@@ -50,7 +50,7 @@ def test_stats_ranks_only_when_asked(demo):
     ("options", "message"),
     [
         (["--jitter", "a,b"], "commas between"),
-        (["--jitter", "0.1"], "different jitter tiers"),
+        (["--jitter", "0.1"], "different levels of jitter"),
         (["--by", "language"], "no clip field"),
         (["--close-gaps", "nan"], "in seconds"),
     ],

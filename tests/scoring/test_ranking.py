@@ -9,7 +9,7 @@ import pytest
 
 from laughviz import LaughvizError, Predictions, Study, load_corpus, simulate
 from laughviz.base import limits
-from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS, experiment, jittered
+from laughviz.scoring.jitter import ANNOTATOR, CONSENSUS, damaged, experiment
 from laughviz.scoring.swing import human_swings
 from laughviz.sections.ranking import (
     budget_sentence,
@@ -24,7 +24,7 @@ from tests.support import clip, corpus, run, shared
 
 def systems(setup, repeat):
     """One seed's intervals by tier and clip, and each clip's annotators in their random order."""
-    comparison, place = jittered(setup, repeat)
+    comparison, place = damaged(setup, repeat)
     track, clips = comparison.track, len(setup.clips)
     spans = [
         [(track.start[row], track.end[row]) for row in track.of_trial(trial)]
@@ -166,7 +166,7 @@ def test_a_sample_stands_for_many_clips():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"tiers": [0.1, 0.1]}, "different jitter tiers"),
+        ({"tiers": [0.1, 0.1]}, "different levels of jitter"),
         ({"tiers": [0.1, float("nan")]}, "in seconds"),
         ({"seeds": 0}, "seeds"),
         ({"weight": 2}, "weight"),

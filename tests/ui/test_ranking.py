@@ -13,7 +13,7 @@ from laughviz.sections.results import Results
 from tests.support import clip, corpus, shared
 from tests.ui.support import awkward_corpora, lead, open_page, rerun, text
 
-TABS = ("scoring-rules", "human-ceiling", "bands-and-weight", "annotator-budget")
+TABS = ("scoring-rules", "kinds-of-damage", "human-ceiling", "bands-and-weight", "annotator-budget")
 STUDY = Study(simulated_workspace().corpus)
 
 
@@ -49,7 +49,7 @@ def test_a_localizer_is_jittered_as_it_is_tuned():
 
 def test_one_tier_is_not_an_error():
     app = rerun(open_page("ranking").button_group(key="jitter").set_value(["0.1"]))
-    assert lead(app).startswith("Ranking needs 2 to 8 different jitter tiers")
+    assert lead(app).startswith("Ranking needs 2 to 8 different levels of jitter")
     assert not app.error
 
 
@@ -59,7 +59,7 @@ def test_a_sample_of_the_clips_says_so():
 
 
 def test_the_ceiling_needs_no_consensus():
-    app = open_page("ranking", corpus(clip("a", 9, A=[(1, 2)], B=[])), tab=TABS[1])
+    app = open_page("ranking", corpus(clip("a", 9, A=[(1, 2)], B=[])), tab=TABS[2])
     assert "no systems to rank" in lead(app)
     assert "frame F1 of 0.000" in text(app)
     assert "needs three annotators" in text(app)

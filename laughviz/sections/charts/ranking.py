@@ -1,6 +1,6 @@
 """The ranking experiment's charts (the paper's Fig. 3b, 3c and 5). Each needs some clips."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from laughviz.base import wording
@@ -84,23 +84,30 @@ def accuracy_figure(ranking: Ranking) -> style.Plot:
 
 def jitter_figure(ranking: Ranking, rules: Sequence[str] = RULES) -> style.Plot:
     """Mean scores against jitter: a valid score falls as the noise grows."""
-    tiers = [f"{tier:g}" for tier in ranking.design.tiers]
+    means = {name: own.mean_scores for name, own in ranking.rules.items() if name in rules}
+    return scores_figure(ranking.design.tiers, means, "Jitter (standard deviation, s)")
+
+
+def scores_figure(
+    amounts: Sequence[float], means: Mapping[str, Sequence[float]], axis: str
+) -> style.Plot:
+    """A line for each rule, over the amounts of one kind of damage."""
     return style.figure(
         [
             {
                 "type": "scatter",
                 "mode": "lines+markers",
                 "name": RULE_NAMES[name].replace("Frame ", "").replace(" alone", ""),
-                "x": tiers,
-                "y": ranking.rules[name].mean_scores,
+                "x": [f"{amount:g}" for amount in amounts],
+                "y": means[name],
                 "line": {"color": colour, "dash": dash},
                 "marker": {"symbol": symbol, "size": 8},
-                "hovertemplate": "%{y:.3f} at %{x} s",
+                "hovertemplate": "%{y:.3f} at %{x}",
             }
             for name, (colour, symbol, dash) in _LINES.items()
-            if name in rules and name in ranking.rules
+            if name in means
         ],
-        xaxis={"title": {"text": "Jitter (standard deviation, s)"}, "type": "category"},
+        xaxis={"title": {"text": axis}, "type": "category"},
         yaxis={"title": {"text": "Mean score"}},
     )
 
