@@ -82,7 +82,7 @@ def damage_sentence(found: Mapping[str, DamageResult]) -> str:
 def _table(
     title: str, found: Mapping[str, DamageResult], cell: Callable[[Response], float | None]
 ) -> Table:
-    rules = [rule for rule in reversed(found["jitter"].rules) if rule != "multi"]
+    rules = [rule for rule in reversed([*found["jitter"].rules]) if rule != "multi"]
     return Table(
         title,
         [Heading("Damage"), *(Heading(RULE_NAMES[rule], PERCENT) for rule in rules)],

@@ -1,6 +1,7 @@
 """Each kind of damage by eye, and that neither damage nor a baseline raises the balanced score."""
 
 import json
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -33,9 +34,15 @@ def test_more_damage_never_raises_the_balanced_score(study, source):
 
 
 @pytest.mark.parametrize("marked_only", [False, True])
-def test_no_baseline_reaches_the_consensus(study, marked_only):
+def test_no_baseline_reaches_the_whole_consensus(study, marked_only):
+    """Where a minority marked something, silence scores 0, so the clip's surest event is added."""
     agreed, names = consensus(study.events), study.selection.clips.names
-    rows = zip([names[row] for row in agreed.clip], agreed.onset, agreed.offset, strict=True)
+    surest = study.scorer({}).baselines["surest event"].track
+    rows = [
+        (names[row], start, end)
+        for own in ((agreed.clip, agreed.onset, agreed.offset), astuple(surest)[:3])
+        for row, start, end in zip(*own, strict=True)
+    ]
     card = study.score(Predictions.from_rows(rows), marked_only=marked_only)
     assert len(card.baselines) == 4
     for name, scores in card.baselines.items():
