@@ -23,6 +23,12 @@ class Stretches:
     def spans(self) -> Spans:
         return Spans(self.annotation, micros(self.start), micros(self.end))
 
+    def gaps(self, annotation: int, duration: float) -> tuple[Floats, Floats]:
+        """The starts and ends of the time that an annotation leaves uncoded."""
+        rows = self.spans.of(annotation)
+        start, end = np.append(0, self.end[rows]), np.append(self.start[rows], duration)
+        return start[end > start], end[end > start]
+
 
 def stretches_of(corpus: Corpus) -> Stretches:
     """Every annotation's stretches. Whoever has none named coded the whole clip."""

@@ -55,11 +55,6 @@ class Subjects:
         known = np.isin(keys, self.keys) | (self._marked[clip] == 0)
         return np.where(known, place, self._marked[clip]) * self.stride
 
-    def of_clip(self, clip: int) -> list[str | None]:
-        """A clip's subjects, in their order on the axis."""
-        codes = (self.keys[self.keys >> _CODE_BITS == clip] & ((1 << _CODE_BITS) - 1)) - 1
-        return [None if code == MISSING else self.names[code] for code in codes] or [None]
-
     @cached_property
     def _marked(self) -> Ints:
         return count_by(self.keys >> _CODE_BITS, self.clips)

@@ -25,6 +25,8 @@ def clip_sentence(events: Events, clip: int, *, filtered: bool = False) -> str:
         made = wording.count(marks, "mark") if marks else "no mark"
         return f"One annotator saw this clip and made {made}, so nothing here can be disputed."
     everyone = "Both annotators" if people == 2 else f"All {people} annotators"
+    if not marks and clip in selection.annotations.clip[selection.points.annotation]:
+        return "This clip has points and no interval, so it has no events to dispute."
     if not marks:
         return f"{everyone} looked at this clip and marked nothing."
     seconds, share = dispute_seconds(selection)[clip], dispute_share(selection)[clip]

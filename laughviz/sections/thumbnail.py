@@ -18,6 +18,7 @@ STEPS = 400  # marks that look the same at this resolution are drawn once
 _NAMED_ROWS = 8
 _CLIPS = 6
 _PALE = ";opacity:0.2"
+_HATCHED = f"background:repeating-linear-gradient(45deg,{GREY}88 0 1px,transparent 1px 4px)"
 
 STYLE = f"""
 .thumbnail {{ display: flex; flex-direction: column; justify-content: center; height: 7rem;
@@ -53,7 +54,7 @@ class DisputedClips(Section):
         pictures = {
             selection.clips.names[clip]: f"{_thumbnail(selection, clip, study.focus, kept)}"
             f'<div class="basis">Two annotators differ on {wording.seconds(seconds[clip])} of '
-            f"{wording.seconds(selection.durations[clip])} ({wording.percent(share[clip])})</div>"
+            f"{wording.seconds(seconds[clip] / share[clip])} ({wording.percent(share[clip])})</div>"
             for clip in order[(has_event & (seconds > 0))[order]][:_CLIPS].tolist()
         }
         if pictures:
@@ -70,9 +71,18 @@ def _thumbnail(selection: Selection, clip: int, attribute: str | None, kept: Boo
     for row in sorted(names, key=lambda row: natural_key(names[row])):
         who = f'<span class="who">{escape(names[row])}</span>' if len(names) <= _NAMED_ROWS else ""
         bars = _bars(selection, clip, row, attribute, fills, kept)
+        bars = _uncoded(selection, clip, row) + bars
         lane = f'<div class="lane{"" if bars else " silent"}">{bars}</div>'
         rows.append(f'<div class="row" title="{escape(names[row])}">{who}{lane}</div>')
     return f'<div class="thumbnail">{"".join(rows)}</div>'
+
+
+def _uncoded(selection: Selection, clip: int, annotation: int) -> str:
+    duration = selection.durations[clip]
+    return "".join(
+        f'<i style="left:{left:.2%};width:{right - left:.2%};{_HATCHED}"></i>'
+        for left, right in np.transpose(selection.stretches.gaps(annotation, duration)) / duration
+    )
 
 
 def _legend(selection: Selection, attribute: str | None, filtered: bool) -> str:
@@ -82,6 +92,7 @@ def _legend(selection: Selection, attribute: str | None, filtered: bool) -> str:
         f'<span><i style="background:{fill}"></i>{escape(value)}</span>'
         for value, fill in (fills or {"marked": BLUE}).items()
     ] + [f'<span><i style="background:{GREY}{_PALE}"></i>filtered out</span>'] * filtered
+    items += [f'<span><i style="{_HATCHED}"></i>not coded</span>'] * bool(selection.coded)
     return (
         f'<div class="key">{"".join(items)}<span><i class="silent"></i>marked nothing</span></div>'
     )

@@ -51,6 +51,14 @@ class ClipEvents:
         event, member = expand(self.events.first_member[self.rows], self.size)
         return dict(zip(self.events.member_mark[member].tolist(), event.tolist(), strict=True))
 
+    @cached_property
+    def lateness_of_mark(self) -> dict[int, tuple[float, float]]:
+        """By a mark's row in the selection, its `Events.lateness` at each boundary."""
+        member = expand(self.events.first_member[self.rows], self.size)[1]
+        onset, offset = (late[member].tolist() for late in self.events.lateness)
+        pairs = zip(onset, offset, strict=True)
+        return dict(zip(self.events.member_mark[member].tolist(), pairs, strict=True))
+
 
 def clip_events(events: Events, clip: int, bands: Bands, *, adaptive: bool = False) -> ClipEvents:
     rows = np.array(events.in_clip(clip), dtype=np.int64)

@@ -53,15 +53,6 @@ def over_coded(selection: Selection, frame: float | None, runs: Spans, values: N
     return sum_by(coded.group, within, len(clip))
 
 
-def soft_target_runs(
-    selection: Selection, clip: int, frame: float
-) -> tuple[Ints, Ints, Floats, Ints]:
-    """One clip's marked runs: first frame, frame after the last, share who mark it, coders."""
-    runs, marking, coding = votes(selection, frame)
-    rows = runs.of(clip)
-    return runs.start[rows], runs.end[rows], marking[rows] / coding[rows], coding[rows]
-
-
 def soft_target(selection: Selection, clip: int, frame: float) -> Floats:
     """For each frame, the share who mark it of those who coded it; NaN where nobody did.
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from laughviz.base.arrays import Floats
 from laughviz.base.errors import LaughvizError
-from laughviz.corpus.model import Corpus
+from laughviz.corpus.model import SUBJECT, Corpus
 from laughviz.corpus.predictions import Predictions
 from laughviz.corpus.references import reference_corpus
 from laughviz.corpus.selection import (
@@ -100,6 +100,8 @@ class Study(Settings):
             return self.attribute
         sizes = {name: len(column.present()) for name, column in columns.items()}
         varied = [name for name in columns if sizes[name] > 1]
+        if self.selection.subjects.apart and len(varied) > 1:  # rows tell those apart already
+            varied = [name for name in varied if name != SUBJECT]
         return min(varied, key=lambda n: (n.casefold() != PAPERS_ATTRIBUTE, sizes[n]), default=None)
 
     @property

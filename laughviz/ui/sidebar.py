@@ -7,6 +7,7 @@ import streamlit as st
 from laughviz.base import wording
 from laughviz.corpus.column import Column, natural_key
 from laughviz.corpus.selection import ALL_LABELS, MAX_GROUPS, label_option
+from laughviz.corpus.subjects import APART, ASKED, POOL
 from laughviz.stats.matching import MATCHERS
 from laughviz.study.settings import Where
 from laughviz.study.study import Study
@@ -22,6 +23,7 @@ MAX_FILTERS = 8
 def draw(study: Study) -> None:
     _about(study)
     _label(study)
+    _subjects(study)
     bind(
         st.slider,
         "α (0.10 = 90% coverage)",
@@ -86,6 +88,19 @@ def _label(study: Study) -> None:
         {ALL_LABELS: "All labels, pooled"} | {name: name for name in options if name != ALL_LABELS},
         help="The kind of event to study. Pooling merges one person's overlapping marks.",
     )
+
+
+def _subjects(study: Study) -> None:
+    subjects = study.selection.subjects
+    if subjects.apart or subjects.pooled == ASKED:
+        choose(
+            st.selectbox,
+            "Subjects",
+            "subjects",
+            {APART: "Kept apart", POOL: "Pooled"},
+            help="A subject is whose behaviour a mark is. Kept apart, two marks agree only if "
+            "they are of the same subject.",
+        )
 
 
 def _attribute(study: Study) -> None:

@@ -53,9 +53,10 @@ export class Board {
       return `<text x="${x}" y="15" text-anchor="${anchor}">${clock(time, view.duration, places)}${unit(view.duration)}</text>`;
     });
     setMarkup(this.find(".axis svg"), labels.join(""));
-    const soft = data.lanes.find((lane) => lane.kind === "soft");
+    const soft = data.lanes.filter((lane) => lane.kind === "soft");
     const whole = new Viewport(view.duration, view.width);
-    setMarkup(this.find(".map svg"), soft ? paintSoft({ ...soft, height: MAP_PIXELS }, whole) : "");
+    const overview = soft.map((lane) => paintSoft({ ...lane, height: MAP_PIXELS }, whole));
+    setMarkup(this.find(".map svg"), overview.join(""));
     const percent = (seconds) => `${(100 * seconds) / view.duration}%`;
     Object.assign(this.find(".map i").style, {
       left: percent(view.start),

@@ -1,13 +1,13 @@
 // What lies under the pointer, and the lines that describe it.
 
 import { clock, signed, unit } from "./format.js";
-import { bandSpans, barOf, deviation, SIDES } from "./lanes.js";
+import { bandSpans, barOf, deviation, isPoint, SIDES } from "./lanes.js";
 
 const REACH_PIXELS = 3;
 const DISPUTES = {
   existence: "existence: someone marked nothing here",
   split: "split: others' marks here went to another event",
-  boundary: "boundary: a mark lies outside the global band",
+  boundary: "boundary: a mark is further from the others than the global band allows",
   attribute: "attribute: its markers differ on one",
 };
 
@@ -24,7 +24,8 @@ export function targetAt(lane, x, y, view, { events }) {
     const [top, height] = barOf(lane, n, events);
     if (lane.kind === "events" && Math.abs(y - top - height / 2) > height / 2 + 1) return;
     // Of bars that overlap, the one whose middle is nearest.
-    const distance = outside + Math.abs(time - (start + end) / 2) / view.duration;
+    const gap = isPoint(spans, n) ? 0 : outside;
+    const distance = gap + Math.abs(time - (start + end) / 2) / view.duration;
     if (distance >= nearest) return;
     nearest = distance;
     Object.assign(target, { n, start, end, event: spans === lane ? (lane.event?.[n] ?? null) : n });
@@ -37,8 +38,11 @@ export function describe(target, data) {
     { duration, events } = data;
   const at = (seconds) => clock(seconds, duration) + unit(duration);
   if (lane.kind === "curves") return [`${lane.name} at ${at(time)}`, ...curveValues(lane, time)];
-  if (n === undefined) return [];
-  const times = `${clock(start, duration)} to ${at(end)} (${(end - start).toFixed(2)} s)`;
+  if (n === undefined) return isUncoded(lane, time) ? [lane.name, "did not code this time"] : [];
+  const times =
+    start === end
+      ? `a point at ${at(start)}`
+      : `${clock(start, duration)} to ${at(end)} (${(end - start).toFixed(2)} s)`;
   switch (lane.kind) {
     case "marks":
       return [lane.name, times, ...details(lane, n), ...standing(lane, n, data)];
@@ -61,13 +65,16 @@ export function describe(target, data) {
       ];
     default:
       return [
-        lane.name,
+        lane.reference ? `${lane.name}, a reference` : lane.name,
         times,
         lane.score[n] == null ? "" : `score ${lane.score[n].toFixed(2)}`,
         lane.notes[n],
       ].filter(Boolean);
   }
 }
+
+const isUncoded = ({ uncoded }, time) =>
+  uncoded?.start.some((start, n) => start <= time && time < uncoded.end[n]);
 
 const markedBy = (events, n) => `marked by ${events.size[n]} of ${events.annotators[n]}`;
 
@@ -79,14 +86,13 @@ const details = (spans, n) =>
 /** A mark beside the others of its event. */
 function standing(lane, n, data) {
   const event = lane.event[n];
+  if (isPoint(lane, n)) return [];
   if (event === null) return ["The filters leave its event out."];
-  const boundaries =
-    data.events.size[event] < 2
-      ? []
-      : Object.keys(SIDES).map((boundary) => {
-          const { seconds, outside } = deviation(lane, n, boundary, data);
-          return `${boundary} ${signed(seconds)} from the median${outside ? ", outside the band" : ""}`;
-        });
+  const boundaries = Object.keys(SIDES).flatMap((boundary) => {
+    const found = deviation(lane, n, boundary, data);
+    if (!found) return [];
+    return `${boundary} ${signed(found.seconds)} from the others${found.outside ? ", outside the band" : ""}`;
+  });
   return [`event ${event + 1}, ${markedBy(data.events, event)}`, ...boundaries];
 }
 

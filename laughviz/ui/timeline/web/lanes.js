@@ -63,15 +63,15 @@ export function bandSpans(band, events) {
   };
 }
 
-/** How far a mark's boundary lies from its event's, and whether that is outside the band. */
-export function deviation(lane, n, boundary, { events, bands }) {
-  const event = lane.event[n],
-    side = SIDES[boundary];
-  if (event === null) return null;
-  const seconds = lane[side][n] - events[side][event];
-  const band = bands.find((candidate) => candidate.boundary === boundary);
-  return { seconds, outside: Boolean(band) && Math.abs(seconds) > band.widths[event] + SLACK };
+/** How far a mark's boundary lies from the others', and whether that is more than the band. */
+export function deviation(lane, n, boundary, { bands }) {
+  const seconds = lane.late[boundary][n];
+  if (seconds === null) return null;
+  const width = bands.find((band) => band.boundary === boundary)?.widths[lane.event[n]];
+  return { seconds, outside: Math.abs(seconds) > (width ?? Infinity) + SLACK };
 }
+
+export const isPoint = (spans, n) => spans.start[n] === spans.end[n];
 
 /** Call `draw` for each interval in view, skipping those that fall on the pixels of the last. */
 function eachInView(spans, view, draw) {
@@ -102,11 +102,30 @@ const nothing = (lane, view) =>
 export const pointer = (x, middle, direction, size = 4.5) =>
   `M${x.toFixed(1)} ${middle - size}v${2 * size}l${direction * 1.3 * size} ${-size}z`;
 
+export const diamond = (x, middle, size = 5) =>
+  `M${x.toFixed(1)} ${middle - size}l${0.7 * size} ${size}l${-0.7 * size} ${size}l${-0.7 * size} ${-size}z`;
+
+function paintPoints(lane, view) {
+  const size = Math.min(lane.height / 2 - 1, 5.5);
+  const shown = lane.start.filter((time, n) => isPoint(lane, n) && view.holds(time));
+  const places = new Set(shown.map((time) => Math.round(view.x(time))));
+  return path("point", [...places].map((x) => diamond(x, lane.height / 2, size)).join(""));
+}
+
+/** It covers the row's own background, so that a dashed line stops where coding did. */
+function paintUncoded(lane, view) {
+  const outline = outlines(lane.uncoded, view, (n, left, right) =>
+    box(left, right, 0.5, lane.height - 1, 0),
+  );
+  return path("uncoded", outline);
+}
+
 function paintMarks(lane, view, data) {
-  if (!lane.start.length) return nothing(lane, view);
+  if (!lane.start.length) return nothing(lane, view) + paintUncoded(lane, view);
   const byFill = data.fills.map(() => "");
   let outside = "";
   eachInView(lane, view, (n, left, right) => {
+    if (isPoint(lane, n)) return;
     // A sliver of a gap keeps marks that touch apart.
     byFill[lane.fill[n]] += box(left, right - (right - left > 4 ? 0.7 : 0), ...barOf(lane, n));
     for (const [boundary, x] of [
@@ -131,7 +150,8 @@ function paintMarks(lane, view, data) {
     }
   });
   const bars = byFill.map((outline, fill) => path("mark", outline, `fill="url(#fill-${fill})"`));
-  return track(lane, view) + bars.join("") + path("outside", outside);
+  const ground = track(lane, view) + paintUncoded(lane, view);
+  return ground + bars.join("") + path("outside", outside) + paintPoints(lane, view);
 }
 
 export function paintSoft(lane, view) {
@@ -174,6 +194,7 @@ function paintSpans(lane, view) {
     outlines(lane, view, (n, left, right) =>
       Boolean(lane.rejected[n]) === rejected ? box(left, right, ...barOf(lane, n)) : "",
     );
+  if (lane.reference) return track(lane, view) + path("reference", those(false));
   return path("prediction rejected", those(true)) + path("prediction", those(false));
 }
 

@@ -1,7 +1,7 @@
 // The fills of marks, and the legend. Each colour has a texture too, for those who cannot tell it.
 
 import { box, element, path } from "./format.js";
-import { pointer } from "./lanes.js";
+import { diamond, isPoint, pointer } from "./lanes.js";
 
 const STRIPES = '<rect width="2" height="6"/>';
 const DOTS = '<circle cx="3" cy="3" r="1.4"/>';
@@ -18,6 +18,9 @@ const TEXTURES = [
   [MESH, 0],
   [DOTS, 0],
 ];
+const HATCHING =
+  '<pattern id="uncoded" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(-45)">' +
+  '<rect class="unseen" x="-1" y="-1" width="7" height="7"/><rect class="hatch" width="1" height="5"/></pattern>';
 const SWATCH = box(1, 19, 1, 10);
 
 export function fillPatterns(fills) {
@@ -28,7 +31,7 @@ export function fillPatterns(fills) {
       `<rect x="-1" y="-1" width="8" height="8" fill="${colour}"/><g fill="#fff" opacity="0.45">${shape}</g></pattern>`
     );
   });
-  return patterns.join("");
+  return patterns.join("") + HATCHING;
 }
 
 export function legendItems({ fills, lanes, events, bands }) {
@@ -44,6 +47,12 @@ export function legendItems({ fills, lanes, events, bands }) {
       ({ name, used }, place) => used && [name, path("", SWATCH, `fill="url(#fill-${place})"`)],
     ),
     some("marks", (lane) => !lane.start.length) && ["marked nothing", path("nothing", "M0 6h20")],
+    some("marks", (lane) => lane.start.some((_, n) => isPoint(lane, n))) && [
+      "point",
+      path("point", diamond(10, 6)),
+    ],
+    some("marks", (lane) => lane.uncoded.start.length) && ["not coded", path("uncoded", SWATCH)],
+    some("spans", (lane) => lane.reference) && ["reference", path("reference", SWATCH)],
     events?.kinds.some((kinds) => kinds.length) && [
       "disputed event",
       path("event disputed", SWATCH),
@@ -52,8 +61,11 @@ export function legendItems({ fills, lanes, events, bands }) {
       `${bands[0].coverage} band`,
       path("width", box(1, 19, 1, 10, 0)) + path("median", "M10 0v12"),
     ],
-    banded && ["boundary outside it", path("outside", pointer(10, 6, 1))],
-    some("spans", (lane) => lane.start.length) && ["prediction", path("prediction", SWATCH)],
+    banded && ["further than that from the others", path("outside", pointer(10, 6, 1))],
+    some("spans", (lane) => lane.start.length && !lane.reference) && [
+      "prediction",
+      path("prediction", SWATCH),
+    ],
     some("spans", (lane) => lane.rejected.includes(true)) && [
       "rejected",
       path("prediction rejected", SWATCH),

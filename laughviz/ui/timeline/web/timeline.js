@@ -9,6 +9,7 @@ import { SoundPicture } from "./sound.js";
 import { listSources, showClock, showControls } from "./toolbar.js";
 import { Viewport } from "./viewport.js";
 
+const AROUND_POINT = 0.5; // seconds played on each side
 const CONTEXT_SECONDS = 1;
 const SAME_SECONDS = 0.0011; // the address keeps milliseconds
 const timelines = new Map(); // by element; keys go to the last
@@ -155,6 +156,8 @@ class Timeline {
 
   click({ lane, n, start, end, event, time }) {
     const onBar = n !== undefined && lane.kind !== "soft";
+    if (onBar && start === end)
+      [start, end] = [Math.max(start - AROUND_POINT, 0), end + AROUND_POINT];
     if (!onBar) this.player.seek(time);
     else if (lane.kind === "events" || lane.kind === "band") this.choose(this.eventSpan(event));
     else if (this.player.source) this.player.play({ start, end });
