@@ -3,11 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from laughviz import Study, load_corpus
+from laughviz import Study, load_corpus, write_corpus
 from laughviz.stats.disputes import most_disputed
 from tests.browser.support import go_to, new_page, nudge_alpha, serve, settle, visit
-from tests.browser.timeline import click, drawn_seconds, press, row, view
-from tests.support import shared
+from tests.browser.timeline import click, drawn_seconds, point, press, row, view
+from tests.support import clip, corpus, shared
 
 
 def test_the_most_disputed_clip_its_bands_and_its_address(browser):
@@ -52,4 +52,22 @@ def test_the_most_disputed_clip_its_bands_and_its_address(browser):
         expect(page.locator(".row.marks")).to_have_count(int(selection.annotators_per_clip.max()))
         box = page.locator(".timeline").bounding_box()
         assert box["y"] + box["height"] <= 800
+    page.context.close()
+
+
+def test_uncoded_time_and_points_say_what_they_are(browser, tmp_path):
+    record = clip("c", 20, A=[(1, 5), (15, 15)], B=[(1, 6)]) | {"coded": {"B": [[0, 10]]}}
+    write_corpus(corpus(record), tmp_path / "c.json")
+    page = new_page(browser)
+    with serve(tmp_path / "c.json") as url:
+        visit(page, f"{url}/clips")
+        hatched = row(page, "B").locator(".uncoded")
+        assert drawn_seconds(page, hatched) == pytest.approx((10, 20), abs=0.1)
+        for who, seconds, words in (
+            ("B", 15, "did not code this time"),
+            ("A", 15, "a point at 15"),
+            ("B", 3, "offset +1.00 s from the others"),
+        ):
+            page.mouse.move(*point(page, row(page, who), seconds))
+            expect(page.locator(".timeline .tip")).to_contain_text(words)
     page.context.close()
