@@ -71,7 +71,7 @@ def coverage(
     }
 
 
-def main(studies: int = 1000) -> None:
+def main(studies: int = 2000) -> None:
     print("| Clips |", " | ".join(FIGURES), "|")
     for kind, length_spread in LENGTH_SPREADS.items():
         for size, shares in coverage(length_spread, CLIPS, studies).items():

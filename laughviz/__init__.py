@@ -22,6 +22,7 @@ from laughviz.formats.writers.write import write_corpus, write_predictions
 from laughviz.project.opening import load_corpus
 from laughviz.report.document import write_report
 from laughviz.report.notebook import excerpt
+from laughviz.report.sheet import write_sheet
 from laughviz.review.exports import review_tiers, soft_targets
 from laughviz.scoring.systems import Tuning
 from laughviz.sections.summary import findings_summary, score_summary, stats_summary
@@ -52,4 +53,5 @@ __all__ = [
     "write_corpus",
     "write_predictions",
     "write_report",
+    "write_sheet",
 ]

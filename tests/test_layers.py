@@ -23,7 +23,7 @@ MAY_IMPORT = {
     "audio": {"corpus", "stats"},
     "segment": {"audio", "corpus.predictions"},
     "sections": RESULTS | {"audio", "segment"},
-    "report": RESULTS | {"sections"},
+    "report": RESULTS | {"sections", "audio"},
     "project": {"corpus", "formats", "audio", "segment"},
     "review": RESULTS | {"formats"},
     "ui": EVERYTHING,

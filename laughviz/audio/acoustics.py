@@ -15,7 +15,7 @@ from laughviz.stats.bootstrap import Draws, Estimate, resample_counts
 from laughviz.stats.clusters import event_clusters
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.model import StandIn, stand_in_model
-from laughviz.stats.rates import Rate
+from laughviz.stats.rates import Rate, event_rate
 from laughviz.stats.widening import AGREEMENT, POSITIVE, SHARE, Range, effective_clusters
 
 SILENCE = 1e-5  # an RMS of -100 dB: quieter sound counts as this, to keep its logarithm finite
@@ -80,7 +80,7 @@ def asymmetry(acoustics: Acoustics, *, seed: int = 0) -> Asymmetry:
         attack=float(np.median(attack)) if len(attack) else None,
         decay=float(np.median(decay)) if len(decay) else None,
         ratio=_resampled(_median(decay / attack), cluster, POSITIVE, seed),
-        slower_decay=Rate.of(decay > attack),
+        slower_decay=event_rate(events, acoustics.decay > acoustics.attack, shaped, seed=seed),
         decay_and_spread=_resampled(_spearman(decay, spread), cluster, AGREEMENT, seed),
         ratio_and_spread=_resampled(_spearman(decay / attack, spread), cluster, AGREEMENT, seed),
     )

@@ -16,7 +16,18 @@ from laughviz.base.errors import LaughvizError
 from laughviz.base.version import __version__
 from laughviz.cli.terminal import plain_streams
 
-COMMANDS = ("app", "stats", "score", "report", "convert", "fetch", "simulate", "segment", "adapt")
+COMMANDS = (
+    "app",
+    "stats",
+    "score",
+    "report",
+    "sheets",
+    "convert",
+    "fetch",
+    "simulate",
+    "segment",
+    "adapt",
+)
 
 
 class BadInput(click.ClickException):

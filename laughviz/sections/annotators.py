@@ -1,8 +1,7 @@
 """Who differs, and how, in words, charts and tables (the paper's Table 4, and beyond)."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
 from laughviz.base import wording
 from laughviz.corpus.column import natural_key
@@ -10,9 +9,10 @@ from laughviz.findings import Findings
 from laughviz.sections import notes, verdicts
 from laughviz.sections.charts import style
 from laughviz.sections.charts.forest import MAX_ROWS, Dot, Series, forest, rows_left_out
+from laughviz.sections.habits import larger_shift, to_habits
 from laughviz.sections.parts import Beside, Chart, Footnote
 from laughviz.sections.section import Json, Parts, Section
-from laughviz.sections.table import COUNT, SCORE, Heading, Link, Table
+from laughviz.sections.table import COUNT, SCORE, Heading, Table
 from laughviz.stats.annotators import MIN_CLIPS
 from laughviz.stats.rates import FEW_EVENTS
 
@@ -23,8 +23,7 @@ class Outliers(Section):
     title = "Who differs"
     method = (
         "Someone **stands out** when Krippendorff's α would rise without them, by a fifth of their "
-        "share of the annotations or more, with an interval above 0. Intervals resample whole "
-        "clips 1,000 times."
+        "share of the annotations or more, with an interval above 0."
     )
 
     def parts(self) -> Parts:
@@ -165,7 +164,7 @@ def profile_table(findings: Findings) -> Table:
             )
             for name in sorted(profiles, key=natural_key)
         ],
-        opens=_their_clips,
+        opens=to_habits,
     )
 
 
@@ -224,9 +223,9 @@ def bias_table(findings: Findings) -> Table:
             Heading("Annotator"),
             Heading("Events", COUNT, "Events marked in common with others; under 20 is too few"),
             Heading("Onset (s)", "%+.2f", late),
-            Heading("Onset 95% CI", meaning="Resampling whole clips"),
+            Heading("Onset 95% CI"),
             Heading("Offset (s)", "%+.2f", late),
-            Heading("Offset 95% CI", meaning="Resampling whole clips"),
+            Heading("Offset 95% CI"),
             Heading("Clock offset (s)", "%+.2f", "Given where both boundaries are shifted alike"),
         ],
         [
@@ -241,12 +240,8 @@ def bias_table(findings: Findings) -> Table:
             )
             for name, bias in sorted(findings.biases.items(), key=lambda row: natural_key(row[0]))
         ],
-        opens=_their_clips,
+        opens=lambda row: to_habits(row, larger_shift(findings.biases[row[0]])),
     )
-
-
-def _their_clips(row: Sequence[Any]) -> Link:
-    return Link("clips", {"seen_by": (row[0],)})
 
 
 def _outliers(findings: Findings) -> str:

@@ -67,7 +67,9 @@ class AnnotatorsHeldOut(_Check):
     def parts(self) -> Parts:
         study, pool = self.study, residuals(self.study.selection)
         held = {
-            boundary: annotator_out_coverage(pool, pool.at(boundary), study.miscoverage)
+            boundary: annotator_out_coverage(
+                pool, pool.at(boundary), study.miscoverage, seed=study.seed
+            )
             for boundary in BOUNDARIES
         }
         rows = [
@@ -83,8 +85,7 @@ class AnnotatorsHeldOut(_Check):
         ) + _verdict("Its coverage", rows, study)
         yield _coverage_chart(rows, study)
         yield Footnote(
-            "These are Wilson intervals, which treat a person's marks as independent. The paper's "
-            f"coverage, for its own corpus at 90%: {published['lowest']:.0%} to "
+            f"The paper's coverage, for its own corpus at 90%: {published['lowest']:.0%} to "
             f"{published['highest']:.0%}, with a mean of {published['mean']:.1%}."
         )
         yield Table(

@@ -26,7 +26,7 @@ class BandWidths(Section):
         "median. Of *n* residuals, the **global** half-width is the ⌈(*n* + 1)(1 − α)⌉-th "
         "smallest. The **adaptive** band first divides each residual by σ, the co-markers' "
         "standard deviation (at least 0.05 s), and an event's half-width is that quantile times "
-        "its own σ. Intervals recalibrate the band on 1,000 resamples of whole clips. The "
+        "its own σ. Intervals recalibrate the band on 1,000 resamples. The "
         "histograms' outermost bars hold all that lies beyond.\n\nCoverage holds on average over "
         "marks, not for each clip or person. For a localizer the band is a human tolerance, not a "
         "guarantee. Event filters change the example only."

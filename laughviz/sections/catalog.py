@@ -21,6 +21,7 @@ from laughviz.sections.contested import ContestedEvents, Controls
 from laughviz.sections.damage import KindsOfDamage
 from laughviz.sections.field_metrics import StandardMetrics
 from laughviz.sections.findings import MainFindings, Summary
+from laughviz.sections.habits import OneAnnotator
 from laughviz.sections.headlines import Headlines
 from laughviz.sections.leaderboard import Standings
 from laughviz.sections.mistakes import MissRates, MistakeList
@@ -33,6 +34,7 @@ from laughviz.sections.ranking import (
     ScoringRules,
 )
 from laughviz.sections.results import Results
+from laughviz.sections.rounds import Rounds
 from laughviz.sections.scorecard import LocalizerScores, LocalizerVerdict
 from laughviz.sections.section import Section
 from laughviz.sections.spread_gap import SpreadByGroup
@@ -59,7 +61,7 @@ class Topic:
 
 TOPICS = {
     "overview": Topic([Headlines, DisputedClips, Contents]),
-    "annotators": Topic([Outliers], [Profiles, Biases, PairMatrix, Teams]),
+    "annotators": Topic([Outliers], [Profiles, Biases, OneAnnotator, PairMatrix, Teams, Rounds]),
     "agreement": Topic([Reliability, Stability, Attributes, Labels]),
     "findings": Topic(
         [MainFindings], [Offsets, ContestedEvents, Controls, Model, SpreadByGroup, Sound, Summary]

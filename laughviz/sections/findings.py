@@ -23,9 +23,7 @@ _Rows = Iterator[tuple[str, str | None, str]]
 
 class MainFindings(Section):
     title = "In brief"
-    method = (
-        "Gaps and ratios resample whole clips 1,000 times, and verdicts follow those intervals."
-    )
+    method = "Gaps and ratios get their intervals by resampling, and verdicts follow those."
 
     def lacks(self) -> str | None:
         return super().lacks() or notes.no_events(self.study)

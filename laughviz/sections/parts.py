@@ -90,6 +90,12 @@ class TuningSliders:
 class Timeline:
     clip: str
     span: tuple[float, float]
+    highlight: str | None = None  # an annotator
+
+
+@dataclass(frozen=True)
+class SheetButton:
+    annotator: str
 
 
 @dataclass(frozen=True)
@@ -132,6 +138,7 @@ Part: TypeAlias = (
     | Picker
     | TuningSliders
     | Timeline
+    | SheetButton
     | Link
     | Beside
     | Toolbar

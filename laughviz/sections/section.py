@@ -70,7 +70,13 @@ class Section:
     @classmethod
     def each(cls, results: Results) -> Iterator["Section"]:
         """In print, where a page has a control to go from one to the next."""
-        yield cls(results)
+        if cls.applies(results):
+            yield cls(results)
+
+    @classmethod
+    def applies(cls, results: Results) -> bool:
+        """False for an analysis of something that most studies lack. It then has no tab."""
+        return True
 
     @property
     def heading(self) -> str:

@@ -80,7 +80,7 @@ def spread_gap_table(findings: Findings, contrast: Contrast) -> Table:
             Heading("n", meaning="Each group's events that two or more people marked"),
             *(Heading(f"{name} (s)", "%.3f", "Mean spread") for name in contrast.names),
             Heading("Ratio", "%.2f×", "The first spread over the second"),
-            Heading("95% CI", meaning="Of the ratio, resampling whole clips"),
+            Heading("95% CI", meaning="Of the ratio"),
             Heading("p", meaning="Two-sided Mann–Whitney test; it needs 8 events in each group"),
             Heading("Verdict", meaning="Whether the interval excludes 1"),
         ],

@@ -8,11 +8,12 @@ from laughviz.base.arrays import Bools, Floats, Ints, count_by, divide, sum_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.column import MISSING
 from laughviz.corpus.selection import Selection, mark_frames
-from laughviz.stats.bootstrap import Estimate, bootstrap
+from laughviz.stats.bootstrap import Draws, Estimate, bootstrap, resampled_sums
+from laughviz.stats.clusters import Clusters, clusters_of, event_clusters, whole_clips
 from laughviz.stats.events import Events
 from laughviz.stats.frames import coders, over_coded, votes
-from laughviz.stats.rates import Rate
-from laughviz.stats.widening import AGREEMENT
+from laughviz.stats.rates import Rate, event_rate
+from laughviz.stats.widening import AGREEMENT, effective_clusters
 
 FRAME_SIZES = (0.04, 0.1, 0.2, 0.5)
 
@@ -34,15 +35,16 @@ class AttributeAgreement:
     differing: Rate
 
 
-def alpha_components(selection: Selection, frame: float) -> tuple[Floats, Floats, Floats]:
-    """Per clip: pairable frame labels, how many say "marked", and mismatched coincidences."""
+def alpha_components(
+    selection: Selection, frame: float, clusters: Clusters
+) -> tuple[Floats, Floats, Floats]:
+    """Per cluster: pairable frame labels, how many say "marked", and mismatched coincidences."""
     (runs, marking, coding), (coded, people) = votes(selection, frame), coders(selection, frame)
-    clips = len(selection.clips)
     marked, mismatched = run_components(marking, coding)
     return (
-        sum_by(coded.group, coded.length * pairable(people), clips),
-        sum_by(runs.group, runs.length * marked, clips),
-        sum_by(runs.group, runs.length * mismatched, clips),
+        clusters.total_frames(coded, frame, pairable(people)),
+        clusters.total_frames(runs, frame, marked),
+        clusters.total_frames(runs, frame, mismatched),
     )
 
 
@@ -64,9 +66,14 @@ def alpha_from_totals(labels: Floats, marked: Floats, mismatched: Floats) -> Flo
 
 @memoized(keep=16)
 def krippendorff_alpha(selection: Selection, frame: float = 0.1, *, seed: int = 0) -> Estimate:
-    """Nominal alpha with each frame of each clip as a unit, and its clip bootstrap."""
-    parts = alpha_components(selection, frame)
-    return bootstrap(alpha_from_totals, *parts, seed=seed, within=AGREEMENT, sizes=[parts[1]])
+    """Nominal alpha with each frame of each clip as a unit."""
+    return Estimate.of(alpha_draws(selection, frame, clusters_of(selection), seed))
+
+
+def alpha_draws(selection: Selection, frame: float, clusters: Clusters, seed: int) -> Draws:
+    _, marked, _ = parts = alpha_components(selection, frame, clusters)
+    values = alpha_from_totals(*resampled_sums(*parts, seed=seed))
+    return Draws(values, effective_clusters(marked), AGREEMENT)
 
 
 @memoized(keep=1)
@@ -96,7 +103,8 @@ def presence_unanimous(selection: Selection) -> Rate:
 
 @memoized()
 def frame_facts(selection: Selection, frame: float = 0.1) -> FrameFacts:
-    labels, marked, mismatched = (float(part.sum()) for part in alpha_components(selection, frame))
+    parts = alpha_components(selection, frame, whole_clips(selection))
+    labels, marked, mismatched = (float(part.sum()) for part in parts)
     return FrameFacts(
         marked / labels if labels else None,
         1 - 2 * mismatched / labels if labels else None,
@@ -107,7 +115,7 @@ def frame_facts(selection: Selection, frame: float = 0.1) -> FrameFacts:
 @memoized(keep=16)
 def attribute_agreement(events: Events, attribute: str, *, seed: int = 0) -> AttributeAgreement:
     """Nominal alpha of the attribute itself, with each event as a unit."""
-    column, clips = events.selection.attributes[attribute], len(events.selection.clips)
+    column, clusters = events.selection.attributes[attribute], len(clusters_of(events.selection))
     given = column.codes[events.member_mark]
     voters = count_by(events.member_event[given != MISSING], len(events))
     paired = (given != MISSING) & (voters[events.member_event] >= 2)
@@ -115,15 +123,15 @@ def attribute_agreement(events: Events, attribute: str, *, seed: int = 0) -> Att
         events.member_event[paired] * len(column.values) + given[paired], return_counts=True
     )
     event, value = np.divmod(cells, len(column.values))
-    clip, others = events.clip[event], voters[event] - given_by
-    mismatched = sum_by(clip, given_by * others / (voters[event] - 1), clips)
-    uses = [sum_by(clip, given_by * (value == code), clips) for code in np.unique(value)]
+    cluster, others = event_clusters(events)[event], voters[event] - given_by
+    mismatched = sum_by(cluster, given_by * others / (voters[event] - 1), clusters)
+    uses = [sum_by(cluster, given_by * (value == code), clusters) for code in np.unique(value)]
 
     def alpha(mismatched: Floats, *uses: Floats) -> Floats:
         total = np.sum(uses, axis=0)
         return 1 - divide((total - 1) * mismatched, total**2 - np.sum(np.square(uses), axis=0))
 
     return AttributeAgreement(
-        bootstrap(alpha, mismatched, *uses, seed=seed),
-        Rate.of(events.differs_on(attribute)[voters >= 2]),
+        bootstrap(alpha, mismatched, *uses, seed=seed, within=AGREEMENT),
+        event_rate(events, events.differs_on(attribute), voters >= 2, seed=seed),
     )

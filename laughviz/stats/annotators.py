@@ -9,6 +9,7 @@ from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, mark_frames
 from laughviz.stats.agreement import alpha_components, alpha_from_totals, pairable, run_components
 from laughviz.stats.bootstrap import Draws, Estimate, clip_mean, resampled_sums
+from laughviz.stats.clusters import whole_clips
 from laughviz.stats.frames import coders, over_coded, votes
 from laughviz.stats.rates import Rate
 from laughviz.stats.widening import SHARE, effective_clusters
@@ -79,7 +80,7 @@ def alpha_without(
 ) -> dict[str, AlphaWithout]:
     """Each annotation's effect on its clip's components is known, so nothing is selected anew."""
     clip, annotator = selection.annotations.clip, selection.annotations.annotator
-    whole = np.array(alpha_components(selection, frame))
+    whole = np.array(alpha_components(selection, frame, whole_clips(selection)))
     effects = _effects_of_leaving(selection, frame)
     sums, results = resampled_sums(*whole, seed=seed), {}
     for row, name in enumerate(selection.annotators):

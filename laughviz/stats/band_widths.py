@@ -16,7 +16,7 @@ from laughviz.stats.clusters import clusters_of, mark_clusters
 from laughviz.stats.events import Events
 from laughviz.stats.rates import Rate
 from laughviz.stats.resampled_order import ResampledOrder
-from laughviz.stats.widening import CONFIDENCE, POSITIVE, SHARE, widened
+from laughviz.stats.widening import CONFIDENCE, POSITIVE, SHARE, Range, widened
 
 # The paper's two strata, then finer ones for corpora with many annotators: fewest and most.
 _STRATA = ((1, 1), (2, 2), (3, None))
@@ -47,13 +47,16 @@ def _recalibrated(order: ResampledOrder, miscoverage: float) -> Floats:
     return order.kth(conformal_rank(order.size, miscoverage))
 
 
-def _with_interval(width: float, resampled: Floats, clusters: float) -> Estimate:
-    """It has none where resamples with no finite band reach into it: dropping them flatters."""
+def _percentiles(resampled: Floats) -> Range | None:
+    """None where resamples with no finite band reach into them: leaving those out would flatter."""
     tail = round(len(resampled) * (1 - CONFIDENCE) / 2)
     low, high = np.sort(resampled)[[tail - 1, -tail - 1]]
-    if not np.isfinite(high):
-        return Estimate(width)
-    return Estimate(width, widened(width, (float(low), float(high)), clusters, POSITIVE))
+    return (float(low), float(high)) if np.isfinite(high) else None
+
+
+def _with_interval(width: float, resampled: Floats, clusters: float) -> Estimate:
+    ends = _percentiles(resampled)
+    return Estimate(width, ends and widened(width, ends, clusters, POSITIVE))
 
 
 def _width(order: ResampledOrder, miscoverage: float) -> Estimate:
@@ -89,9 +92,9 @@ def width_gap(pool: Residuals, miscoverage: float, *, seed: int = 0) -> Estimate
     onset, offset = (global_width(pool, name, miscoverage, seed=seed) for name in BOUNDARIES)
     if onset.value is None or offset.value is None:
         return Estimate(None)
-    if onset.interval is None:
-        return Estimate(offset.value - onset.value)
     first, second = (_recalibrated(_distances(pool, b, seed), miscoverage) for b in BOUNDARIES)
+    if _percentiles(first) is None:
+        return Estimate(offset.value - onset.value)
     gaps = np.subtract(second, first, out=np.full(len(first), np.nan), where=np.isfinite(first))
     values = np.append(offset.value - onset.value, gaps.round(9))
     return Estimate.of(Draws(values, _distances(pool, BOUNDARIES[0], seed).effective))

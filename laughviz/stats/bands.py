@@ -14,6 +14,7 @@ from laughviz.base.arrays import Floats, Ints, count_by, defined, starts_of
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
 from laughviz.corpus.spans import SLACK
+from laughviz.stats.clusters import clusters_of, mark_clusters
 from laughviz.stats.comparison import among_annotators
 from laughviz.stats.rates import Rate
 
@@ -180,15 +181,21 @@ def _ranks_by_annotator(pool: Residuals, boundary: BoundaryResiduals) -> list[In
     return np.split(np.argsort(narrow, kind="stable"), starts_of(counts)[1:])
 
 
+@memoized(keep=2)
+def _clusters_by_annotator(pool: Residuals, boundary: BoundaryResiduals) -> list[Ints]:
+    cluster = mark_clusters(pool.selection)[pool.mark][np.argsort(boundary.distance)]
+    return [cluster[own] for own in _ranks_by_annotator(pool, boundary)]
+
+
 def annotator_out_coverage(
-    pool: Residuals, boundary: BoundaryResiduals, miscoverage: float = 0.1
+    pool: Residuals, boundary: BoundaryResiduals, miscoverage: float = 0.1, *, seed: int = 0
 ) -> HeldOutCoverage:
     """Empty with single co-markers: each residual is then another's too, and the check circular."""
     if pool.min_comarkers < 2 or not len(pool):
         return HeldOutCoverage({})
-    coverage = {}
-    ranks = _ranks_by_annotator(pool, boundary)
-    for name, own in zip(pool.selection.annotators, ranks, strict=True):
+    coverage, clusters = {}, len(clusters_of(pool.selection))
+    ranks, owners = _ranks_by_annotator(pool, boundary), _clusters_by_annotator(pool, boundary)
+    for name, own, cluster in zip(pool.selection.annotators, ranks, owners, strict=True):
         others = len(pool) - len(own)
         rank, covered = conformal_rank(others, miscoverage), len(own)
         if rank <= others:
@@ -197,5 +204,5 @@ def annotator_out_coverage(
             stop = np.searchsorted(boundary.ordered, boundary.ordered[place] + SLACK, side="right")
             covered = int(np.searchsorted(own, stop))
         if len(own):
-            coverage[name] = Rate(covered, len(own))
+            coverage[name] = Rate.over(np.arange(len(own)) < covered, cluster, clusters, seed=seed)
     return HeldOutCoverage(coverage)

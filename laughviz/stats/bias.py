@@ -13,7 +13,7 @@ from laughviz.base.arrays import (
     count_by,
     mean_by,
     median_by,
-    starts_of,
+    median_of_others,
     sum_by,
 )
 from laughviz.base.memo import memoized
@@ -51,16 +51,17 @@ class _Marks:
     times: Floats
 
     def lateness(self) -> Floats:
-        return np.array([row - _median_of_others(self.event, row) for row in self.times])
+        return np.array([row - median_of_others(self.event, row) for row in self.times])
 
 
 @memoized()
 def biases(events: Events, *, seed: int = 0) -> dict[str, Bias]:
     selection = events.selection
-    shared = events.take(events.size >= 2)
-    rows, event = shared.member_mark, shared.member_event
+    uncut = selection.uncut[events.member_mark]
+    shared = uncut & (count_by(events.member_event[uncut], len(events)) >= 2)[events.member_event]
+    rows, event = events.member_mark[shared], events.member_event[shared]
     times = np.array([selection.marks.start[rows], selection.marks.end[rows]])
-    marks = _Marks(event, event_clusters(shared)[event], selection.mark_annotator[rows], times)
+    marks = _Marks(event, event_clusters(events)[event], selection.mark_annotator[rows], times)
     people, clusters = len(selection.annotators), len(clusters_of(selection))
     lateness = marks.lateness()
 
@@ -109,18 +110,3 @@ def _shifted(annotator: Ints, lateness: Floats, people: int) -> list[tuple[int, 
     rows = np.flatnonzero(alike & (size >= MIN_SHIFT_SECONDS) & (usual >= MIN_SHARE_SHIFTED))
     # Two people mirror each other; of equal shifts the late one is named.
     return [(row, float(shift[row])) for row in rows[np.lexsort((-shift[rows], -size[rows]))]]
-
-
-def _median_of_others(event: Ints, times: Floats) -> Floats:
-    """For each row, the median of its event's other rows. Rows are in order of event."""
-    order, size = np.lexsort((times, event)), count_by(event, 0)
-    first, others = starts_of(size)[event], size[event] - 1
-    rank = np.arange(len(event)) - first
-    # Among the others, those from the row's own rank on stand one place further up.
-    low, high = (
-        times[order][first + middle + (middle >= rank)]
-        for middle in ((others - 1) // 2, others // 2)
-    )
-    medians = np.empty(len(event))
-    medians[order] = (low + high) / 2
-    return medians

@@ -4,16 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.base import wording
-from laughviz.base.arrays import Floats, Ints, Numbers, expand, mean_of, starts_of, sum_by
+from laughviz.base.arrays import Floats, Ints, Numbers, divide, expand, mean_of, starts_of, sum_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
 from laughviz.corpus.spans import Spans, frame_index
 from laughviz.stats.bootstrap import RESAMPLES
 from laughviz.stats.events import Events
+from laughviz.stats.frames import coders
 
 MIN_RECORDINGS = 3
-MAX_STRETCHES = 10
+COMPARED_STRETCHES = 10  # of one recording
+_MOST_STRETCHES = 200
 # Neighbouring stretches must be nearly independent, so each is far longer than a mark.
 MIN_STRETCH_SECONDS = 10.0
 MIN_STRETCH_MARKS = 5
@@ -71,23 +72,30 @@ class Clusters:
         return sum_by(self.recording, values, len(self.stretches))
 
 
+def whole_clips(selection: Selection) -> Clusters:
+    return _cut(selection, np.ones(len(selection.clips), dtype=np.int64))
+
+
 @memoized(keep=1)
 def clusters_of(selection: Selection) -> Clusters:
-    recording, seconds = np.arange(len(selection.clips)), selection.durations
-    compared = np.unique(recording[selection.annotators_per_clip >= 2])
-    stretches = np.ones(len(seconds), dtype=np.int64)
-    if len(compared) < MIN_RECORDINGS:
-        mark = mean_of(selection.marks.end - selection.marks.start) or 0.0
-        shortest = max(MIN_STRETCH_SECONDS, MIN_STRETCH_MARKS * mark)
-        fitting = (seconds[compared] // shortest).clip(1, MAX_STRETCHES)
-        if fitting.sum() >= MIN_RECORDINGS:
-            stretches[compared] = fitting
-    return Clusters(
-        recording,
-        stretches,
-        np.where(seconds > 0, seconds / stretches, 1.0),
-        selection.subjects.stride,
-    )
+    runs, people = coders(selection)
+    shared = sum_by(runs.group, runs.length * (people >= 2), len(selection.clips))
+    if not 0 < np.count_nonzero(shared) < MIN_RECORDINGS:
+        return whole_clips(selection)
+    seconds = shared / 1e6 / selection.subjects.per_clip
+    mark = mean_of(selection.marks.end - selection.marks.start) or 0.0
+    shortest = max(MIN_STRETCH_SECONDS, MIN_STRETCH_MARKS * mark)
+    fitting = (seconds // shortest).clip(seconds > 0, COMPARED_STRETCHES)
+    if fitting.sum() < MIN_RECORDINGS:
+        return whole_clips(selection)
+    # Where two people coded only a part, the rest is cut into stretches of the same length.
+    stretches = np.rint(divide(fitting * selection.durations, seconds, empty=1.0))
+    return _cut(selection, stretches.clip(1, _MOST_STRETCHES).astype(np.int64))
+
+
+def _cut(selection: Selection, stretches: Ints) -> Clusters:
+    seconds = np.where(selection.durations > 0, selection.durations / stretches, 1.0)
+    return Clusters(np.arange(len(stretches)), stretches, seconds, selection.subjects.stride)
 
 
 @memoized(keep=1)
@@ -105,9 +113,8 @@ def interval_scope(selection: Selection) -> str | None:
     if not clusters.cut_recordings:
         return None
     these = "this recording" if clusters.cut_recordings == 1 else "these recordings"
-    stretches = wording.count(len(clusters), "stretch", "stretches")
     return (
-        f"With fewer than {MIN_RECORDINGS} recordings to compare, intervals resample {stretches} "
+        f"With fewer than {MIN_RECORDINGS} recordings to compare, intervals resample stretches "
         f"of time, and speak for {these} only."
     )
 

@@ -11,7 +11,7 @@ from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.clusters import clusters_of, event_clusters
 from laughviz.stats.contrast import Contrast
 from laughviz.stats.events import Events
-from laughviz.stats.rates import Rate, rate_gap
+from laughviz.stats.rates import Rate, event_rate, rate_gap
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,7 @@ def contested_rate_by(events: Events, attribute: str, *, seed: int = 0) -> dict[
 
 
 def _rate_among(events: Events, rows: Bools, seed: int) -> Rate:
-    clusters = len(clusters_of(events.selection))
-    return Rate.over(events.contested[rows], event_clusters(events)[rows], clusters, seed=seed)
+    return event_rate(events, events.contested, rows, seed=seed)
 
 
 def mean_share_marking(events: Events) -> float | None:

@@ -11,6 +11,8 @@ import numpy as np
 from laughviz.base.arrays import Bools, Ints, Numbers, count_by, divide, sum_by
 from laughviz.corpus.column import MISSING, Column
 from laughviz.stats.bootstrap import Estimate, bootstrap
+from laughviz.stats.clusters import clusters_of, event_clusters
+from laughviz.stats.events import Events
 from laughviz.stats.widening import CONFIDENCE, SHARE, SHARE_GAP, Range
 
 FEW_EVENTS = 20
@@ -31,16 +33,15 @@ class Rate:
     @classmethod
     def over(cls, outcomes: Bools, cluster: Ints, clusters: int, *, seed: int = 0) -> "Rate":
         """A rate whose interval allows for outcomes in one cluster being alike."""
-        return cls.by_cluster(
-            count_by(cluster[outcomes], clusters), count_by(cluster, clusters), seed=seed
-        )
+
+        def resample() -> Estimate:
+            return _share(count_by(cluster[outcomes], clusters), count_by(cluster, clusters), seed)
+
+        return cls(int(np.count_nonzero(outcomes)), len(outcomes), resample)
 
     @classmethod
     def by_cluster(cls, counts: Numbers, totals: Numbers, *, seed: int = 0) -> "Rate":
-        resample = partial(
-            bootstrap, divide, counts, totals, seed=seed, within=SHARE, sizes=[totals]
-        )
-        return cls(int(counts.sum()), int(totals.sum()), resample)
+        return cls(int(counts.sum()), int(totals.sum()), partial(_share, counts, totals, seed))
 
     @property
     def value(self) -> float | None:
@@ -79,6 +80,16 @@ class Rate:
     @property
     def estimate(self) -> Estimate:
         return Estimate(self.value, self.interval)
+
+
+def _share(counts: Numbers, totals: Numbers, seed: int) -> Estimate:
+    return bootstrap(divide, counts, totals, seed=seed, within=SHARE, sizes=[totals])
+
+
+def event_rate(events: Events, outcomes: Bools, rows: Bools | Ints, *, seed: int = 0) -> Rate:
+    """The share of these events that have the outcome."""
+    clusters = len(clusters_of(events.selection))
+    return Rate.over(outcomes[rows], event_clusters(events)[rows], clusters, seed=seed)
 
 
 def rates_by(outcomes: Bools, column: Column, weights: Ints | None = None) -> dict[str, Rate]:

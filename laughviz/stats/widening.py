@@ -18,8 +18,9 @@ AGREEMENT = (-1.0, 1.0)
 SHARE_GAP = (-1.0, 1.0)
 
 CONFIDENCE = 0.95
-# Resamples that leave out one dominant clip already differ widely. Set by benchmarks/coverage.py.
-_FEWEST = 2.25
+# The least that so many clusters count as, since resamples that leave out a dominant one already
+# differ widely. Without it, benchmarks/coverage.py finds intervals needlessly wide.
+_CLUSTERS, _LEAST_EFFECTIVE = (0, 2, 6), (0, 2, 3)
 # Student's 97.5th percentile by degrees of freedom, as importing SciPy takes longer than a command.
 _FREEDOM = np.array([math.inf, 30, 10, 5, 3, 2, 1.5, 1.25, 1])
 _STUDENT = np.array(
@@ -37,7 +38,7 @@ def effective_clusters(*sizes: Numbers) -> float:
     def effective(size: Numbers) -> float:
         used = size[size != 0].astype(np.float64)
         kish = used.sum() ** 2 / (used @ used) if len(used) else 0
-        return float(max(kish, min(len(used), _FEWEST)))
+        return float(max(kish, np.interp(len(used), _CLUSTERS, _LEAST_EFFECTIVE)))
 
     return min(map(effective, sizes))
 

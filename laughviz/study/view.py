@@ -54,6 +54,8 @@ class View(Settings):
     counted_only: bool = False  # hides the clips that too few annotators saw
 
     # Annotators, Findings and Tolerance
+    person: str = ""  # the first annotator, if there is none of this name
+    habit: str = ""  # their main one, likewise
     pair_measure: str = "krippendorff_alpha"
     first: tuple[str, ...] = ()  # the values of the attribute to compare
     second: tuple[str, ...] = ()

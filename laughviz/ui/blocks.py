@@ -54,7 +54,7 @@ def problem(error: Exception | str) -> None:
 
 
 def tiles(shown: Sequence[Tile]) -> None:
-    grid = st.grid(4 if len(shown) % 3 else 3, min_column_width=170, border=True)
+    grid = st.grid(3 if len(shown) in (3, 5, 6, 9) else 4, min_column_width=170, border=True)
     for place, tile in enumerate(shown):
         with grid.container(gap=None):
             with st.container(horizontal=True, wrap=False, key=f"tile-{place}"):

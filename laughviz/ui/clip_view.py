@@ -49,6 +49,7 @@ def clip_timeline(
     adaptive: bool,
     span: Span | None,
     on_span: Callable[[Span | None], None] | None = None,
+    highlight: str | None = None,
 ) -> None:
     timeline(
         name,
@@ -59,6 +60,7 @@ def clip_timeline(
         localizers=localizer_lanes(shown.study, name, shown.workspace.systems, shown.view.tuning),
         span=span,
         on_span=on_span,
+        highlight=highlight,
     )
 
 

@@ -9,12 +9,16 @@ from typing import Any
 import streamlit as st
 
 from laughviz.base.progress import Progress
+from laughviz.formats.writers.bundle import FileNames
+from laughviz.report.sheet import sheet_html
 from laughviz.sections import parts, thumbnail
 from laughviz.sections.bands import is_adaptive
 from laughviz.sections.catalog import TOPICS
 from laughviz.sections.notes import PUBLISHED
+from laughviz.sections.results import Results
 from laughviz.sections.section import Section, method_of
 from laughviz.sections.table import Link, Table
+from laughviz.stats.clusters import interval_scope
 from laughviz.ui import address, blocks, clip_view, controls, session, tuning
 from laughviz.ui.text import escape
 
@@ -25,14 +29,15 @@ def draw(name: str) -> None:
     _Drawing(first, leads=True).section()
     if first.lacks():
         return
+    blocks.note(interval_scope(results.study.selection))
     for section in others:
         _Drawing(section).section(titled=True)
     if topic.tabs:
-        tabs = {kind.slug(): kind for kind in topic.tabs}
+        tabs = {kind.slug(): kind for kind in topic.tabs if kind.applies(results)}
         slug, tab = controls.tabs({slug: kind.title for slug, kind in tabs.items()})
         with tab:
             _Drawing(tabs[slug](results)).section()
-    blocks.method(method_of([*topic.stacked, *topic.tabs]))
+    blocks.method(method_of(k for k in (*topic.stacked, *topic.tabs) if k.applies(results)))
 
 
 class _Drawing:
@@ -84,11 +89,18 @@ class _Drawing:
                 _picker(part)
             case parts.TuningSliders(name):
                 tuning.sliders(name, self._section.results.systems[name])
-            case parts.Timeline(clip, span):
+            case parts.Timeline(clip, span, highlight):
                 adaptive = is_adaptive(self._section.study, self._section.view)
                 clip_view.clip_timeline(
-                    session.current(), clip, key="example-timeline", adaptive=adaptive, span=span
+                    session.current(),
+                    clip,
+                    key="example-timeline",
+                    adaptive=adaptive,
+                    span=span,
+                    highlight=highlight,
                 )
+            case parts.SheetButton(annotator):
+                _sheet_button(self._section.results, annotator)
             case Link(page, choices, label):
                 icon = ":material/arrow_forward:"
                 address.link(page, label, icon=icon, **choices)
@@ -108,6 +120,19 @@ class _Drawing:
     def _key(self, kind: str) -> str:
         number = next(self._numbers[kind])
         return self._section.slug() + f"-{number}" * (number > 1)
+
+
+def _sheet_button(results: Results, annotator: str) -> None:
+    st.download_button(
+        "Download their sheet",
+        lambda: sheet_html(results, annotator).encode(errors="replace"),
+        blocks.file_name(f"{FileNames().new(annotator)}.html"),
+        "text/html",
+        key="sheet",
+        help="One file to send them: their habits with examples, and nobody else's name",
+        on_click="ignore",
+        icon=":material/download:",
+    )
 
 
 def _thumbnails(shown: parts.Thumbnails) -> None:

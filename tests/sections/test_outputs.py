@@ -34,7 +34,7 @@ VIEW = View(
     mistakes="false-alarms",
 )
 SECTIONS = [(name, kind) for name, t in TOPICS.items() for kind in (*t.stacked, *t.tabs)]
-ONLY_ON_PAGES = {"one-event", "sound", "disputed-clips", "labels"}
+ONLY_ON_PAGES = {"one-annotator", "rounds", "one-event", "sound", "disputed-clips", "labels"}
 
 
 def squeezed(written):

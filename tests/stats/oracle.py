@@ -212,7 +212,9 @@ def quantile(scores, miscoverage):
 def widened(value, ends, *sizes, low=-math.inf, high=math.inf, log=False):
     """Percentiles, widened. Each of `sizes` has one group's evidence, clip by clip."""
     used = [[size for size in group if size] for group in sizes]
-    n = min(max(sum(own) ** 2 / sum(s * s for s in own), min(len(own), 2.25)) for own in used)
+    n = min(
+        max(sum(own) ** 2 / sum(s * s for s in own), min(1.5 + len(own) / 4, 3)) for own in used
+    )
     factor = student.ppf(0.975, n - 1) / 1.959964 * math.sqrt(n / (n - 1))
     ends = [value * (e / value) ** factor if log else value + factor * (e - value) for e in ends]
     return pytest.approx((max(ends[0], low), min(ends[1], high)), rel=5e-3, abs=1e-3)

@@ -19,7 +19,7 @@ TABS = [
     (page, {"tab": kind.slug()})
     for page in ("findings", "annotators")
     for kind in TOPICS[page].tabs[1:]
-    if kind.title != "Sound"
+    if kind.title not in ("Sound", "Rounds")
 ]
 FIRST_TABS = [("agreement", {}), ("annotators", {}), ("findings", {})]
 
@@ -41,14 +41,16 @@ def test_every_tab_on_an_awkward_corpus(name):
 def test_each_tab_has_its_table(page, tab):
     app = open_page(page, **tab)
     assert_sound(app)
-    assert len(app.dataframe) == (2 if page == "agreement" else 1)
+    assert len(app.dataframe) == (
+        2 if page == "agreement" or "one-annotator" in tab.values() else 1
+    )
     assert len(app.dataframe[0].value) >= 5
 
 
 @pytest.mark.parametrize(
     ("name", "page", "words"),
     [
-        ("lared", "agreement", "α = 0.522 (95% CI 0.484 to 0.562): below the 0.667"),
+        ("lared", "agreement", "α = 0.522 (95% CI 0.483 to 0.563): below the 0.667"),
         ("lared", "findings", "1.36× as far apart on offsets as on onsets"),
         ("lared", "findings", "Chuckle are contested 72% of the time, against 26% for Laughter"),
         ("lared", "annotators", "Of 34 annotators, nobody stands out"),

@@ -35,7 +35,7 @@ FORMAT, VERSION = "laughviz-export", 1
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|__macosx|laughviz-", re.IGNORECASE)
 
 
-class _FileNames:
+class FileNames:
     """Names that are safe on any system, and differ even where case is ignored."""
 
     def __init__(self) -> None:
@@ -85,7 +85,7 @@ def _clip_files(
     corpus: Corpus, to: str, extra_tiers: ExtraTiers, report: ReportWriter
 ) -> Iterator[tuple[dict[str, Any], list[_File]]]:
     """Each clip's details, and its files."""
-    stems, folder_names = _FileNames(), _FileNames()
+    stems, folder_names = FileNames(), FileNames()
     folders = {person: folder_names.new(person) for person in corpus.annotators}
     for clip in corpus.clip_records():
         name, annotations = clip["name"], clip.pop("annotations")

@@ -52,12 +52,14 @@ def timeline(
     localizers: Iterable[SpanLane] = (),
     span: Span | None = None,
     on_span: Callable[[Span | None], None] | None = None,
+    highlight: str | None = None,
 ) -> None:
     """Draw a clip. Names are plain text.
 
     With a `study` whose `browsable` clips include `clip`, its annotators' rows are drawn, and its
     global or `adaptive` bands. Two or more `sounds` get a switch. The view zooms to `span` whenever
-    that changes, and `on_span` is told when the visitor chooses another, or none.
+    that changes, and `on_span` is told when the visitor chooses another, or none. The row of
+    the annotator named by `highlight` stands out.
     """
     sources, problems = _sources(sounds or {})
     annotated = annotation_data(study, clip, adaptive=adaptive) if study else None
@@ -80,6 +82,7 @@ def timeline(
             "sources": sources,
             "problem": " ".join(problems),
             "span": span,
+            "highlight": highlight,
             "reports": on_span is not None,
         },
         on_span_change=chosen,
