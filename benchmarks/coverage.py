@@ -46,7 +46,7 @@ def figures(clips: list[dict[str, Any]], seed: int = 0) -> list[Estimate]:
     rows = [(clip["name"], mark["start"], mark["end"]) for clip in clips for mark in clip["found"]]
     study = Study(build_corpus([clip | {"found": None} for clip in clips]), seed=seed)
     scorer = study.scorer({"localizer": Predictions.from_rows(rows)})
-    score = standing(scorer, "localizer", scorer.clips_of("localizer")).scores["soft_iou"]
+    score = standing(scorer, "localizer").scores["soft_iou"]
     return [study.krippendorff_alpha, study.spread.ratio, study.contested_rate.estimate, score]
 
 

@@ -1,6 +1,7 @@
 """What intervals resample: whole recordings, or stretches of time in one or two long ones."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,52 +25,38 @@ MIN_STRETCH_MARKS = 5
 class Clusters:
     """Each recording is one cluster, or several equal stretches. Totals have a row a cluster."""
 
-    recording: Ints  # of each clip
-    stretches: Ints  # of each recording
-    stretch_seconds: Floats  # of each recording
+    stretches: Ints  # of each clip
+    stretch_seconds: Floats
     stride: int  # from one subject to the next, on the axis of frames
 
     def __len__(self) -> int:
         return int(self.stretches.sum())
 
-    @property
+    @cached_property
     def cut_recordings(self) -> int:
         """How many recordings are resampled in stretches. The interval speaks for those only."""
         return int(np.count_nonzero(self.stretches > 1))
 
     def of(self, clip: Ints, seconds: Floats) -> Ints:
         """The cluster that holds each moment of a clip."""
-        recording = self.recording[clip]
         if not self.cut_recordings:
-            return recording
-        stretch = (seconds // self.stretch_seconds[recording]).astype(np.int64)
-        return starts_of(self.stretches)[recording] + stretch.clip(0, self.stretches[recording] - 1)
-
-    def total(self, clip: Ints, seconds: Floats, values: Numbers | None = None) -> Floats:
-        """The sum of values that each belong to a moment. With none given, their count."""
-        weights = np.ones(len(clip)) if values is None else values
-        return sum_by(self.of(clip, seconds), weights, len(self))
+            return clip
+        stretch = (seconds // self.stretch_seconds[clip]).astype(np.int64)
+        return starts_of(self.stretches)[clip] + stretch.clip(0, self.stretches[clip] - 1)
 
     def total_frames(self, runs: Spans, frame: float, values: Numbers) -> Floats:
         """The sum of a value for each frame, given for runs of frames by clip."""
-        recording = self.recording[runs.group]
         if not self.cut_recordings:
-            return sum_by(recording, runs.length * values, len(self))
-        run, stretch = expand(np.zeros_like(recording), self.stretches[recording])
-        recording = recording[run]
-        subject = runs.start[run] - runs.start[run] % self.stride
+            return sum_by(runs.group, runs.length * values, len(self))
+        run, stretch = expand(np.zeros_like(runs.group), self.stretches[runs.group])
+        clip, start, end = runs.group[run], runs.start[run], runs.end[run]
         first, stop = (
-            subject + frame_index(edge * self.stretch_seconds[recording], frame)
+            start - start % self.stride + frame_index(edge * self.stretch_seconds[clip], frame)
             for edge in (stretch, stretch + 1)
         )
-        stop = np.where(stretch + 1 == self.stretches[recording], runs.end[run], stop)
-        frames = (np.minimum(stop, runs.end[run]) - np.maximum(first, runs.start[run])).clip(min=0)
-        cluster = starts_of(self.stretches)[recording] + stretch
-        return sum_by(cluster, frames * values[run], len(self))
-
-    def total_clips(self, values: Numbers) -> Floats:
-        """The sum by recording of values that only a whole clip has."""
-        return sum_by(self.recording, values, len(self.stretches))
+        stop = np.where(stretch + 1 == self.stretches[clip], end, stop)
+        frames = (np.minimum(stop, end) - np.maximum(first, start)).clip(min=0)
+        return sum_by(starts_of(self.stretches)[clip] + stretch, frames * values[run], len(self))
 
 
 def whole_clips(selection: Selection) -> Clusters:
@@ -95,7 +82,7 @@ def clusters_of(selection: Selection) -> Clusters:
 
 def _cut(selection: Selection, stretches: Ints) -> Clusters:
     seconds = np.where(selection.durations > 0, selection.durations / stretches, 1.0)
-    return Clusters(np.arange(len(stretches)), stretches, seconds, selection.subjects.stride)
+    return Clusters(stretches, seconds, selection.subjects.stride)
 
 
 @memoized(keep=1)

@@ -1,8 +1,8 @@
 """Shares of events: their counts, their intervals, and the gap between two of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from math import hypot
 from statistics import NormalDist
 
@@ -10,10 +10,10 @@ import numpy as np
 
 from laughviz.base.arrays import Bools, Ints, Numbers, count_by, divide, sum_by
 from laughviz.corpus.column import MISSING, Column
-from laughviz.stats.bootstrap import Estimate, bootstrap
+from laughviz.stats.bootstrap import Estimate, bootstrap, resampled_ratios
 from laughviz.stats.clusters import clusters_of, event_clusters
 from laughviz.stats.events import Events
-from laughviz.stats.widening import CONFIDENCE, SHARE, SHARE_GAP, Range
+from laughviz.stats.widening import CONFIDENCE, SHARE_GAP, Range
 
 FEW_EVENTS = 20
 MIN_OUTCOMES = 5
@@ -23,25 +23,46 @@ MIN_OUTCOMES = 5
 class Rate:
     count: int
     total: int
-    # Called only for an interval, which most rates are never asked for.
-    resample: Callable[[], Estimate] | None = field(default=None, compare=False, repr=False)
+    # Each cluster's count and total. Called only for an interval, which most rates never give.
+    tally: Callable[[], Sequence[Numbers]] | None = field(default=None, compare=False, repr=False)
+    seed: int = field(default=0, compare=False, repr=False)
 
     @classmethod
     def of(cls, outcomes: Bools) -> "Rate":
         return cls(int(np.count_nonzero(outcomes)), len(outcomes))
 
     @classmethod
-    def over(cls, outcomes: Bools, cluster: Ints, clusters: int, *, seed: int = 0) -> "Rate":
-        """A rate whose interval allows for outcomes in one cluster being alike."""
+    def over(
+        cls,
+        outcomes: Bools,
+        cluster: Ints,
+        clusters: int,
+        weights: Ints | None = None,
+        *,
+        seed: int = 0,
+    ) -> "Rate":
+        """A rate whose interval allows for outcomes in one cluster being alike.
 
-        def resample() -> Estimate:
-            return _share(count_by(cluster[outcomes], clusters), count_by(cluster, clusters), seed)
-
-        return cls(int(np.count_nonzero(outcomes)), len(outcomes), resample)
+        A row counts once, or as its weight says.
+        """
+        totals = np.ones(len(outcomes), dtype=bool) if weights is None else weights
+        parts = totals * outcomes, totals
+        count, total = (int(part.sum()) for part in parts)
+        return cls(count, total, lambda: [sum_by(cluster, part, clusters) for part in parts], seed)
 
     @classmethod
     def by_cluster(cls, counts: Numbers, totals: Numbers, *, seed: int = 0) -> "Rate":
-        return cls(int(counts.sum()), int(totals.sum()), partial(_share, counts, totals, seed))
+        return cls(int(counts.sum()), int(totals.sum()), lambda: (counts, totals), seed)
+
+    @classmethod
+    def together(cls, rates: Sequence["Rate"]) -> "Rate":
+        """Rates on the same clusters, as one."""
+        counted = [rate for rate in rates if rate.total]
+        count, total = sum(rate.count for rate in counted), sum(rate.total for rate in counted)
+        tallies = [rate.tally for rate in counted if rate.tally]
+        if not tallies or len(tallies) < len(counted):
+            return cls(count, total)
+        return cls(count, total, lambda: np.sum([own() for own in tallies], axis=0), rates[0].seed)
 
     @property
     def value(self) -> float | None:
@@ -59,8 +80,11 @@ class Rate:
     @cached_property
     def interval(self) -> Range | None:
         """The 95% interval: Wilson's, reaching as far as the resampled one where there is one."""
-        resampled = self.resample().interval if self.resample else None
-        return _widened(Estimate(self.value, self.wilson), resampled).interval
+        if self.tally is None:
+            return self.wilson
+        counts, totals = self.tally()
+        resampled = Estimate.of(*resampled_ratios([(counts, totals)], seed=self.seed))
+        return _widened(Estimate(self.value, self.wilson), resampled.interval).interval
 
     @property
     def wilson(self) -> Range | None:
@@ -80,10 +104,6 @@ class Rate:
     @property
     def estimate(self) -> Estimate:
         return Estimate(self.value, self.interval)
-
-
-def _share(counts: Numbers, totals: Numbers, seed: int) -> Estimate:
-    return bootstrap(divide, counts, totals, seed=seed, within=SHARE, sizes=[totals])
 
 
 def event_rate(events: Events, outcomes: Bools, rows: Bools | Ints, *, seed: int = 0) -> Rate:

@@ -31,7 +31,8 @@ def annotation_data(study: Study, name: str, *, adaptive: bool) -> dict[str, Any
     for code, subject in subjects.items():
         title = f"{subject}: " if len(subjects) > 1 else ""
         for lane, marks in _annotator_lanes(selection, clip, code, focus):
-            rows.append(lane | {"name": title + lane["name"]} | _standing(events, lane, marks))
+            names = {"name": title + lane["name"], "annotator": lane["name"]}
+            rows.append(lane | names | _standing(events, lane, marks))
         soft = _soft_lane(selection, clip, code, study.frame)
         rows.append(soft | {"name": f"{title}soft target" if title else "Soft target"})
     fills = _fills(selection, focus)[0]

@@ -30,7 +30,7 @@ export class Board {
     const rows = data.lanes.map((lane, place) => {
       const opensGroup = lane.kind !== data.lanes[place - 1]?.kind || lane.kind === "curves";
       const row = element("div", `row ${lane.kind}${opensGroup ? " first" : ""}`);
-      row.classList.toggle("highlighted", lane.kind === "marks" && lane.name === data.highlight);
+      row.classList.toggle("highlighted", lane.annotator === data.highlight);
       row.style.setProperty("--height", `${lane.height}px`);
       row.append(nameOf(lane));
       row.insertAdjacentHTML("beforeend", '<svg aria-hidden="true"></svg>');
