@@ -151,7 +151,7 @@ function paintMarks(lane, view, data) {
   });
   const bars = byFill.map((outline, fill) => path("mark", outline, `fill="url(#fill-${fill})"`));
   const ground = track(lane, view) + paintUncoded(lane, view);
-  return ground + bars.join("") + path("outside", outside) + paintPoints(lane, view);
+  return ground + bars.join("") + paintPoints(lane, view) + path("outside", outside);
 }
 
 export function paintSoft(lane, view) {
