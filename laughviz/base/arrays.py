@@ -87,15 +87,18 @@ def median_of_others(group: Ints, values: Floats) -> Floats:
     >>> median_of_others(np.array([0, 0, 0, 1]), np.array([1.0, 2, 6, 9])).tolist()
     [4.0, 3.5, 1.5, nan]
     """
-    order, size = np.lexsort((values, group)), count_by(group, 0)
-    first, others = starts_of(size)[group], size[group] - 1
-    rank, ordered = np.arange(len(group)) - first, np.append(values[order], np.nan)
-    # Among the others, those from the row's own rank on stand one place further up.
-    low, high = (
-        ordered[first + middle + (middle >= rank)] for middle in ((others - 1) // 2, others // 2)
-    )
-    medians = np.empty(len(group))
-    medians[order] = np.where(others > 0, (low + high) / 2, np.nan)
+    counts, medians = count_by(group, 0), np.full(len(group), np.nan)
+    first = starts_of(counts)
+    for count in np.flatnonzero(np.bincount(counts)[2:]) + 2:
+        rows = first[counts == count, None] + np.arange(count)
+        own = values[rows]
+        block = np.sort(own, axis=1)
+        # Among the others, those from the row's own value on stand one place further up.
+        low, high = (
+            np.where(block[:, [middle]] < own, block[:, [middle]], block[:, [middle + 1]])
+            for middle in ((count - 2) // 2, (count - 1) // 2)
+        )
+        medians[rows] = (low + high) / 2
     return medians
 
 

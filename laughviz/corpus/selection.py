@@ -112,9 +112,9 @@ class Selection(Corpus):
 
 
 @memoized()
-def mark_frames(selection: Selection, frame: float) -> Spans:
-    """The marks in frames, by annotation. A mark that holds no frame's centre is empty."""
-    return selection.on_axis(selection.marks, frame)
+def mark_frames(selection: Selection, frame: float | None) -> Spans:
+    """The marks by annotation, in frames or microseconds. With no frame's centre, one is empty."""
+    return selection.spans if frame is None else selection.on_axis(selection.marks, frame)
 
 
 @memoized()

@@ -65,6 +65,9 @@ class Spans:
     def length(self) -> Ints:
         return self.end - self.start
 
+    def take(self, rows: Ints) -> "Spans":
+        return Spans(self.group[rows], self.start[rows], self.end[rows])
+
     def of(self, group: int) -> slice:
         return slice(*np.searchsorted(self.group, [group, group + 1]))
 
@@ -93,10 +96,14 @@ class Spans:
         first = np.maximum(start[query], self.start[span])
         return Spans(group[query], first, first + length), query, span
 
-    def total_within(self, values: Numbers, group: Ints, start: Ints, end: Ints) -> Floats:
-        """For each query, the sum of value × length over the spans that start in it."""
-        running = np.concatenate([[0.0], np.cumsum(values * self.length, dtype=np.float64)])
+    def starting_within(self, group: Ints, start: Ints, end: Ints) -> tuple[Ints, Ints]:
+        """For each query, the first span that starts in it, and the one after the last."""
         first, stop = (np.searchsorted(self._start_keys, sort_key(group, t)) for t in (start, end))
+        return first, stop
+
+    def total_between(self, values: Numbers, first: Ints, stop: Ints) -> Floats:
+        """The sum of value × length over each range of spans."""
+        running = np.concatenate([[0.0], np.cumsum(values * self.length, dtype=np.float64)])
         return running[stop] - running[first]
 
     def holds(self, group: Ints, time: Ints) -> Bools:

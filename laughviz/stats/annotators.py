@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laughviz.base.arrays import Floats, Numbers, count_by, defined, divide, sum_by
+from laughviz.base.arrays import Floats, Ints, Numbers, count_by, defined, divide, sum_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, mark_frames
 from laughviz.stats.agreement import alpha_components, alpha_from_totals, pairable, run_components
@@ -109,9 +109,14 @@ def _shares(selection: Selection) -> list[dict[str, dict[str, float]]]:
 
 def _over_marked(selection: Selection, frame: float, values: Numbers) -> Floats:
     """For each annotation, value × frames summed over the runs of `votes` that it marks."""
-    runs, own = votes(selection, frame).runs, mark_frames(selection, frame)
-    within = runs.total_within(values, selection.mark_clip, own.start, own.end)
-    return sum_by(own.group, within, len(selection.annotations))
+    within = votes(selection, frame).runs.total_between(values, *_marks_runs(selection, frame))
+    return sum_by(selection.marks.annotation, within, len(selection.annotations))
+
+
+@memoized(keep=1)
+def _marks_runs(selection: Selection, frame: float) -> tuple[Ints, Ints]:
+    own = mark_frames(selection, frame)
+    return votes(selection, frame).runs.starting_within(selection.mark_clip, own.start, own.end)
 
 
 def _f1_against_peers(selection: Selection, frame: float) -> Floats:

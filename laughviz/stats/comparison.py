@@ -254,7 +254,7 @@ def reference_frames(comparison: Comparison, frame: float | None) -> tuple[Float
     With no frame length they are microseconds. Only the time that both coded counts.
     """
     panel, frames = comparison.panel, comparison.track.frames(frame)
-    marks = panel.selection.spans if frame is None else mark_frames(panel.selection, frame)
+    marks = mark_frames(panel.selection, frame)
     shared = np.zeros(len(panel.trial))
     for interval, reference in map(comparison.pairings, comparison.stretches()):
         times = frames.start[interval], frames.end[interval]
@@ -271,7 +271,7 @@ def marked_frames(comparison: Comparison, frame: float | None) -> Floats:
     if not selection.coded:
         return ours + theirs
     if panel.own is not None:
-        both, marks = panel.common(frame), selection.on_axis(selection.marks, frame)
+        both, marks = panel.common(frame), mark_frames(selection, frame)
         ours = frames.covered(panel.trial[both.group], both.start, both.end)
         theirs = marks.covered(panel.annotation[both.group], both.start, both.end)
         return sum_by(both.group, ours + theirs, len(panel.trial))
@@ -285,7 +285,7 @@ def marked_frames(comparison: Comparison, frame: float | None) -> Floats:
 
 @memoized(keep=2)
 def _frames_by_annotation(selection: Selection, frame: float | None) -> Floats:
-    return selection.on_axis(selection.marks, frame).totals(len(selection.annotations))
+    return mark_frames(selection, frame).totals(len(selection.annotations))
 
 
 def _frame_scores(part: Comparison, frame: float) -> tuple[Floats, ...]:

@@ -7,9 +7,8 @@ import numpy as np
 from laughviz.base.arrays import Floats, count_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.column import Column
-from laughviz.corpus.spans import sweep
 from laughviz.stats.events import Events
-from laughviz.stats.frames import coders
+from laughviz.stats.frames import coders, count_votes
 
 Quartiles = tuple[float, float, float]
 
@@ -51,14 +50,10 @@ def composition(events: Events) -> Composition:
     marks = np.sort(events.member_mark)
     is_marked = count_by(events.clip, len(people)) > 0
     durations = selection.durations[is_marked]
-    coded, coding = coders(selection)
-    watched = coded.totals(len(people))[is_marked] / 1e6  # once for each subject
+    watched = coders(selection)[0].totals(len(people))[is_marked] / 1e6  # once for each subject
     minutes = (watched / selection.subjects.per_clip[is_marked]).sum() / 60
-    runs, marking = sweep(
-        selection.mark_clip[marks], selection.spans.start[marks], selection.spans.end[marks]
-    )
-    run, stretch, length = coded.overlapping(runs.group, runs.start, runs.end)
-    majority = 2 * marking[run] > coding[stretch]
+    runs, marking, coding = count_votes(selection, selection.spans.take(marks))
+    length, majority = runs.length, 2 * marking > coding
 
     def ratio(amount: float, whole: float) -> float | None:
         return float(amount / whole) if whole else None

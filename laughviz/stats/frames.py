@@ -37,8 +37,12 @@ def coders(selection: Selection, frame: float | None = None) -> tuple[Spans, Int
 
 @memoized()
 def votes(selection: Selection, frame: float | None = None) -> Votes:
-    marks = selection.spans if frame is None else mark_frames(selection, frame)
-    runs, marking = sweep(selection.mark_clip, marks.start, marks.end)
+    return count_votes(selection, mark_frames(selection, frame), frame)
+
+
+def count_votes(selection: Selection, marks: Spans, frame: float | None = None) -> Votes:
+    """The votes of only these marks, which are by annotation."""
+    runs, marking = sweep(selection.annotations.clip[marks.group], marks.start, marks.end)
     if not selection.coded:
         return Votes(runs, marking, selection.annotators_per_clip[runs.group])
     coded, coding = coders(selection, frame)
@@ -48,9 +52,12 @@ def votes(selection: Selection, frame: float | None = None) -> Votes:
 
 def over_coded(selection: Selection, frame: float | None, runs: Spans, values: Numbers) -> Floats:
     """For each annotation, value × length summed over the runs of `votes` or `coders` it coded."""
-    coded, clip = coded_spans(selection, frame), selection.annotations.clip
-    within = runs.total_within(values, clip[coded.group], coded.start, coded.end)
-    return sum_by(coded.group, within, len(clip))
+    clip = selection.annotations.clip
+    if not selection.coded:
+        return sum_by(runs.group, values * runs.length, len(selection.clips))[clip]
+    coded = coded_spans(selection, frame)
+    within = runs.starting_within(clip[coded.group], coded.start, coded.end)
+    return sum_by(coded.group, runs.total_between(values, *within), len(clip))
 
 
 def soft_target(selection: Selection, clip: int, frame: float) -> Floats:

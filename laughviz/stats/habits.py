@@ -117,7 +117,12 @@ def _on_axis(events: Events, rows: Ints | slice) -> tuple[Ints, Ints]:
 def _marked_twice(events: Events, rows: Ints) -> Floats:
     """The seconds of each event that two people or more mark."""
     runs, marking, _ = votes(events.selection)
-    return runs.total_within(marking >= 2, events.clip[rows], *_on_axis(events, rows)) / 1e6
+    return (
+        runs.total_between(
+            marking >= 2, *runs.starting_within(events.clip[rows], *_on_axis(events, rows))
+        )
+        / 1e6
+    )
 
 
 def _overlaps(events: Events, rows: Ints, others: Ints) -> Bools:
