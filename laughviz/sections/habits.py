@@ -40,8 +40,9 @@ class AboutOnePerson(Section):
         "in time that they coded. An **extra** is a mark that nobody else made. Where the other "
         "side marks most of that time too, it is a **join** or a **split**. A **confusion** is "
         "a label, or else a value of the attribute, other than the one that most of an event's "
-        "other markers gave. **Drift** is how much later they mark at a recording's end than at "
-        "its start, from a straight line. The main habit is the one that covers the most seconds."
+        "other markers gave. **Drift** is how much later their marks start at a recording's end "
+        "than at its beginning, from a straight line. The main habit is the one that covers "
+        "the most seconds."
     )
 
     @cached_property

@@ -90,7 +90,7 @@ def habits(events: Events, person: int, attribute: str | None, *, seed: int = 0)
             shown, opposite = (side * shift > MIN_OFF_SECONDS + SLACK for side in (1, -1))
             found[kind] = habit(own[known], shown, shift, against=-shift[opposite].sum())
     by_cost = dict(sorted(found.items(), key=lambda pair: -round(pair[1].cost, 6)))
-    return Habits(by_cost, confused, _drift(events, own, lateness.mean(axis=0), seed))
+    return Habits(by_cost, confused, _drift(events, own[plain], lateness[0, plain], seed))
 
 
 def _annotations(events: Events, person: int) -> Ints:
@@ -151,7 +151,10 @@ def _values(events: Events, members: Ints, attribute: str) -> dict[int, tuple[st
 
 
 def _drift(events: Events, rows: Ints, late: Floats, seed: int) -> Estimate:
-    """The slope of lateness on the place in a recording, each recording with a level of its own."""
+    """The slope of lateness on the place in a recording, each recording with a level of its own.
+
+    It is taken on starts, since a few long events that end far apart would pass for a drift.
+    """
     selection, known = events.selection, ~np.isnan(late)
     rows, late = rows[known], late[known]
     clip, clusters = events.clip[rows], len(clusters_of(selection))
