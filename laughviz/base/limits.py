@@ -22,6 +22,8 @@ MAX_FRAMES = 50_000_000
 MAX_COMPARISONS = 50_000_000
 # They make about this many comparisons at a time, which bounds their memory.
 BLOCK_COMPARISONS = 500_000
+# Mathet's γ weighs groups of marks that could be aligned, a few clips at a time.
+MAX_ALIGNED_GROUPS = 3_000_000
 # The ranking experiment keeps a few scores for each clip, tier and seed.
 MAX_TRIALS = 5_000_000
 MAX_SCORED_GROUPS = 500

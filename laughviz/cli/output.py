@@ -14,6 +14,7 @@ from laughviz.cli.terminal import one_line, plain_streams, unfiltered
 from laughviz.sections.parts import Footnote, Tiles
 from laughviz.sections.section import Section, in_print
 from laughviz.sections.table import Table
+from laughviz.stats.clusters import interval_scope
 from laughviz.study.study import Study
 
 
@@ -26,10 +27,12 @@ def print_sections(study: Study, sections: Iterable[Section]) -> None:
     shown, selection = list(in_print(sections)), study.selection
     sizes = len(selection.clips), len(selection.annotators), len(selection.marks)
     counts = ", ".join(map(wording.count, sizes, ("clip", "annotator", "mark")))
+    counts += f", {wording.count(len(selection.points), 'point')}" * bool(len(selection.points))
     print_notes(
         f"{study.corpus.name}: {counts}" + f", label {selection.label}" * bool(selection.label),
         wording.SIMULATED if study.corpus.simulated else None,
         study.corpus.metadata.get("note"),
+        interval_scope(selection),
     )
     for section, parts in shown:
         if any(isinstance(part, str | Tiles | Table) for part in parts):

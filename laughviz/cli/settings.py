@@ -66,6 +66,7 @@ _SETTINGS = (
     _option("--frame", "S", "Frame length in seconds."),
     _option("--alpha", "A", "α: 0.1 is 90% coverage.", "miscoverage"),
     _option("--matcher", None, "How marks are matched into events.", type=click.Choice(MATCHERS)),
+    _option("--tolerance", "S", "How far apart two people's times may be, and agree."),
     _option("--min-annotators", "N", "Leave out clips with fewer."),
     _repeatable("--annotator", "NAME", "Keep only this annotator.", "annotators"),
     _repeatable("--clips-where", "FIELD=VALUE", "Keep only such clips, as in split=test."),
@@ -82,6 +83,10 @@ _SETTINGS = (
 GROUPS = (
     _repeatable("--first", "VALUE", "Compare events with this value of the attribute…"),
     _repeatable("--second", "VALUE", "… with those that have this one."),
+)
+RELIABILITY = (
+    _option("--gamma", None, "Add Mathet's γ to the reliability table.", is_flag=True),
+    _repeatable("--ordered", "VALUE", "An attribute's values, lowest first, for ordinal α."),
 )
 TUNING = (
     _option("--against", "NAME", "Score against this reference track, not the annotators."),

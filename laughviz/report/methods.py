@@ -7,14 +7,21 @@ from laughviz.base.version import __version__
 from laughviz.scoring.leaderboard import default_score, standing
 from laughviz.scoring.scorer import Scorer
 from laughviz.sections import notes
+from laughviz.sections.headlines import pooled_labels
 from laughviz.sections.localizers import system_title, tuning_words
+from laughviz.sections.reliability import coded_twice_sentence, gamma_by_pairs, icc_form
 from laughviz.sections.score_names import SCORE_NAMES, in_a_sentence
 from laughviz.sections.scorecard import human_score
 from laughviz.stats.agreement import compared_clips
-from laughviz.stats.bootstrap import RESAMPLES
 from laughviz.stats.ceiling import human_ceiling
+from laughviz.stats.clusters import interval_method
+from laughviz.stats.reliability.coding import coding_of
+from laughviz.stats.reliability.gamma import gamma
+from laughviz.stats.reliability.linking import MIN_OVERLAP
+from laughviz.stats.reliability.ordinal import ordinal_alphas
 from laughviz.study.settings import as_filters
 from laughviz.study.study import Study
+from laughviz.study.view import DEFAULT_VIEW, View
 
 _MATCHED = {
     "overlap": "by longest overlap",
@@ -23,29 +30,39 @@ _MATCHED = {
 }
 
 
-def methods_paragraph(study: Study, scorer: Scorer) -> str:
+def methods_paragraph(study: Study, scorer: Scorer, view: View = DEFAULT_VIEW) -> str:
     """A figure that is undefined gets no sentence."""
     return " ".join(
         [
             *_data(study if len(study.selection.clips) else study.browsable),
+            *(_reliability(study, view) if len(study.selection.clips) else ()),
             *_agreement(study),
             *_scoring(scorer),
-            f"Confidence intervals are percentiles of {RESAMPLES:,} resamples of whole clips. All "
-            f"figures were computed with laughviz {__version__}, following “{paper.TITLE}”.",
+            interval_method(study.selection),
+            f"All figures were computed with laughviz {__version__}, following “{paper.TITLE}”.",
         ]
     )
 
 
 def what_to_quote(study: Study, scorer: Scorer) -> Iterator[tuple[str, str, str]]:
     """For each question: the figure, and what it counts."""
-    alpha, bands, selection = study.krippendorff_alpha, study.bands, study.selection
+    bands, selection, points = study.bands, study.selection, study.points
+    alpha = study.category_alpha or study.krippendorff_alpha
+    what = "the labels of " if study.category_alpha else ""
     if alpha.value is not None:
         yield (
             "How reliable are the labels?",
             f"Krippendorff's α = {wording.estimate(alpha)}",
-            f"Agreement beyond chance on every {wording.milliseconds(study.frame)} frame of "
+            f"Agreement beyond chance on {what}every {wording.milliseconds(study.frame)} frame of "
             f"{wording.count(compared_clips(selection), 'clip')}, silent ones included. It counts "
             f"time, so long events weigh most. {notes.guessed_durations(study) or ''}",
+        )
+    if points.f1.value is not None:
+        yield (
+            "How reliable are the points?",
+            f"F1 = {wording.estimate(points.f1)}",
+            f"The share of {wording.count(points.n, 'point')} that another annotator matches with "
+            f"one of the same label, at most {study.tolerance:g} s away.",
         )
     if bands.finite:
         yield (
@@ -103,12 +120,18 @@ def _data(study: Study) -> Iterator[str]:
         return
     panel = wording.span((people.min(), people.max()), 0)
     kind = f" labelled “{selection.label}”" if selection.label else ""
+    marked = f"{wording.count(len(selection.points), 'point')}{kind}"
+    if len(selection.marks) or not len(selection.points):
+        marked = (
+            f"{wording.count(len(selection.marks), 'interval')}{kind} after each annotator's "
+            "overlapping intervals were merged"
+        )
     yield (
         f"The analysis covers {wording.count(len(people), 'clip')} seen by "
         f"{wording.count(len(selection.annotators), 'annotator')} ({panel} per clip), with "
-        f"{wording.count(len(selection.marks), 'interval')}{kind} after each annotator's "
-        "overlapping intervals were merged."
+        f"{marked}."
     )
+    yield from notes.scope(selection)
     if study.min_annotators > study.browsable.selection.annotators_per_clip.min():
         yield f"Clips seen by fewer than {study.min_annotators} annotators were left out."
     for what, where in (("clips", study.clips_where), ("events", study.events_where)):
@@ -118,12 +141,56 @@ def _data(study: Study) -> Iterator[str]:
         yield f"For {wording.count(guessed, 'clip')} of unknown length, the last mark gave the end."
 
 
-def _agreement(study: Study) -> Iterator[str]:
-    if (alpha := study.krippendorff_alpha).value is not None:
-        yield (
-            f"Agreement on {wording.milliseconds(study.frame)} frames was Krippendorff's α = "
-            f"{wording.estimate(alpha)}."
+def _reliability(study: Study, view: View) -> Iterator[str]:
+    figures, within = study.reliability, f"within {study.tolerance:g} s"
+
+    def listed(**names: str) -> str:
+        known = {
+            name: figures[key] for key, name in names.items() if figures[key].value is not None
+        }
+        return ", ".join(f"{name} = {wording.estimate(one, 2)}" for name, one in known.items())
+
+    yield coded_twice_sentence(study)
+    if (alpha := study.category_alpha or study.krippendorff_alpha).value is not None:
+        on = f"{wording.milliseconds(study.frame)} frames"
+        on = (
+            f"which of {pooled_labels(study)} applied, if any, over {on}"
+            if study.category_alpha
+            else on
         )
+        two = len(study.selection.annotators) == 2
+        others = listed(
+            **({"cohen_kappa": "Cohen's κ"} if two else {"fleiss_kappa": "Fleiss' κ"}),
+            gwet_ac1="Gwet's AC1",
+            time_unit_kappa=f"time-unit κ {within}",
+        )
+        yield (
+            f"Agreement on {on} was Krippendorff's α = {wording.estimate(alpha)}, at the nominal "
+            f"level, with {wording.percent(figures['percent_agreement'].value, 1)} raw agreement, "
+            f"{others}."
+        )
+    if on_events := listed(
+        event_kappa="κ with unmatched events", event_kappa_matched="κ on matched events"
+    ):
+        yield f"Linking events at {MIN_OVERLAP:.0%} overlap (Holle and Rein) gave {on_events}."
+    if matched := listed(event_f1="F1 on intervals", point_f1="F1 on points"):
+        yield f"Matching marks one to one, with their times {within}, gave {matched}."
+    if totals := listed(icc_count="that of counts", icc_seconds="that of seconds"):
+        yield f"Totals per recording were compared by {icc_form(study)}: {totals}."
+    aligned = gamma(coding_of(study.selection), seed=study.seed) if view.gamma else None
+    if aligned and aligned.gamma.value is not None:
+        yield f"Mathet's γ was {wording.estimate(aligned.gamma, 2)}."
+        yield from filter(None, [gamma_by_pairs(aligned)])
+    for name, ordinal in ordinal_alphas(study.events, view.ordered, seed=study.seed).items():
+        if ordinal.value is not None:
+            yield f"On {name}, Krippendorff's ordinal α was {wording.estimate(ordinal, 2)}."
+
+
+def _agreement(study: Study) -> Iterator[str]:
+    if study.category_alpha:
+        yield "Labels were pooled for the figures that follow."
+        if (alpha := study.krippendorff_alpha).value is not None:
+            yield f"Agreement on whether a frame was marked was α = {wording.estimate(alpha)}."
     if (contested := study.contested_rate).total:
         yield (
             f"Intervals were matched across annotators {_MATCHED[study.matcher]}, giving "

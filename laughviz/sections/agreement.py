@@ -1,5 +1,6 @@
 """How reliable the labels are, in words, charts and tables (the paper's section 4.1)."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from laughviz.base import wording
@@ -8,14 +9,26 @@ from laughviz.findings import Findings
 from laughviz.sections import notes
 from laughviz.sections.charts.forest import Dot, Series, forest, rows_left_out
 from laughviz.sections.estimates import Estimates
-from laughviz.sections.headlines import alpha_headline, presence_headline
-from laughviz.sections.parts import Beside, Chart, Footnote, Tile, Tiles
+from laughviz.sections.headlines import (
+    alpha_headline,
+    category_headline,
+    only_points,
+    points_headline,
+    points_sentence,
+    pooled_labels,
+    presence_headline,
+)
+from laughviz.sections.parts import Beside, Chart, Footnote, Picker, Tile, Tiles
+from laughviz.sections.results import Results
 from laughviz.sections.section import Json, Parts, Section
 from laughviz.sections.table import COUNT, PERCENT, SCORE, Heading, Link, Table
 from laughviz.stats.agreement import compared_clips, frame_facts
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.labels import MAX_LABELS
 from laughviz.stats.rates import FEW_EVENTS
+from laughviz.stats.reliability.categories import category_agreement
+from laughviz.stats.reliability.coding import coding_of
+from laughviz.stats.reliability.ordinal import MIN_RANKS, in_order, ordinal_alphas
 from laughviz.stats.subsample import PANEL
 from laughviz.study.study import Study
 
@@ -26,11 +39,10 @@ TENTATIVE = 0.667
 _STABLE = 0.03
 _RARE = 0.1
 _MANY_FRAMELESS = 0.05
-_FEW_CLIPS = 10
 _ALPHA = Heading(
     "Krippendorff's α", SCORE, "1 is perfect, 0 is chance; the interval resamples clips"
 )
-_INTERVAL = Heading("95% CI", meaning="Resampling whole clips")
+_INTERVAL = Heading("95% CI", meaning="Resampling recordings")
 
 
 class Reliability(Section):
@@ -38,15 +50,19 @@ class Reliability(Section):
     method = (
         "Each clip is cut into frames, and each annotator has marked a frame or not. "
         "**Krippendorff's α** is one minus the disagreement seen over the disagreement that chance "
-        "would give, with every frame as a unit. Frames of one clip are alike, so its interval "
-        "resamples whole clips 1,000 times. The thresholds of 0.80 and 0.667 are Krippendorff's "
+        "would give, with every frame as a unit. With several labels it is taken on **category**, "
+        "the labels that a person has on a frame. Frames of one clip are alike, so its interval "
+        "resamples recordings 1,000 times. The thresholds of 0.80 and 0.667 are Krippendorff's "
         "rule of thumb, not a test."
     )
 
     def parts(self) -> Parts:
-        yield agreement_sentence(self.study)
-        yield _tiles(self.study)
-        yield Footnote(*alpha_caveats(self.study))
+        study = self.study
+        on_frames = None if only_points(study) else agreement_sentence(study)
+        yield " ".join(filter(None, [on_frames, points_sentence(study)]))
+        tiles = [*(_frame_tiles(study) if on_frames else ()), *points_headline(study)]
+        yield Tiles([replace(tile, published="", page="") for tile in tiles])
+        yield Footnote(*alpha_caveats(study), *notes.scope(study.selection))
 
     def data(self) -> Json:
         return {"frames": frame_facts(self.study.selection, self.study.frame)}
@@ -54,6 +70,10 @@ class Reliability(Section):
 
 class Stability(Section):
     title = "Frame size and panel"
+
+    @classmethod
+    def applies(cls, results: Results) -> bool:
+        return not only_points(results.study)
 
     def parts(self) -> Parts:
         findings = self.findings
@@ -87,35 +107,62 @@ class Attributes(Section):
     title = "Attributes"
     method = (
         "For an **attribute** the units are events, and the values are those that their markers "
-        "gave."
+        "gave. Nominal α takes all differences as equal. Ordinal α counts near values as nearly "
+        "agreeing, and is given where the values begin with numbers or have been put in order."
     )
 
+    @classmethod
+    def applies(cls, results: Results) -> bool:
+        return not only_points(results.study)
+
     def parts(self) -> Parts:
-        yield attributes_sentence(self.findings)
-        yield Footnote(*attribute_caveats(self.findings))
-        yield attributes_table(self.findings)
+        findings, ordinal = self.findings, self._ordinal_alphas()
+        yield attributes_sentence(findings, ordinal)
+        yield Footnote(*attribute_caveats(findings))
+        yield attributes_table(findings, ordinal)
+        worded = {
+            value: value
+            for name, column in self.study.selection.attributes.items()
+            if name != "label" and len(column.present()) >= MIN_RANKS and not in_order(column)
+            for value in column.present()
+        }
+        if worded:
+            label = "For ordinal α, choose all of an attribute's values, lowest first"
+            yield Picker("ordered", label, worded, self.view.ordered, "several")
 
     def data(self) -> Json:
-        return {"attribute_agreement": self.findings.attribute_agreement}
+        ordinal = self._ordinal_alphas()
+        return {
+            "attribute_agreement": {
+                name: vars(one) | {"ordinal_alpha": ordinal.get(name, Estimate(None))}
+                for name, one in self.findings.attribute_agreement.items()
+            }
+        }
+
+    def _ordinal_alphas(self) -> dict[str, Estimate]:
+        return ordinal_alphas(self.study.events, self.view.ordered, seed=self.study.seed)
 
 
 class Labels(Section):
     title = "Labels"
 
+    @classmethod
+    def applies(cls, results: Results) -> bool:
+        return len(results.study.corpus.labels) > 1 and bool(len(results.study.corpus.marks))
+
     def parts(self) -> Parts:
         findings = self.findings
-        if len(self.study.corpus.labels) > 1:
-            yield labels_sentence(findings)
-            if findings.labels:
-                yield labels_chart(findings)
-                yield labels_table(findings)
+        yield labels_sentence(findings)
+        if findings.labels:
+            yield labels_chart(findings)
+            yield labels_table(findings)
 
     def data(self) -> Json:
         return {"labels": self.findings.labels}
 
 
 def agreement_sentence(study: Study) -> str:
-    alpha = study.krippendorff_alpha
+    alpha = study.category_alpha or study.krippendorff_alpha
     if alpha.value is None:
         return f"Krippendorff's α is undefined: {_why_undefined(study)}."
     if alpha.value >= RELIABLE:
@@ -127,33 +174,43 @@ def agreement_sentence(study: Study) -> str:
     else:
         reading = f"below the {TENTATIVE} that is usually asked even for tentative conclusions"
     label = f" on “{study.selection.label}”" if study.selection.label else ""
+    if study.category_alpha:
+        label = f" on which of {pooled_labels(study)} applies, if any,"
     return (
         f"Over {wording.milliseconds(study.frame)} frames, annotators agree{label} at "
         f"Krippendorff's α = {wording.estimate(alpha)}: {reading}."
     )
 
 
-def _tiles(study: Study) -> Tiles:
+def _frame_tiles(study: Study) -> list[Tile]:
     facts = frame_facts(study.selection, study.frame)
     clips = wording.count(compared_clips(study.selection), "clip")
     frames = f"Of the {wording.milliseconds(study.frame)} frames of {clips}"
     alike = "The frames that two annotators label alike, with no allowance for chance."
     marked = "The share of an annotator's frames that they mark. Chance agreement follows from it."
-    return Tiles(
-        [
-            replace(alpha_headline(study), published="", page=""),
-            Tile("Frames labelled alike", wording.percent(facts.alike, 1), frames, alike),
-            Tile("Frames marked", wording.percent(facts.marked, 1), frames, marked),
-            replace(presence_headline(study), published="", page=""),
-        ]
-    )
+    tiles = [
+        alpha_headline(study),
+        Tile("Frames labelled alike", wording.percent(facts.alike, 1), frames, alike),
+        Tile("Frames marked", wording.percent(facts.marked, 1), frames, marked),
+        presence_headline(study),
+    ]
+    if on_category := category_headline(study):
+        agreement = category_agreement(coding_of(study.selection), study.frame, seed=study.seed)
+        same = replace(tiles[1], value=wording.percent(agreement.percent_agreement.value, 1))
+        tiles[:3] = on_category, same, tiles[0]
+    return tiles
 
 
 def alpha_caveats(study: Study) -> list[str]:
     """What makes this alpha lower, or less certain, than it looks."""
     selection, alpha = study.selection, study.krippendorff_alpha.value
     facts, caveats = frame_facts(selection, study.frame), []
-    if alpha is not None and alpha < TENTATIVE and facts.marked is not None:
+    if study.category_alpha:
+        caveats.append(
+            "With labels pooled, any two marks agree whatever their labels. That is how the other "
+            "pages count, unless you choose one label."
+        )
+    elif alpha is not None and alpha < TENTATIVE and facts.marked is not None:
         alike = f"two annotators label {wording.percent(facts.alike, 1)} of frames alike"
         share = f"they cover {wording.percent(facts.marked, 1)} of an annotator's frames"
         if facts.marked < _RARE:
@@ -164,19 +221,13 @@ def alpha_caveats(study: Study) -> list[str]:
         elif facts.marked > 1 - _RARE:
             caveats.append(
                 f"Marks are nearly everywhere: {share}. So although {alike}, Krippendorff's α "
-                "rests on the few gaps." + " Choose one label." * ("label" in selection.attributes)
+                "rests on the few gaps."
             )
     if (facts.frameless_marks.value or 0) >= _MANY_FRAMELESS:
         lost = facts.frameless_marks
         caveats.append(
             "A mark shorter than a frame may hold no frame's centre, and then counts as silence. "
             f"That is so for {wording.counts(lost)} here: use shorter frames."
-        )
-    compared = compared_clips(selection)
-    if alpha is not None and compared < _FEW_CLIPS:
-        caveats.append(
-            f"It rests on {wording.count(compared, 'clip')}. Intervals resample whole clips, so "
-            "they are rough with few, and undefined with one."
         )
     return [*caveats, *filter(None, [notes.guessed_durations(study)])]
 
@@ -188,8 +239,9 @@ def stability_sentence(findings: Findings) -> str:
         return "Other frame sizes may give a value." if values else "No frame size gives a value."
     moves = "barely moves" if max(values) - min(values) <= _STABLE else "moves"
     found = wording.span(values, 3)
+    pooled = "With labels pooled, " if findings.study.category_alpha else ""
     sentence = (
-        f"Krippendorff's α {moves} with frames of {1000 * min(by_frame):g} to "
+        f"{pooled}Krippendorff's α {moves} with frames of {1000 * min(by_frame):g} to "
         f"{wording.milliseconds(max(by_frame))}: it is {found}."
     )
     if (three := findings.alpha_at_three.value) is None:
@@ -198,7 +250,7 @@ def stability_sentence(findings: Findings) -> str:
     return f"{sentence} With three annotators drawn for each clip it is {wording.number(three)}."
 
 
-def attributes_sentence(findings: Findings) -> str:
+def attributes_sentence(findings: Findings, ordinal: Mapping[str, Estimate]) -> str:
     agreements = findings.attribute_agreement
     if not agreements:
         return "These marks have no attribute, such as intensity, to agree on."
@@ -208,9 +260,12 @@ def attributes_sentence(findings: Findings) -> str:
         return f"No event has two markers who both gave its {name}."
     if alpha.value is None:
         return f"All who marked an event with someone else gave the same {name}."
+    alphas = f"nominal α is {wording.estimate(alpha)}"
+    if name in ordinal:
+        alphas = f"ordinal α is {wording.estimate(ordinal[name])}, and its {alphas}"
     return (
         f"The share of events whose markers differ on {name} is {wording.rate(differing)}; on that "
-        f"attribute Krippendorff's α is {wording.estimate(alpha)}."
+        f"attribute Krippendorff's {alphas}."
     )
 
 
@@ -230,13 +285,17 @@ def attribute_caveats(findings: Findings) -> list[str]:
     ]
 
 
-def attributes_table(findings: Findings) -> Table:
+def attributes_table(findings: Findings, ordinal: Mapping[str, Estimate]) -> Table:
+    def kinds(name: str, nominal: Estimate) -> dict[str, Estimate]:
+        return ({"Ordinal": ordinal[name]} if name in ordinal else {}) | {"Nominal": nominal}
+
     return Table(
         "Agreement on attributes",
         [
             Heading("Attribute"),
             Heading("Events", COUNT, "Those for which two or more markers gave a value"),
             Heading("Markers differ", meaning="Events whose markers gave more than one value"),
+            Heading("Kind of α", meaning="Quote ordinal α for a scale, and nominal α for names"),
             _ALPHA,
             _INTERVAL,
         ],
@@ -245,10 +304,12 @@ def attributes_table(findings: Findings) -> Table:
                 name,
                 one.differing.total,
                 wording.rate(one.differing),
-                one.krippendorff_alpha.value,
-                wording.interval(one.krippendorff_alpha.interval, 3),
+                kind,
+                alpha.value,
+                wording.interval(alpha.interval, 3),
             )
             for name, one in findings.attribute_agreement.items()
+            for kind, alpha in kinds(name, one.krippendorff_alpha).items()
         ],
     )
 

@@ -17,6 +17,7 @@ from laughviz.sections.bands import BandWidths, OneEvent
 from laughviz.sections.breakdown import ScoresByGroup
 from laughviz.sections.ceiling import HumanCeiling
 from laughviz.sections.composition import Contents
+from laughviz.sections.confusions import Confusions
 from laughviz.sections.contested import ContestedEvents, Controls
 from laughviz.sections.damage import KindsOfDamage
 from laughviz.sections.field_metrics import StandardMetrics
@@ -33,6 +34,7 @@ from laughviz.sections.ranking import (
     RankingExperiment,
     ScoringRules,
 )
+from laughviz.sections.reliability import ReliabilityTable, TableByLabel
 from laughviz.sections.results import Results
 from laughviz.sections.rounds import Rounds
 from laughviz.sections.scorecard import LocalizerScores, LocalizerVerdict
@@ -62,7 +64,9 @@ class Topic:
 TOPICS = {
     "overview": Topic([Headlines, DisputedClips, Contents]),
     "annotators": Topic([Outliers], [Profiles, Biases, OneAnnotator, PairMatrix, Teams, Rounds]),
-    "agreement": Topic([Reliability, Stability, Attributes, Labels]),
+    "agreement": Topic(
+        [Reliability], [ReliabilityTable, TableByLabel, Confusions, Labels, Attributes, Stability]
+    ),
     "findings": Topic(
         [MainFindings], [Offsets, ContestedEvents, Controls, Model, SpreadByGroup, Sound, Summary]
     ),
@@ -79,6 +83,8 @@ TOPICS = {
         [LocalizerScores, MissRates, MistakeList, Standings, StandardMetrics, ScoresByGroup],
     ),
 }
+# What `stats --reliability` adds.
+RELIABILITY = Topic([Reliability], [ReliabilityTable, TableByLabel, Confusions, Attributes])
 
 
 def findings_topics() -> list[Topic]:

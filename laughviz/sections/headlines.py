@@ -5,7 +5,9 @@ from laughviz.sections import notes
 from laughviz.sections.parts import Footnote, Tile, Tiles
 from laughviz.sections.section import Json, Parts, Section, counts, values
 from laughviz.stats.agreement import compared_clips, presence_unanimous
+from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.ceiling import human_ceiling
+from laughviz.stats.clusters import interval_scope
 from laughviz.stats.existence import mean_share_marking
 from laughviz.study.study import Study
 
@@ -20,7 +22,7 @@ class Headlines(Section):
     method = (
         "Marks are cut to their clip, and one person's overlapping marks are merged. Different "
         "people's marks are then matched into **events**, whose onset and offset are the medians "
-        "of their marks. Intervals come from resampling whole clips 1,000 times."
+        "of their marks. Intervals come from resampling recordings 1,000 times."
     )
     json_path = ()
 
@@ -36,6 +38,7 @@ class Headlines(Section):
             yield Footnote(
                 _UNFILTERED if study.events_where else None,
                 notes.guessed_durations(study),
+                *notes.scope(study.selection),
             )
 
     def data(self) -> Json:
@@ -46,6 +49,9 @@ class Headlines(Section):
         return {
             "events": len(study.events),
             "krippendorff_alpha": study.krippendorff_alpha,
+            "category_alpha": study.category_alpha or Estimate(None),
+            "interval_scope": interval_scope(study.selection),
+            "points": study.points,
             "presence_unanimous": presence_unanimous(study.selection).value,
             "contested_rate": study.contested_rate.value,
             "contested_rate_by": {name: values(rates) for name, rates in contested.items()},
@@ -68,20 +74,56 @@ class Headlines(Section):
 
 
 def headlines(study: Study) -> list[Tile]:
+    if only_points(study):
+        return points_headline(study)
     return [
-        alpha_headline(study),
+        category_headline(study) or alpha_headline(study),
         _spread(study),
         _contested(study),
         _bands(study),
         _ceiling(study),
         presence_headline(study),
+        *points_headline(study),
     ]
 
 
+def only_points(study: Study) -> bool:
+    return bool(len(study.selection.points)) and not len(study.selection.marks)
+
+
+def pooled_labels(study: Study) -> str:
+    return wording.count(int((study.selection.pieces.labels.counts() > 0).sum()), "label")
+
+
+def points_sentence(study: Study) -> str | None:
+    if not (points := study.points).n:
+        return None
+    if points.f1.value is None:
+        return "No point lies in time that two people coded."
+    return (
+        f"On {wording.count(points.n, 'point event')}, annotators agree to within "
+        f"{study.tolerance:g} s at F1 = {wording.number(points.f1.value, 2)}."
+    )
+
+
 def corpus_sentence(study: Study) -> str:
-    """The corpus in one sentence."""
+    """The corpus in one sentence, and one more each for pooled labels and for points."""
     if not len(study.selection.clips):
         return notes.no_clips(study)
+    sentences = [] if only_points(study) else [_on_category(study), _on_intervals(study)]
+    return " ".join(filter(None, [*sentences, points_sentence(study)]))
+
+
+def _on_category(study: Study) -> str | None:
+    if (alpha := study.category_alpha) is None or alpha.value is None:
+        return None
+    return (
+        f"Annotators agree on which of {pooled_labels(study)} applies, if any, at "
+        f"Krippendorff's α = {wording.number(alpha.value, 2)}."
+    )
+
+
+def _on_intervals(study: Study) -> str:
     if reason := notes.no_events(study):
         return reason
     alpha, ratio, contested = (
@@ -89,8 +131,8 @@ def corpus_sentence(study: Study) -> str:
         study.spread.ratio,
         study.contested_rate,
     )
-    parts = []
-    if alpha is not None:
+    parts, pooled = [], study.category_alpha is not None
+    if alpha is not None and not pooled:
         on = f" on “{study.selection.label}”" if study.selection.label else ""
         parts.append(f"annotators agree{on} at Krippendorff's α = {wording.number(alpha, 2)}")
     if not contested.too_few:
@@ -110,6 +152,8 @@ def corpus_sentence(study: Study) -> str:
     if not parts:
         return "No event here was open to two annotators, so there is no disagreement to measure."
     sentence = ", ".join(parts[:-1]) + (", and " if len(parts) > 1 else "") + parts[-1]
+    if pooled:
+        return f"With labels pooled for the other figures, {sentence}."
     return f"{sentence[0].upper()}{sentence[1:]}."
 
 
@@ -117,17 +161,49 @@ def _basis(interval: tuple[float, float] | None, places: int, counted: str) -> s
     return f"95% CI {wording.interval(interval, places)}; {counted}" if interval else counted
 
 
-def alpha_headline(study: Study) -> Tile:
-    alpha, selection = study.krippendorff_alpha, study.selection
+def category_headline(study: Study) -> Tile | None:
+    if (alpha := study.category_alpha) is None:
+        return None
+    return Tile(
+        "Krippendorff's α on category",
+        wording.number(alpha.value),
+        _alpha_basis(study, alpha),
+        "Agreement beyond chance on which labels, if any, each "
+        f"{wording.milliseconds(study.frame)} frame has: 1 is perfect, 0 is chance.",
+        page="agreement",
+    )
+
+
+def points_headline(study: Study) -> list[Tile]:
+    """One tile, or none where there are no points."""
+    points = study.points
+    tile = Tile(
+        "Agreement on points",
+        wording.number(points.f1.value),
+        _basis(points.f1.interval, 3, wording.count(points.n, "point")),
+        "F1: the share of points that another annotator matches, one to one, with a point of the "
+        f"same label at most {study.tolerance:g} s away.",
+        page="agreement",
+    )
+    return [tile] if points.n else []
+
+
+def _alpha_basis(study: Study, alpha: Estimate) -> str:
+    if alpha.value is None:
+        return "Needs two annotators, and both marked and unmarked frames"
+    selection = study.selection
     counted = wording.count(compared_clips(selection), "clip")
     if guessed := (selection.guessed & (selection.annotators_per_clip >= 2)).sum():
         counted += f", {guessed:,} of guessed duration"
+    return _basis(alpha.interval, 3, counted)
+
+
+def alpha_headline(study: Study) -> Tile:
+    alpha = study.krippendorff_alpha
     return Tile(
-        "Krippendorff's α",
+        "Krippendorff's α" if study.category_alpha is None else "α with labels pooled",
         wording.number(alpha.value),
-        _basis(alpha.interval, 3, counted)
-        if alpha.value is not None
-        else "Needs two annotators, and both marked and unmarked frames",
+        _alpha_basis(study, alpha),
         f"Agreement beyond chance on which {wording.milliseconds(study.frame)} frames are marked: "
         "1 is perfect, 0 is chance.",
         wording.number(paper.KRIPPENDORFF_ALPHA),

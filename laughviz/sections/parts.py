@@ -91,6 +91,7 @@ class Timeline:
     clip: str
     span: tuple[float, float]
     highlight: str | None = None  # an annotator
+    plays: bool = False  # without waiting for Play
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,8 @@ class Rounds(Section):
             yield Footnote("These figures ignore which label was given. Choose one to see its own.")
 
     def data(self) -> Json:
+        if not self.applies(self.results):
+            return {}
         selves = {name: {"with_themselves": one} for name, one in self.selves.items()}
         return {"rounds": self.changes, "annotators": selves}
 

@@ -70,12 +70,11 @@ class Section:
     @classmethod
     def each(cls, results: Results) -> Iterator["Section"]:
         """In print, where a page has a control to go from one to the next."""
-        if cls.applies(results):
-            yield cls(results)
+        yield cls(results)
 
     @classmethod
     def applies(cls, results: Results) -> bool:
-        """False for an analysis of something that most studies lack. It then has no tab."""
+        """False for an analysis of something that this study lacks. It then has only its data."""
         return True
 
     @property
@@ -101,6 +100,8 @@ class Section:
         return Picker(field, label, options, chosen, **look)
 
     def contents(self) -> Iterator[Part]:
+        if not self.applies(self.results):
+            return
         if lacking := self.lacks():
             yield lacking
         yield from filter(None, self.remedies() if lacking else self.parts())

@@ -13,6 +13,7 @@ from laughviz.stats.matching import MATCHERS
 Where = Mapping[str, str | Iterable[str]]
 
 MAX_FRAME_SECONDS = 3600.0
+MAX_TOLERANCE_SECONDS = 3600.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,6 +27,7 @@ class Settings:
     frame: float = 0.1
     miscoverage: float = 0.1
     matcher: str = "overlap"
+    tolerance: float = 1.0  # how many seconds apart two people's times may be, and agree
     attribute: str | None = None  # the one that plays intensity's part in the paper's analyses
     seed: int = 0
 
@@ -38,6 +40,11 @@ class Settings:
         if not 0 < self.miscoverage < 1:
             raise LaughvizError(
                 f"α is {self.miscoverage:g}. Give a value between 0 and 1: 0.1 is 90% coverage."
+            )
+        if not 0 <= self.tolerance <= MAX_TOLERANCE_SECONDS:
+            raise LaughvizError(
+                f"The tolerance is {self.tolerance:g} s. Give one from 0 to "
+                f"{MAX_TOLERANCE_SECONDS:g} s, such as 1."
             )
         if self.matcher not in MATCHERS:
             raise LaughvizError(f"There is no matcher {self.matcher!r}. {choices(tuple(MATCHERS))}")

@@ -40,6 +40,10 @@ from laughviz.stats.events import Events, events_where, match_events
 from laughviz.stats.existence import contested_rate, contested_rate_by
 from laughviz.stats.frames import soft_target
 from laughviz.stats.rates import Rate
+from laughviz.stats.reliability.categories import category_agreement
+from laughviz.stats.reliability.coding import coding_of
+from laughviz.stats.reliability.linking import Points, point_agreement
+from laughviz.stats.reliability.table import Coefficients, coefficients
 from laughviz.study.settings import Settings, as_filters
 
 PAPERS_ATTRIBUTE = "intensity"
@@ -107,6 +111,23 @@ class Study(Settings):
     @property
     def krippendorff_alpha(self) -> Estimate:
         return krippendorff_alpha(self.selection, self.frame, seed=self.seed)
+
+    @property
+    def category_alpha(self) -> Estimate | None:
+        """Agreement on which labels a frame has. None unless two labels or more are pooled."""
+        coding = coding_of(self.selection)
+        if not coding.pooled:
+            return None
+        return category_agreement(coding, self.frame, seed=self.seed).krippendorff_alpha
+
+    @property
+    def reliability(self) -> Coefficients:
+        """The reliability table, by the keys of its JSON."""
+        return coefficients(coding_of(self.selection), self.frame, self.tolerance, seed=self.seed)
+
+    @property
+    def points(self) -> Points:
+        return point_agreement(self.selection, self.tolerance, seed=self.seed)
 
     @property
     def spread(self) -> Spread:

@@ -53,6 +53,11 @@ class View(Settings):
     seen_by: tuple[str, ...] = ()
     counted_only: bool = False  # hides the clips that too few annotators saw
 
+    # Agreement
+    gamma: bool = False  # Mathet's, which is slow
+    ordered: tuple[str, ...] = ()  # an attribute's values, lowest first
+    confused: tuple[str, ...] = ()  # the two categories whose examples are open
+
     # Annotators, Findings and Tolerance
     person: str = ""  # the first annotator, if there is none of this name
     habit: str = ""  # their main one, likewise

@@ -69,7 +69,13 @@ def tiles(shown: Sequence[Tile]) -> None:
 
 
 def chart(shown: Chart, key: str) -> None:
+    # A new key after each click clears the selection, which a second click would only undo.
+    counter = f"{key}.clicks"
+    if clicks := st.session_state.get(counter, 0):
+        key = f"{key}.{clicks}"
+
     def clicked() -> None:
+        st.session_state[counter] = clicks + 1
         for point in st.session_state[key].selection.points[:1]:
             if shown.opens and (data := point.get("customdata")) is not None:
                 address.follow(

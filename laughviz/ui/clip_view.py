@@ -48,6 +48,7 @@ def clip_timeline(
     key: str,
     adaptive: bool,
     span: Span | None,
+    plays: bool = False,
     on_span: Callable[[Span | None], None] | None = None,
     highlight: str | None = None,
 ) -> None:
@@ -59,6 +60,7 @@ def clip_timeline(
         sounds=clip_sounds(shown.workspace, name),
         localizers=localizer_lanes(shown.study, name, shown.workspace.systems, shown.view.tuning),
         span=span,
+        plays=plays,
         on_span=on_span,
         highlight=highlight,
     )

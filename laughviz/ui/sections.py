@@ -89,7 +89,7 @@ class _Drawing:
                 _picker(part)
             case parts.TuningSliders(name):
                 tuning.sliders(name, self._section.results.systems[name])
-            case parts.Timeline(clip, span, highlight):
+            case parts.Timeline(clip, span, highlight, plays):
                 adaptive = is_adaptive(self._section.study, self._section.view)
                 clip_view.clip_timeline(
                     session.current(),
@@ -98,6 +98,7 @@ class _Drawing:
                     adaptive=adaptive,
                     span=span,
                     highlight=highlight,
+                    plays=plays,
                 )
             case parts.SheetButton(annotator):
                 _sheet_button(self._section.results, annotator)

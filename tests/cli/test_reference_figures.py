@@ -1,6 +1,7 @@
 """The commands against figures worked out independently, on three real corpora."""
 
 import json
+from itertools import product
 
 import pytest
 
@@ -15,7 +16,12 @@ def flatten(figures, path=""):
 
 
 @pytest.mark.parametrize(
-    ("file", "position"), [*(("expected.json", n) for n in range(6)), ("expected-scoring.json", 0)]
+    ("file", "position"),
+    [
+        *product(["expected.json"], range(6)),
+        *product(["expected-reliability.json"], range(5)),
+        ("expected-scoring.json", 0),
+    ],
 )
 def test_command_gives_the_expected_figures(file, position, monkeypatch):
     folder = shared("corpora")

@@ -34,7 +34,15 @@ VIEW = View(
     mistakes="false-alarms",
 )
 SECTIONS = [(name, kind) for name, t in TOPICS.items() for kind in (*t.stacked, *t.tabs)]
-ONLY_ON_PAGES = {"one-annotator", "rounds", "one-event", "sound", "disputed-clips", "labels"}
+ONLY_ON_PAGES = {
+    "one-annotator",
+    "rounds",
+    "one-event",
+    "sound",
+    "disputed-clips",
+    "labels",
+    "table-by-label",
+}
 
 
 def squeezed(written):

@@ -62,7 +62,7 @@ LEADS = {
         "overview": "50% of events are contested",
         "clips": "1 of 2 events is contested",
         "annotators": "<b>x</b> **y**",
-        "agreement": "α = 0.567",
+        "agreement": "2 labels applies, if any, at Krippendorff's α = 0.461",
         "tolerance": "onsets lie within ±0.15 s",
     },
 }

@@ -33,7 +33,8 @@ def assert_sound(app):
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_every_tab_on_an_awkward_corpus(name):
-    for page, tab in TABS + FIRST_TABS:
+    agreement = [("agreement", {"tab": kind.slug()}) for kind in TOPICS["agreement"].tabs[1:]]
+    for page, tab in TABS + FIRST_TABS + agreement:
         assert_sound(open_page(page, AWKWARD[name], min_annotators="1", **tab))
 
 
@@ -41,9 +42,7 @@ def test_every_tab_on_an_awkward_corpus(name):
 def test_each_tab_has_its_table(page, tab):
     app = open_page(page, **tab)
     assert_sound(app)
-    assert len(app.dataframe) == (
-        2 if page == "agreement" or "one-annotator" in tab.values() else 1
-    )
+    assert len(app.dataframe) == (2 if "one-annotator" in tab.values() else 1)
     assert len(app.dataframe[0].value) >= 5
 
 

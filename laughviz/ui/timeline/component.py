@@ -51,6 +51,7 @@ def timeline(
     lanes: Iterable[CurveLane | SpanLane] = (),
     localizers: Iterable[SpanLane] = (),
     span: Span | None = None,
+    plays: bool = False,
     on_span: Callable[[Span | None], None] | None = None,
     highlight: str | None = None,
 ) -> None:
@@ -58,8 +59,8 @@ def timeline(
 
     With a `study` whose `browsable` clips include `clip`, its annotators' rows are drawn, and its
     global or `adaptive` bands. Two or more `sounds` get a switch. The view zooms to `span` whenever
-    that changes, and `on_span` is told when the visitor chooses another, or none. The row of
-    the annotator named by `highlight` stands out.
+    that changes, and `plays` it if asked. `on_span` is told when the visitor chooses another, or
+    none. The row of the annotator named by `highlight` stands out.
     """
     sources, problems = _sources(sounds or {})
     annotated = annotation_data(study, clip, adaptive=adaptive) if study else None
@@ -83,6 +84,7 @@ def timeline(
             "problem": " ".join(problems),
             "span": span,
             "highlight": highlight,
+            "plays": plays,
             "reports": on_span is not None,
         },
         on_span_change=chosen,

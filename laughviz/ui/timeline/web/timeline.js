@@ -79,7 +79,8 @@ class Timeline {
     if (asked) this.reported = echo < 0 ? [] : this.reported.slice(echo + 1);
     if (asked && echo < 0) {
       this.focus(span);
-      if (before) this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
+      if (data.plays) this.player.play(this.withContext());
+      if (before || data.plays) this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
     }
     this.draw();
   }
