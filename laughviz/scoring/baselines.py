@@ -11,7 +11,7 @@ from laughviz.stats.comparison import Comparison
 from laughviz.stats.events import Events
 
 SLIVER_SECONDS = 0.2
-INFORMED = ("sliver", "surest event")  # these are made from the annotations
+SUREST = "surest event"
 
 
 def baselines(events: Events, ends: bytes) -> dict[str, System]:
@@ -20,7 +20,7 @@ def baselines(events: Events, ends: bytes) -> dict[str, System]:
         "always silent": _always_silent(events.selection),
         "always on": _always_on(events.selection, ends),
         "sliver": sliver(events),
-        "surest event": _surest_event(events),
+        SUREST: _surest_event(events),
     }
 
 

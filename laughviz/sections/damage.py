@@ -40,11 +40,9 @@ class KindsOfDamage(OfRanking):
     def parts(self) -> Parts:
         found, bands = self.results.damage, self.study.bands
         yield damage_sentence(found) if "balanced" in found["jitter"].rules else no_band(bands)
+        yield Subtitle("Share of the score lost")
         yield _table("Share of the score lost to the worst damage", found, lambda own: own.loss)
-        yield Footnote(
-            "The share of its score that a system loses to this much damage. A rule with 0% is "
-            "blind to it, and one below 0% rewards it."
-        )
+        yield Footnote("A rule that loses 0% is blind to that damage, and one below 0% rewards it.")
         names = {kind: name for kind, (name, *_) in _KINDS.items()}
         yield (picker := self.picker("damage", "Chart", names, kind="switch", labelled=False))
         chosen, axis = found[picker.chosen], _KINDS[picker.chosen][1]

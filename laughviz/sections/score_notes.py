@@ -35,7 +35,7 @@ def fragments_note(system: System) -> str | None:
         return None
     return (
         f"{wording.percent(share.value)} of its predictions begin within {_FRAGMENT_GAP} s of the "
-        "one before. An event given in pieces costs band score and event F1: try closing gaps."
+        "one before. An event given in pieces costs band F1 and event F1: try closing gaps."
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from laughviz.base import wording
-from laughviz.scoring.baselines import INFORMED
+from laughviz.scoring.baselines import SUREST
 from laughviz.scoring.leaderboard import default_score, gap_to_humans
 from laughviz.scoring.protocol import AVERAGED, Scores
 from laughviz.scoring.scorer import Scorecard, Scorer
@@ -191,10 +191,11 @@ def localizer_sentence(scorer: Scorer, name: str) -> str:
         relation = side if side in ("above", "below") else "not clearly different from"
         sentence += f", {relation} the humans' {human}: like for like, a gap of "
         sentence += f"{wording.estimate(gap, signed=True)}."
-    best = max(card.baselines, key=lambda baseline: getattr(card.baselines[baseline], key))
+    # On short clips the surest event is most of the answer, so falling short of it is no news.
+    trivial = [baseline for baseline in card.baselines if baseline != SUREST]
+    best = max(trivial, key=lambda baseline: getattr(card.baselines[baseline], key))
     if (given := getattr(card.baselines[best], key)) >= own:
-        sentence += f" It does no better than the baseline “{best}”, at {given:.3f}"
-        sentence += ", which has seen the annotations." if best in INFORMED else "."
+        sentence += f" It does no better than the baseline “{best}”, at {given:.3f}."
     missed = card.system.miss_rate["all"]
     if not missed.too_few:
         sentence += f" It misses {wording.percent(missed.value)} of events. "
