@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 from click.core import ParameterSource
+from threadpoolctl import threadpool_limits
 
 from laughviz.audio.library import MediaLibrary
 from laughviz.base.errors import LaughvizError
@@ -142,7 +143,9 @@ def takes_view(*more: Option, reports_cleaning: bool = True) -> Option:
                     raise LaughvizError(f"There is no reference {chosen['against']!r}. {offered}")
                 for note in results.study.selection.report:
                     click.echo(f"{inputs.corpus.name}: {note}", err=True)
-            command(inputs=inputs, results=results, **rest)
+            # Our matrix products are small: more threads only spin.
+            with threadpool_limits(1, "blas"):
+                command(inputs=inputs, results=results, **rest)
 
         wrapped: Command = viewing
         for option in reversed((*_SETTINGS, *more)):

@@ -114,8 +114,22 @@ class Spans:
 
     def covered(self, group: Ints, start: Ints, end: Ints) -> Floats:
         """How much of each query interval its group's spans cover."""
-        query, _, shared = self.overlapping(group, start, end)
-        return sum_by(query, shared, len(group))
+        inside = self._length_until(sort_key(group, end)) - self._length_until(
+            sort_key(group, start)
+        )
+        return inside.clip(min=0).astype(np.float64)
+
+    def _length_until(self, keys: Ints) -> Ints:
+        """The length of all spans, of any group, before each key."""
+        if not len(self.group):
+            return np.zeros_like(keys)
+        last = (np.searchsorted(self._start_keys, keys, side="right") - 1).clip(min=0)
+        ahead = (self._end_keys[last] - keys).clip(0, self.end[last] - self.start[last])
+        return self._running_length[last] - ahead
+
+    @cached_property
+    def _running_length(self) -> Ints:
+        return np.cumsum(self.length)
 
 
 def sweep(group: Ints, start: Ints, end: Ints) -> tuple[Spans, Ints]:

@@ -3,7 +3,7 @@
 Each system is scored on its own clips, and two are compared on the clips that they share.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -16,7 +16,7 @@ from laughviz.base.errors import LaughvizError
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection, choices
 from laughviz.corpus.spans import SLACK
-from laughviz.scoring.matches import F1_SCORES, Tallies
+from laughviz.scoring.matches import F1_SCORES
 from laughviz.scoring.scorer import Scorer
 from laughviz.stats.bootstrap import RESAMPLES, Draws, Estimate, resampled_ratios
 from laughviz.stats.comparison import frame_scores
@@ -151,48 +151,57 @@ def _draws(
     layers: Layers, name: str | None, clips: Bools, marked_only: bool, *, as_person: bool = False
 ) -> list[Draws]:
     """One for each of SCORES."""
-
-    def of_layer(layer: Scorer) -> Iterable[Draws]:
-        chosen = layer.marked(clips, marked_only).tobytes()
-        yield from _resampled_means(layer, name, as_person, chosen)
-        yield from _resampled_f1(layer.tallies(name, as_person=as_person), chosen, layer.seed)
-
-    return list(map(_averaged, zip(*map(of_layer, layers), strict=True)))
+    by_label = (
+        _resampled(layer, name, as_person, layer.marked(clips, marked_only).tobytes())
+        for layer in layers
+    )
+    return list(map(_averaged, zip(*by_label, strict=True)))
 
 
 @memoized(keep=4 * limits.MAX_LOCALIZERS)
-def _resampled_means(
-    layer: Scorer, name: str | None, as_person: bool, chosen: bytes
-) -> list[Draws]:
-    clips, means = np.frombuffer(chosen, dtype=bool), layer.means(name, as_person=as_person)
-    return resampled_ratios((_mean_parts(means[key], clips) for key in _MEANS), seed=layer.seed)
-
-
-@memoized(keep=6)
-def _resampled_f1(counts: Tallies, chosen: bytes, seed: int) -> list[Draws]:
+def _resampled(layer: Scorer, name: str | None, as_person: bool, chosen: bytes) -> list[Draws]:
     clips = np.frombuffer(chosen, dtype=bool)
-    ratios = ((2 * counts.hits[key] * clips, counts.totals[key] * clips) for key in F1_SCORES)
-    return resampled_ratios(ratios, seed=seed)
+    means, counts = layer.means(name, as_person=as_person), layer.tallies(name, as_person=as_person)
+    ratios = [_mean_parts(means[key], clips) for key in _MEANS]
+    ratios += [(2 * counts.hits[key] * clips, counts.totals[key] * clips) for key in F1_SCORES]
+    return resampled_ratios(ratios, seed=layer.seed)
 
 
 def _stability(layers: Layers, first: str, second: str, clips: Bools) -> tuple[Rate, Rate]:
     selection, seed = layers[0].selection, layers[0].seed
     clip, size = selection.annotations.clip, len(clips)
-    # A system's references are the selection's annotations, row by row.
-    ours, theirs = (
-        np.mean([frame_scores(own.comparison(name), own.frame).reference_f1 for own in layers], 0)
-        for name in (first, second)
-    )
-    lead = np.where(clips[clip], np.nan_to_num(ours - theirs), 0.0)
+    ours, theirs = (_reference_f1(layers[0], tuple(layers), name) for name in (first, second))
+    lead = np.where(clips[clip], ours.values - theirs.values, 0.0)
     judged = clips & (selection.annotators_per_clip >= 2)
     prefers_first, prefers_second = (count_by(clip[s * lead > SLACK], size) > 0 for s in (1, -1))
     split = Rate.of((prefers_first & prefers_second)[judged])
     overall = (lead / selection.annotators_per_clip[clip]).sum()
     if not judged.any() or abs(overall) <= SLACK:
         return _NO_RATE, split
-    draws = single_references(selection, seed)
-    leads = np.concatenate([lead[block].sum(axis=1) for block in np.array_split(draws, 10)])
+    leads = ours.drawn(clips.tobytes(), seed) - theirs.drawn(clips.tobytes(), seed)
     return Rate.of(np.sign(overall) * leads < -SLACK), split
+
+
+@dataclass(frozen=True, eq=False)
+class _ReferenceF1:
+    """A system's frame F1 against each of the selection's annotations."""
+
+    selection: Selection
+    values: Floats
+
+    @memoized()
+    def drawn(self, clips: bytes, seed: int) -> Floats:
+        """Its sum over these clips, under each draw of one reference a clip."""
+        counted = self.values * np.frombuffer(clips, dtype=bool)[self.selection.annotations.clip]
+        return np.array(
+            [counted.take(draw).sum() for draw in single_references(self.selection, seed)]
+        )
+
+
+@memoized(keep=limits.MAX_LOCALIZERS)
+def _reference_f1(first: Scorer, layers: tuple[Scorer, ...], name: str) -> _ReferenceF1:
+    by_label = [frame_scores(own.comparison(name), own.frame).reference_f1 for own in layers]
+    return _ReferenceF1(first.selection, np.nan_to_num(np.mean(by_label, axis=0)))
 
 
 @memoized(keep=1)

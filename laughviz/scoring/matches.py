@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Floats, Ints, Numbers, count_by, joined, sum_by
+from laughviz.base.arrays import Bools, Floats, Ints, Numbers, count_by, run_starts, sum_by
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import Selection
 from laughviz.corpus.spans import SLACK, Spans, micros, opens_run
@@ -22,16 +22,11 @@ SEGMENT_SECONDS = 1.0
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """Intervals and the marks that they could match, by reference and then in order of time."""
+    """Intervals and the marks that they could match, ordered by reference, mark and interval."""
 
     interval: Ints
     reference: Ints
     mark: Ints
-
-    @classmethod
-    def of(cls, interval: Ints, reference: Ints, mark: Ints) -> "Candidates":
-        order = np.argsort(reference, kind="stable")
-        return cls(interval[order], reference[order], mark[order])
 
     def take(self, rows: Ints | Bools) -> "Candidates":
         return Candidates(self.interval[rows], self.reference[rows], self.mark[rows])
@@ -40,7 +35,7 @@ class Candidates:
     def rivals(self) -> Bools:
         """The rows that compete with an earlier one for an interval or a mark."""
         rival = np.zeros(len(self.mark), dtype=bool)
-        shares = (np.diff(self.interval) == 0) | (np.diff(self.mark) <= 0)
+        shares = (np.diff(self.interval) <= 0) | (np.diff(self.mark) == 0)
         rival[1:] = (np.diff(self.reference) == 0) & shares
         return rival
 
@@ -50,7 +45,7 @@ class Candidates:
         taken, last = np.ones(len(mark), dtype=bool), 0
         for row in np.flatnonzero(self.rivals).tolist():
             last = row - 1 if taken[row - 1] else last
-            taken[row] = interval[row] != interval[last] and mark[row] > mark[last]
+            taken[row] = interval[row] > interval[last] and mark[row] != mark[last]
         return self.take(taken)
 
 
@@ -64,32 +59,31 @@ def iou_of(part: Comparison, interval: Ints, mark: Ints) -> Floats:
 
 
 def by_iou(part: Comparison, min_iou: float) -> Candidates:
-    def close_enough(rows: slice) -> tuple[Ints, Ints, Ints]:
-        interval, reference, mark, _ = part.overlaps(rows)
-        close = iou_of(part, interval, mark) >= min_iou - SLACK
-        return interval[close], reference[close], mark[close]
-
-    return Candidates.of(*joined(map(close_enough, part.stretches())))
+    (reference, mark), theirs = part.panel.faced_marks, part.panel.selection.spans
+    # A match covers that share of its mark, and so one of a few evenly spaced moments in it.
+    steps = int(1 / min_iou) + 1
+    length = theirs.end[mark] - theirs.start[mark]
+    moment = (theirs.start[mark, None] + length[:, None] * np.arange(1, steps) // steps).ravel()
+    trial = np.repeat(part.panel.trial[reference], steps - 1)
+    probe, interval, _ = part.track.spans.overlapping(trial, moment, moment + 1)
+    row = probe // (steps - 1)
+    found = Candidates(interval, reference[row], mark[row]).take(
+        run_starts(row) | run_starts(interval)
+    )
+    return found.take(iou_of(part, found.interval, found.mark) >= min_iou - SLACK)
 
 
 def by_collar(part: Comparison) -> Candidates:
     ours, theirs = part.track.spans, part.panel.selection.spans
-    collar = int(micros(COLLAR_SECONDS))
-
-    def close_enough(rows: slice) -> tuple[Ints, Ints, Ints]:
-        # Two short events can be within the collar and not overlap, so search around the onset.
-        interval, reference = part.pairings(rows)
-        onset = ours.start[interval]
-        pairing, mark, _ = theirs.overlapping(
-            part.panel.annotation[reference], (onset - collar).clip(min=0), onset + collar + 1
-        )
-        interval, length = interval[pairing], theirs.end[mark] - theirs.start[mark]
-        late = np.abs(ours.end[interval] - theirs.end[mark])
-        close = np.abs(onset[pairing] - theirs.start[mark]) <= collar
-        close &= (late <= collar) | (COLLAR_PARTS * late <= length)
-        return interval[close], reference[pairing[close]], mark[close]
-
-    return Candidates.of(*joined(map(close_enough, part.stretches())))
+    (reference, mark), collar = part.panel.faced_marks, int(micros(COLLAR_SECONDS))
+    # Two short events can be within the collar and not overlap, so search around the onset.
+    onset, trial = theirs.start[mark], part.panel.trial[reference]
+    row, interval, _ = ours.overlapping(trial, (onset - collar).clip(min=0), onset + collar + 1)
+    onset, offset = onset[row], theirs.end[mark[row]]
+    late = np.abs(ours.end[interval] - offset)
+    close = np.abs(ours.start[interval] - onset) <= collar
+    close &= (late <= collar) | (COLLAR_PARTS * late <= offset - onset)
+    return Candidates(interval, reference[row], mark[row]).take(close)
 
 
 @dataclass(frozen=True, eq=False)

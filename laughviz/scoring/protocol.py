@@ -1,39 +1,23 @@
-"""The disagreement-calibrated protocol: a comparison's scores clip by clip, then over a corpus."""
+"""The disagreement-calibrated protocol: a comparison's scores over a corpus, and over labels."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Floats, Ints, count_by, expand, mean_by, mean_of, starts_of
+from laughviz.base.arrays import Bools, Floats, mean_of
 from laughviz.base.memo import memoized
 from laughviz.scoring.detection import Detection
 from laughviz.scoring.matches import EVENT_F1, Tallies, tallies
-from laughviz.scoring.scored_time import times_faced, within_coded
-from laughviz.scoring.trials import BAND_NAMES, boundary_errors, within_bands
+from laughviz.scoring.means import BAND_SCORES, MEAN_SCORES, in_each_persons_place, unbanded
+from laughviz.scoring.scored_time import scored_seconds, times_faced
+from laughviz.scoring.trials import BAND_NAMES, found_by, within_bands
 from laughviz.stats.bands import Bands
-from laughviz.stats.comparison import Comparison, among_annotators, frame_scores
+from laughviz.stats.comparison import Comparison, among_annotators
 from laughviz.stats.rates import Rate, rates_by
-
-BAND_SCORES = ("balanced_score", "band_f1", "full_score", "band_score")  # these need a finite band
-MEAN_SCORES = (*BAND_SCORES, "soft_iou", "frame_f1", "swing")
-
-
-@dataclass(frozen=True, eq=False)
-class ClipScores:
-    """One value a clip. Where a clip has several trials, as with people, scores are their mean.
-
-    Counts are additive, so any set of clips can be summed or resampled.
-    """
-
-    means: Mapping[str, Floats]  # by MEAN_SCORES; NaN where undefined
-    tallies: Tallies
-    intervals: Ints
-    comarked: Ints  # intervals with a co-marker
-    judged: Ints  # of those, the ones with boundaries to hold to the bands
-    within: Mapping[str, Ints]  # of those, by the BAND_NAMES that have a band
 
 
 @dataclass(frozen=True)
@@ -94,60 +78,10 @@ def mean_known(values: Iterable[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-def trial_scores(comparison: Comparison, bands: Bands, frame: float) -> dict[str, Floats]:
-    """Each trial's MEAN_SCORES."""
-    frames = frame_scores(comparison, frame)
-    band_score, band_f1 = boundary_errors(comparison).scores(bands)
-    return {
-        "balanced_score": (frames.soft_iou + band_f1) / 2,
-        "band_f1": band_f1,
-        "full_score": (frames.soft_iou + band_score) / 2,
-        "band_score": band_score,
-        "soft_iou": frames.soft_iou,
-        "frame_f1": frames.frame_f1,
-        "swing": frames.swing,
-    }
-
-
 @memoized(keep=1)
 def clip_tallies(comparison: Comparison) -> Tallies:
     selection = comparison.panel.selection
     return tallies(comparison).by(selection.annotations.clip, len(selection.clips))
-
-
-@memoized(keep=2)
-def clip_scores(comparison: Comparison, bands: Bands, frame: float) -> ClipScores:
-    panel, others = comparison.panel, comparison.comarkers
-    clip, clips = panel.clip[comparison.track.trial], len(panel.selection.clips)
-
-    def count(intervals: Bools) -> Ints:
-        return count_by(clip[intervals], clips)
-
-    return ClipScores(
-        clip_means(comparison, bands, frame),
-        clip_tallies(comparison),
-        count(times_faced(comparison)[0] > 0),
-        count(boundary_errors(comparison).comarked),
-        count(others.count > 0),
-        {name: count(inside) for name, inside in within_bands(comparison, bands).items()},
-    )
-
-
-@memoized(keep=2)
-def clip_means(comparison: Comparison, bands: Bands, frame: float) -> dict[str, Floats]:
-    panel, by_trial = comparison.panel, trial_scores(comparison, bands, frame)
-    compared = ~np.isnan(by_trial["soft_iou"])
-    clip, clips = panel.clip[compared], len(panel.selection.clips)
-    return {name: mean_by(clip, values[compared], clips) for name, values in by_trial.items()}
-
-
-@memoized(keep=1)
-def in_each_persons_place(comparison: Comparison) -> Comparison:
-    """A system as people are scored: once for each annotator, against the others."""
-    panel, track = among_annotators(comparison.panel.selection).panel, comparison.track
-    counts = count_by(track.trial, len(comparison.panel.clip))
-    trial, rows = expand(starts_of(counts)[panel.clip], counts[panel.clip])
-    return Comparison(panel, within_coded(replace(track.take(rows), trial=trial), panel))
 
 
 @memoized(keep=1)
@@ -160,55 +94,68 @@ def tallies_in_each_persons_place(comparison: Comparison) -> Tallies:
     return tallies(comparison).by(selection.annotations.clip, len(selection.clips), others)
 
 
+def summarise(
+    comparison: Comparison,
+    found: Detection,
+    ends: bytes,
+    clips: Bools,
+    bands: Bands,
+    frame: float,
+) -> Scores:
+    """The protocol's figures on the chosen clips, which last until `ends`."""
+    means = unbanded(comparison, frame).means(bands)
+    pooled, judged = _pooled(comparison, found, ends, clips.tobytes(), frame)
+    inside = {
+        name: np.count_nonzero(own & judged)
+        for name, own in within_bands(comparison, bands).items()
+    }
+    coverage = {
+        name: Rate(int(count), int(np.count_nonzero(judged))) for name, count in inside.items()
+    }
+    banded: dict[str, Any] = {name: mean_of(means[name][clips]) for name in BAND_SCORES}
+    return replace(pooled, coverage={**pooled.coverage, **coverage}, **banded)
+
+
 @memoized()
-def _miss_rates(
-    everywhere: Detection, clips: bytes
-) -> tuple[dict[str, Rate], dict[str, dict[str, Rate]]]:
-    """Remembered apart from the rest, since the bands do not move them."""
-    detection = everywhere.on_clips(np.frombuffer(clips, dtype=bool))
-    overall = {
-        "all": detection.rate(slice(None)),
-        "contested": detection.rate(detection.contested),
-        "unanimous": detection.rate(detection.unanimous),
-    }
-    return overall, {
-        name: rates_by(detection.missed, column.take(detection.event), detection.chances)
-        for name, column in detection.events.attributes.items()
-    }
+def _pooled(
+    comparison: Comparison, everywhere: Detection, ends: bytes, chosen: bytes, frame: float
+) -> tuple[Scores, Bools]:
+    """The scores that no band moves, and the intervals that have boundaries to hold to one."""
+    clips, counts = np.frombuffer(chosen, dtype=bool), clip_tallies(comparison)
 
-
-def summarise(scores: ClipScores, detection: Detection, seconds: Floats, clips: Bools) -> Scores:
-    """The protocol's figures on the chosen clips. `seconds` is the time scored on each."""
-
-    def total(counts: Floats | Ints) -> int:
+    def total(counts: Floats) -> int:
         return int(counts[clips].sum())
 
     def f1(name: str) -> float | None:
         return Rate(2 * total(counts.hits[name]), total(counts.totals[name])).value
 
-    counts, minutes = scores.tallies, float(seconds[clips].sum()) / 60
-    precision = Rate(total(scores.comarked), total(scores.intervals))
-    miss_rate, miss_rate_by = _miss_rates(detection, clips.tobytes())
-    return Scores(
-        int(np.isfinite(scores.means["soft_iou"][clips]).sum()),
-        **{name: mean_of(values[clips]) for name, values in scores.means.items()},
+    frames, detection = unbanded(comparison, frame).frames, everywhere.on_clips(clips)
+    here = clips[comparison.panel.clip[comparison.track.trial]]
+    precision = Rate.of(found_by(comparison)[0][here & (times_faced(comparison)[0] > 0)])
+    minutes = float(scored_seconds(comparison.panel, ends)[clips].sum()) / 60
+    scores = Scores(
+        int(np.isfinite(frames["soft_iou"][clips]).sum()),
+        **dict.fromkeys(BAND_SCORES) | {name: mean_of(own[clips]) for name, own in frames.items()},
         collar_f1=f1("collar_f1"),
         segment_f1=f1("segment_f1"),
         precision=precision,
         false_alarms_per_minute=(precision.total - precision.count) / minutes if minutes else None,
-        coverage={
-            name: Rate(total(scores.within[name]), total(scores.judged))
-            if name in scores.within
-            else Rate(0, 0)
-            for name in BAND_NAMES
+        coverage=dict.fromkeys(BAND_NAMES, Rate(0, 0)),
+        miss_rate={
+            "all": detection.rate(slice(None)),
+            "contested": detection.rate(detection.contested),
+            "unanimous": detection.rate(detection.unanimous),
         },
-        miss_rate=miss_rate,
-        miss_rate_by=miss_rate_by,
+        miss_rate_by={
+            name: rates_by(detection.missed, column.take(detection.event), detection.chances)
+            for name, column in detection.events.attributes.items()
+        },
         events={
             iou: EventScore(*map(total, (counts.hits[name], counts.predictions, counts.marks)))
             for iou, name in EVENT_F1.items()
         },
     )
+    return scores, here & (comparison.comarkers.count > 0)
 
 
 def over_labels(by_label: Mapping[str, Scores], clips: int) -> Scores:

@@ -24,7 +24,7 @@ from laughviz.scoring.jitter import (
     seed_scores,
     verdicts,
 )
-from laughviz.scoring.protocol import trial_scores
+from laughviz.scoring.means import unbanded
 from laughviz.scoring.systems import System
 from laughviz.stats.bands import Bands
 from laughviz.stats.bootstrap import Estimate, clip_mean
@@ -201,7 +201,7 @@ def _rule(scores: Floats, single_by_clip: Floats, seed: int) -> RuleResult:
 
 
 def _sliver_scores(setup: Experiment, bands: Bands, weight: float) -> dict[str, float | None]:
-    scores = trial_scores(sliver(setup.events).comparison, bands, setup.frame)
+    scores = unbanded(sliver(setup.events).comparison, setup.frame).means(bands)
     by_clip = {
         "multi": scores["frame_f1"],
         "soft_iou": scores["soft_iou"],

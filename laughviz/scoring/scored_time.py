@@ -10,10 +10,8 @@ from laughviz.base.arrays import (
     Floats,
     Ints,
     count_by,
-    expand,
     joined,
     max_by,
-    starts_of,
     sum_by,
 )
 from laughviz.base.memo import memoized
@@ -95,9 +93,8 @@ def facing_intervals(part: Comparison, rows: slice) -> tuple[Ints, Ints]:
 
 def _facing_marks(part: Comparison) -> tuple[Ints, Ints]:
     """Likewise each mark with its reference, where the trial is a person's."""
-    panel, selection = part.panel, part.panel.selection
-    spans, counts = selection.spans, selection.marks_per_annotation
-    reference, mark = expand(starts_of(counts)[panel.annotation], counts[panel.annotation])
+    panel, spans = part.panel, part.panel.selection.spans
+    reference, mark = panel.faced_marks
     trial = panel.trial[reference]
     faces = part.faces(reference, mark)
     faces |= part.track.spans.covered(trial, spans.start[mark], spans.end[mark]) > 0

@@ -12,17 +12,15 @@ from laughviz.corpus.selection import Selection
 from laughviz.scoring.baselines import baselines
 from laughviz.scoring.detection import detection, human_detection
 from laughviz.scoring.matches import Tallies
+from laughviz.scoring.means import unbanded, unbanded_as_person
 from laughviz.scoring.protocol import (
     Scores,
-    clip_means,
-    clip_scores,
     clip_tallies,
-    in_each_persons_place,
     over_labels,
     summarise,
     tallies_in_each_persons_place,
 )
-from laughviz.scoring.scored_time import clip_ends, scored_seconds
+from laughviz.scoring.scored_time import clip_ends
 from laughviz.scoring.systems import System
 from laughviz.stats.bands import Bands
 from laughviz.stats.comparison import Comparison, among_annotators
@@ -85,10 +83,9 @@ class Scorer:
 
     def means(self, name: str | None, *, as_person: bool = False) -> Mapping[str, Floats]:
         """Each clip's scores. `as_person` is against the very references that the humans face."""
-        comparison = self.comparison(name)
-        if as_person and name is not None and self.reference is None:
-            comparison = in_each_persons_place(comparison)
-        return clip_means(comparison, self.bands, self.frame)
+        held_out = as_person and name is not None and self.reference is None
+        prepared = unbanded_as_person if held_out else unbanded
+        return prepared(self.comparison(name), self.frame).means(self.bands)
 
     def tallies(self, name: str | None, *, as_person: bool = False) -> Tallies:
         if as_person and name is not None and self.reference is None:
@@ -141,8 +138,7 @@ class Scorer:
         def scores(comparison: Comparison) -> Scores:
             among = comparison.panel.own is not None
             found = human_detection(self.events) if among else detection(comparison, self.events)
-            by_clip = clip_scores(comparison, self.bands, self.frame)
-            return summarise(by_clip, found, scored_seconds(comparison.panel, self._ends), clips)
+            return summarise(comparison, found, self._ends, clips, self.bands, self.frame)
 
         return Scorecard(
             scores(self.comparison(name)),

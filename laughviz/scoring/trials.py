@@ -1,6 +1,7 @@
 """The scores that rest on boundaries, for each trial: the paper's band score, and band F1."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,11 +9,15 @@ from laughviz.base.arrays import (
     Bools,
     Floats,
     Ints,
+    Numbers,
     argmax_by,
     count_by,
-    divide,
+    expand,
     joined,
+    median_by,
+    median_of_others,
     run_starts,
+    starts_of,
     sum_by,
 )
 from laughviz.base.memo import memoized
@@ -43,8 +48,7 @@ def within_bands(comparison: Comparison, bands: Bands) -> dict[str, Bools]:
 class BoundaryErrors:
     """All that these scores need of a comparison, whatever the bands."""
 
-    comarked: Bools  # by interval: whether it overlaps any mark. The next four have those rows.
-    trial: Ints
+    trial: Ints  # this and the next three have a row for each interval that overlaps a mark
     onset: Floats  # seconds from the co-markers' median; NaN if coded time cut them all
     offset: Floats
     mutual: Ints  # the co-markers that it overlaps more than any other interval does
@@ -55,24 +59,45 @@ class BoundaryErrors:
         trials = len(self.counted)
         if bands.onset.half_width is None or bands.offset.half_width is None:
             return np.full(trials, np.nan), np.full(trials, np.nan)
-        inside = 1 - 0.5 * (self.onset > bands.onset.half_width + SLACK)
-        inside -= 0.5 * (self.offset > bands.offset.half_width + SLACK)
-        share = divide(sum_by(self.trial, inside, trials), count_by(self.trial, trials), empty=0.0)
+        outside = (self.onset > bands.onset.half_width + SLACK).view(np.int8)
+        inside = 2 - outside - (self.offset > bands.offset.half_width + SLACK)
+        boundaries, counted, silence = self._by_trial
         return (
-            np.where(np.isnan(self.counted), np.nan, share + (self.counted == 0)),
-            divide(2 * sum_by(self.trial, inside * self.mutual, trials), self.counted, empty=1.0),
+            sum_by(self.trial, inside, trials) / boundaries + silence,
+            sum_by(self.trial, inside * self.mutual, trials) / counted + silence,
         )
+
+    @cached_property
+    def _by_trial(self) -> tuple[Ints, Floats, Floats]:
+        """The two scores' divisors, and the score of a trial with nothing to divide."""
+        boundaries = 2 * count_by(self.trial, len(self.counted))
+        silence = np.where(np.isnan(self.counted), np.nan, self.counted == 0)
+        return boundaries.clip(min=1), self.counted.clip(min=1), silence
+
+
+@memoized(keep=1)
+def found_by(comparison: Comparison) -> tuple[Bools, Ints]:
+    """For each interval: whether it has a co-marker, and how many of those favour it in turn."""
+
+    def counts(part: Comparison) -> tuple[Bools, Ints]:
+        interval, _, _, mutual = _comarks(part)
+        return count_by(interval, len(part.track)) > 0, count_by(interval[mutual], len(part.track))
+
+    comarked, mutual = joined(map(counts, comparison.parts()))
+    return comarked, mutual
 
 
 @memoized(keep=1)
 def boundary_errors(comparison: Comparison) -> BoundaryErrors:
     panel, track, others = comparison.panel, comparison.track, comparison.comarkers
-    comarked, mutual, counted = joined(
-        (*_found(part), sum_by(part.panel.trial, np.add(*faced_counts(part)), len(part.panel.clip)))
-        for part in comparison.parts()
+    comarked, mutual = found_by(comparison)
+    counted = np.concatenate(
+        [
+            sum_by(part.panel.trial, np.add(*faced_counts(part)), len(part.panel.clip))
+            for part in comparison.parts()
+        ]
     )
     return BoundaryErrors(
-        comarked,
         track.trial[comarked],
         np.abs(track.start - others.onset)[comarked],
         np.abs(track.end - others.offset)[comarked],
@@ -81,32 +106,56 @@ def boundary_errors(comparison: Comparison) -> BoundaryErrors:
     )
 
 
-def _found(part: Comparison) -> tuple[Bools, Ints]:
-    """For each interval: whether it has a co-marker, and how many of those favour it in turn."""
-    comarked = np.zeros(len(part.track), dtype=bool)
+def errors_without_each(comparison: Comparison) -> BoundaryErrors:
+    """A system's errors with each annotation held out in turn, where all coded whole clips.
 
-    def favourites(*columns: Ints) -> tuple[Ints, ...]:
-        """Of the rows of each reference's mark, the one that overlaps it most."""
-        reference, mark, shared, *_ = columns
-        order = np.argsort(reference, kind="stable")
-        best = order[_largest(reference[order], mark[order], shared[order])]
-        return tuple(column[best] for column in columns)
-
-    def of_stretch(rows: slice) -> tuple[Ints, ...]:
-        interval, reference, mark, shared = part.overlaps(rows)
-        comarked[interval] = True
-        is_comarker = np.zeros(len(mark), dtype=np.int64)
-        is_comarker[_largest(interval, reference, shared)] = 1
-        return favourites(reference, mark, shared, interval, is_comarker)
-
-    stretches = part.stretches()
-    found = joined(map(of_stretch, stretches))
-    # A long mark can meet the intervals of several stretches.
-    *_, interval, is_comarker = favourites(*found) if len(stretches) > 1 else found
-    return comarked, count_by(interval[is_comarker > 0], len(part.track))
+    Those are its trials. This equals comparing it anew with the others, in one pass for all.
+    """
+    panel = comparison.panel
+    counted = np.add(*faced_counts(comparison))
+    counted = sum_by(panel.trial, counted, len(panel.clip))[panel.trial] - counted
+    trial, onset, offset, mutual = joined(map(_without_each, comparison.parts()))
+    faces = panel.size[panel.trial] > 1
+    return BoundaryErrors(trial, onset, offset, mutual, np.where(faces, counted, np.nan))
 
 
-def _largest(first: Ints, second: Ints, values: Ints) -> Ints:
-    """In each run of rows with the same two keys, the earliest row with the largest value."""
-    opens = run_starts(first) | run_starts(second)
+def _without_each(part: Comparison) -> tuple[Numbers, ...]:
+    panel, track, marks = part.panel, part.track, part.panel.selection.marks
+    found = _comarks(part)
+    order = np.argsort(found[0], kind="stable")
+    interval, reference, mark, mutual = (column[order] for column in found)
+    # A row for each co-marked interval and each of its references. A co-marker's own is `held`.
+    opens = run_starts(interval)
+    rows, group = interval[opens], np.cumsum(opens) - 1
+    first, size = starts_of(panel.size)[track.trial[rows]], panel.size[track.trial[rows]]
+    row, without = expand(first, size)
+    held = (starts_of(size) - first)[group] + reference
+
+    def errors(own: Floats, theirs: Floats) -> Floats:
+        medians = median_by(group, theirs, len(rows))[row]
+        medians[held] = median_of_others(group, theirs)
+        return np.abs(own[rows][row] - medians)
+
+    onset, offset = errors(track.start, marks.start[mark]), errors(track.end, marks.end[mark])
+    favoured = count_by(group[mutual], len(rows)).astype(np.int32)[row]
+    favoured[held] -= mutual
+    kept = ~np.isnan(onset)
+    return panel.annotation[without[kept]], onset[kept], offset[kept], favoured[kept]
+
+
+def _comarks(part: Comparison) -> tuple[Ints, Ints, Ints, Bools]:
+    """Each interval, reference and co-marker, and whether no other interval overlaps that more."""
+    (reference, mark), theirs = part.panel.faced_marks, part.panel.selection.spans
+    row, interval, shared = part.track.spans.overlapping(
+        part.panel.trial[reference], theirs.start[mark], theirs.end[mark]
+    )
+    # Neither side overlaps itself, so the rows of an interval follow one another as a mark's do.
+    favourite = np.zeros(len(row), dtype=bool)
+    favourite[_largest(run_starts(row), shared)] = True
+    best = _largest(run_starts(reference[row]) | run_starts(interval), shared)
+    return interval[best], reference[row[best]], mark[row[best]], favourite[best]
+
+
+def _largest(opens: Bools, values: Ints) -> Ints:
+    """In each run of rows, the earliest with the largest value."""
     return argmax_by(np.cumsum(opens) - 1, values, int(opens.sum()))

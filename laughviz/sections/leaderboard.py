@@ -2,7 +2,7 @@
 
 from laughviz.base import wording
 from laughviz.scoring.leaderboard import SCORES, Difference, Leaderboard, Standing, leaderboard
-from laughviz.scoring.protocol import BAND_SCORES
+from laughviz.scoring.means import BAND_SCORES
 from laughviz.scoring.scorer import Scorer
 from laughviz.sections.charts.forest import Dot, Series, forest
 from laughviz.sections.localizers import ScoringSection, system_title, tuning_words

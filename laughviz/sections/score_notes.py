@@ -1,11 +1,11 @@
 """What must be said beside a localizer's score: what it counts, and what it leaves out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from laughviz.base import wording
-from laughviz.corpus.spans import SLACK
+from laughviz.corpus.spans import micros
 from laughviz.scoring.protocol import Scores
 from laughviz.scoring.scorer import Scorer
 from laughviz.scoring.systems import System
@@ -26,11 +26,14 @@ def precision_sentence(scores: Scores) -> str:
     return f"Its precision is {share}, with {alarms} false alarms a minute."
 
 
-def fragments_note(system: System) -> str | None:
+def fragments_note(by_label: Iterable[System]) -> str | None:
     """Why event and band scores are low, where a localizer gives each event in pieces."""
-    track = system.track
-    close = (np.diff(track.trial) == 0) & (track.start[1:] - track.end[:-1] < _FRAGMENT_GAP - SLACK)
-    share = Rate(int(close.sum()), len(track))
+    spans = [system.track.spans for system in by_label]
+    close = (
+        (np.diff(own.group) == 0) & (own.start[1:] - own.end[:-1] < micros(_FRAGMENT_GAP))
+        for own in spans
+    )
+    share = Rate(sum(int(own.sum()) for own in close), sum(len(own.group) for own in spans))
     if share.too_few or 5 * share.count < share.total:
         return None
     return (

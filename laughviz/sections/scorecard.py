@@ -28,7 +28,7 @@ from laughviz.sections.parts import (
     Toolbar,
     TuningSliders,
 )
-from laughviz.sections.score_names import ROWS, SCORE_NAMES, in_a_sentence, missed_with
+from laughviz.sections.score_names import ROWS, SCORE_NAMES, ScoreRow, in_a_sentence, missed_with
 from laughviz.sections.score_notes import (
     coverage_notes,
     footing_notes,
@@ -114,7 +114,7 @@ class LocalizerScores(LocalizerSection):
             "Humans: each annotator scored as a localizer against the reference."
             if scorer.reference
             else _HUMANS_NOTE,
-            fragments_note(scorer.systems[name]),
+            fragments_note(layer.systems[name] for layer in scorer.layers(name)),
             None if scorer.bands.finite else notes.no_band(scorer.bands),
             notes.guessed_durations(study),
         )
@@ -211,7 +211,13 @@ def score_table(
     columns, rows = _columns(scorer, name, card), list(ROWS)
     if attribute and len(values := card.system.miss_rate_by.get(attribute, {})) <= _MOST_VALUES:
         rows += [missed_with(attribute, value) for value in values]
-    cells = [[row.name, *map(row.cell, columns.values())] for row in rows]
+
+    def cells_of(row: ScoreRow) -> list[str]:
+        own, human, *baselines = map(row.cell, columns.values())
+        # There is no room for the baselines' counts.
+        return [row.name, own, human, *(cell.partition(" (")[0] for cell in baselines)]
+
+    cells = list(map(cells_of, rows))
     return Table(
         f"{system_title(scorer, name)}, on {_clips(card.system.clips, marked_only)}",
         [
@@ -248,16 +254,18 @@ def label_table(scorer: Scorer, name: str, marked_only: bool) -> Table:
 
 def _clip_sets(scorer: Scorer, name: str) -> tuple[bool, ...]:
     """The values of `marked_only` that give different scores."""
-    marked = scorer.clips_of(name, marked_only=True).sum()
-    return (False, True) if 0 < marked < scorer.clips_of(name).sum() else (False,)
+    marked = [layer.clips_of(name, marked_only=True).sum() for layer in scorer.layers(name)]
+    return (False, True) if max(marked) and min(marked) < scorer.clips_of(name).sum() else (False,)
 
 
 def score_figure(scorer: Scorer, name: str) -> style.Plot:
     """The leading score on all clips, and beside it on those with a mark, if they are fewer."""
     key, colour = default_score(scorer), system_marker(scorer, name)[0]
     cards = {only: scorer.scorecard(name, marked_only=only) for only in _clip_sets(scorer, name)}
+    marked = f"on the {_clips(scorer.clips_of(name, marked_only=True).sum(), True)}"
+    marked = "on each label's marked clips" if len(scorer.layers(name)) > 1 else marked
     panels = {
-        f"on {'the' if only else 'all'} {_clips(card.system.clips, only)}": card
+        marked if only else f"on all {_clips(card.system.clips)}": card
         for only, card in cards.items()
     }
     names = list(_columns(scorer, name, cards[False]))

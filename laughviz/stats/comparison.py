@@ -119,6 +119,12 @@ class Panel:
         trial, annotation = annotations_in(self.selection, self.clip)
         return annotation if self.own is None else annotation[annotation != self.own[trial]]
 
+    @property
+    def faced_marks(self) -> tuple[Ints, Ints]:
+        """Each reference with each of its marks. A search from these does not pay for fragments."""
+        counts = self.selection.marks_per_annotation
+        return expand(starts_of(counts)[self.annotation], counts[self.annotation])
+
     def common(self, frame: float | None) -> Spans:
         """By reference, the time that it coded, and that an annotator's trial did too."""
         coded = coded_spans(self.selection, frame)
@@ -255,10 +261,9 @@ def reference_frames(comparison: Comparison, frame: float | None) -> tuple[Float
     """
     panel, frames = comparison.panel, comparison.track.frames(frame)
     marks = mark_frames(panel.selection, frame)
-    shared = np.zeros(len(panel.trial))
-    for interval, reference in map(comparison.pairings, comparison.stretches()):
-        times = frames.start[interval], frames.end[interval]
-        shared += sum_by(reference, marks.covered(panel.annotation[reference], *times), len(shared))
+    reference, mark = panel.faced_marks
+    covered = frames.covered(panel.trial[reference], marks.start[mark], marks.end[mark])
+    shared = sum_by(reference, covered, len(panel.trial))
     return shared, marked_frames(comparison, frame) - shared
 
 

@@ -9,6 +9,7 @@ import pytest
 from laughviz import Predictions, Study, build_corpus
 from laughviz.base import limits
 from laughviz.scoring.leaderboard import difference, gap_to_humans
+from laughviz.scoring.means import in_each_persons_place, unbanded, unbanded_as_person
 from laughviz.stats.rates import Rate
 from tests.scoring import oracle
 from tests.scoring.test_protocol_by_eye import LAUGHS, SILENT, scorer_of
@@ -81,6 +82,17 @@ def test_against_loops(seed, block, monkeypatch):
     gap = pytest.approx(mean(like_for_like) - mean(human))
     assert gap_to_humans(scorer, "x", "balanced_score")[0].value == gap
     assert difference(scorer, "x", None).scores["balanced_score"].value == gap
+
+
+@pytest.mark.parametrize("frame", [0.1, 5])
+@pytest.mark.parametrize("seed", range(3))
+def test_holding_each_person_out_equals_comparing_anew(seed, frame):
+    records = core.random_records(seed, clips=30)
+    study = Study(build_corpus(records), min_annotators=1, miscoverage=0.3)
+    comparison = study.system(oracle.random_predictions(records, seed)).comparison
+    anew = unbanded(in_each_persons_place(comparison), frame).means(study.bands)
+    for name, means in unbanded_as_person(comparison, frame).means(study.bands).items():
+        assert means == pytest.approx(anew[name], nan_ok=True)
 
 
 @pytest.mark.parametrize("people", [3, 4])
