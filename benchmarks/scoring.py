@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +23,8 @@ GOAL = 0.25
 HERE = Path(__file__).parent.parent
 
 
-def frames(corpus: Corpus, folder: Path) -> list[Path]:
-    """A million touching 20 ms predictions: all over the first annotator's marks, and 5% elsewhere."""
+def frames(corpus: Corpus, folder: Path) -> None:
+    """A million 20 ms predictions: all over the first annotator's marks, and 5% elsewhere."""
     random, counts = np.random.default_rng(0), (corpus.durations // FRAME).astype(int)
     clip = np.repeat(np.arange(len(counts)), counts)
     first = np.cumsum(counts) - counts
@@ -34,24 +35,26 @@ def frames(corpus: Corpus, folder: Path) -> list[Path]:
         chosen[first[corpus.mark_clip[row]] :][start:end] = True
     rows = np.flatnonzero(chosen)[:1_000_000]
     start = (rows - first[clip[rows]]) * FRAME
-    return [_table(folder / "frames.csv", corpus, clip[rows], start, start + FRAME)]
+    _table(folder / "frames.csv", corpus, clip[rows], start, start + FRAME)
 
 
-def systems(corpus: Corpus, folder: Path) -> list[Path]:
+def systems(corpus: Corpus, folder: Path) -> None:
     """Ten copies of each clip's first annotator, with more and more jitter."""
     random, marks = np.random.default_rng(0), corpus.marks
     own = marks.annotation == corpus.first_annotation[corpus.mark_clip]
     times = [marks.start[own], marks.end[own]]
     noisy = (np.sort(np.abs(random.normal(times, 0.05 * n)), axis=0) for n in range(1, 11))
     clip = corpus.mark_clip[own]
-    return [_table(folder / f"{n}.csv", corpus, clip, *each) for n, each in enumerate(noisy)]
+    for number, (start, end) in enumerate(noisy):
+        _table(folder / f"{number}.csv", corpus, clip, start, end)
 
 
-def _table(path: Path, corpus: Corpus, clip: np.ndarray, start: np.ndarray, end: np.ndarray) -> Path:
+def _table(
+    path: Path, corpus: Corpus, clip: np.ndarray, start: np.ndarray, end: np.ndarray
+) -> None:
     score = np.random.default_rng(0).random(len(clip))
     columns = {"clip": np.array(corpus.clips.names)[clip], "start": start, "end": end}
     pd.DataFrame(columns | {"score": score}).round(3).to_csv(path, index=False)
-    return path
 
 
 def cost(checkout: Path, *arguments: object) -> tuple[float, float]:
@@ -74,3 +77,23 @@ def write_inputs(folder: Path) -> None:
     write_corpus(corpus, folder / "corpus.json")
     frames(corpus, folder)
     systems(corpus, folder)
+
+
+def main(other: Path, folder: Path) -> None:
+    # In a process of its own, since a child's peak memory counts from its parent's.
+    with ProcessPoolExecutor(1) as worker:
+        worker.submit(write_inputs, folder).result()
+    cases = {"a million 20 ms predictions": "frames.csv", "ten systems": "?.csv"}
+    for what, files in cases.items():
+        named = [f"--predictions={path}" for path in sorted(folder.glob(files))]
+        ours, theirs = (
+            cost(own, "score", folder / "corpus.json", "--json", *named) for own in (HERE, other)
+        )
+        show(f"{what} on {CLIPS:,} clips / the other version", ours[0], theirs[0], GOAL)
+        if len(named) == 1:
+            show("its peak memory / the other version's", ours[1], theirs[1], GOAL, "GB")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1]).resolve(), Path(scratch))

@@ -112,6 +112,10 @@ class Spans:
         begun = np.searchsorted(self._start_keys, keys, side="right")
         return begun > np.searchsorted(self._end_keys, keys, side="left")
 
+    def latest(self, group: Ints, time: Ints) -> Ints:
+        """The last span, of any group, to start by each time; -1 if none has."""
+        return np.searchsorted(self._start_keys, sort_key(group, time), side="right") - 1
+
     def covered(self, group: Ints, start: Ints, end: Ints) -> Floats:
         """How much of each query interval its group's spans cover."""
         inside = self._length_until(sort_key(group, end)) - self._length_until(

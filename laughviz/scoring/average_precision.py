@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from laughviz.base.arrays import (
+    Bools,
     Floats,
     Ints,
     count_by,
@@ -35,44 +36,58 @@ class AveragePrecision:
     by_annotator: Floats  # shape (thresholds, annotators): with each as the only reference
 
 
-@memoized()
-def system_precision(system: System, clips: bytes) -> AveragePrecision:
+@memoized(keep=1)
+def system_precision(system: System) -> dict[bool, AveragePrecision]:
+    """By `marked_only`, as the next is: on all of its clips, and on those with a mark."""
     scores = np.nan_to_num(system.scores, nan=np.inf)  # no score passes any threshold
     rank = np.unique(-scores, return_inverse=True)[1]
-    return _average_precision(system.comparison, rank, clips)
+    return _average_precision(system.comparison, rank, system.covered)
 
 
 @memoized()
-def human_precision(humans: Comparison, clips: bytes) -> AveragePrecision:
-    return _average_precision(humans, np.zeros(len(humans.track), dtype=np.int64), clips)
+def human_precision(humans: Comparison, clips: bytes) -> dict[bool, AveragePrecision]:
+    rank = np.zeros(len(humans.track), dtype=np.int64)
+    return _average_precision(humans, rank, np.frombuffer(clips, dtype=bool))
 
 
-def _average_precision(comparison: Comparison, rank: Ints, clips: bytes) -> AveragePrecision:
+def _average_precision(
+    comparison: Comparison, rank: Ints, clips: Bools
+) -> dict[bool, AveragePrecision]:
     selection, ranks = comparison.panel.selection, int(rank.max(initial=0)) + 1
-    annotator, people = selection.annotations.annotator, len(selection.annotators)
-    counted = np.frombuffer(clips, dtype=bool)[selection.annotations.clip]
-
-    def by_person_and_rank(part: Comparison, rank: Ints) -> tuple[Ints, ...]:
-        """Those two as a key, then its predictions and its hits at each threshold."""
-        faced = joined(facing_intervals(part, rows) for rows in part.stretches())
-        hits = [(each.interval, each.reference) for each in _hits(part, rank)]
-        keys = [
-            (annotator[own := part.panel.annotation[reference]] * ranks + rank[interval])[
-                counted[own]
-            ]
-            for interval, reference in (faced, *hits)
-        ]
-        distinct = np.unique(keys[0])
-        return distinct, *(count_by(np.searchsorted(distinct, own), len(distinct)) for own in keys)
-
-    found = []
+    clip, annotator = selection.annotations.clip, selection.annotations.annotator
+    # 0 for a clip that is not scored, 1 for a silent one, and 2 for one with a mark.
+    kind, people = (clips * (1 + (selection.marks_per_clip > 0)))[clip], len(selection.annotators)
+    group, found = kind * people + annotator, []
     for part in comparison.parts():
-        found.append(by_person_and_rank(part, rank[: len(part.track)]))
+        found.append(_counts(part, rank[: len(part.track)], group * ranks))
         rank = rank[len(part.track) :]
     key, *counts = joined(found)
-    marks = sum_by(annotator, tallies(comparison).marks * counted, people)
-    overall = _areas(key % ranks, counts, ranks, marks.sum(keepdims=True))
-    return AveragePrecision(overall[:, 0], _areas(key, counts, ranks, marks))
+    marks = sum_by(annotator, tallies(comparison).marks * (kind > 0), people)
+
+    def from_kind(least: int) -> AveragePrecision:
+        rows = key >= least * people * ranks
+        own, by_person = [each[rows] for each in counts], key[rows] % (people * ranks)
+        overall = _areas(by_person % ranks, own, ranks, marks.sum(keepdims=True))
+        return AveragePrecision(overall[:, 0], _areas(by_person, own, ranks, marks))
+
+    return {False: from_kind(1), True: from_kind(2)}
+
+
+def _counts(part: Comparison, rank: Ints, base: Ints) -> tuple[Ints, ...]:
+    """Each key that occurs, its predictions, and its hits at each threshold.
+
+    A key is an interval's rank, added to the `base` of an annotation that it faces.
+    """
+
+    def keys(interval: Ints, reference: Ints) -> Ints:
+        return base[part.panel.annotation][reference] + rank[interval]
+
+    faced = np.concatenate([keys(*facing_intervals(part, rows)) for rows in part.stretches()])
+    distinct, predictions = np.unique(faced, return_counts=True)
+    hits = (
+        np.searchsorted(distinct, keys(own.interval, own.reference)) for own in _hits(part, rank)
+    )
+    return distinct, predictions, *(count_by(own, len(distinct)) for own in hits)
 
 
 def _hits(part: Comparison, rank: Ints) -> list[Candidates]:

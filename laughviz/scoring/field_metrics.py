@@ -36,9 +36,7 @@ class FieldMetrics:
 @memoized(keep=2)
 def field_metrics(scorer: Scorer, name: str, *, marked_only: bool = False) -> FieldMetrics:
     layers = scorer.layers(name)
-    tables = np.array(
-        [_table(own, name, own.clips_of(name, marked_only=marked_only)) for own in layers]
-    )
+    tables = np.array([_table(own, name, marked_only) for own in layers])
     mean = divide(np.nansum(tables, axis=0), np.isfinite(tables).sum(axis=0))
     by_label = {
         own.selection.label or "": _metrics(table)
@@ -47,11 +45,12 @@ def field_metrics(scorer: Scorer, name: str, *, marked_only: bool = False) -> Fi
     return FieldMetrics(_metrics(mean), by_label if len(layers) > 1 else {})
 
 
-def _table(layer: Scorer, name: str, clips: Bools) -> Floats:
+def _table(layer: Scorer, name: str, marked_only: bool) -> Floats:
     """A row for each of METRICS: the humans' value, the system's, and its value by annotator."""
-    system, humans, chosen = layer.systems[name], layer.comparison(None), clips.tobytes()
-    theirs = _values(humans, human_precision(humans, chosen), clips)
-    ours = _values(system.comparison, system_precision(system, chosen), clips)
+    system, humans = layer.systems[name], layer.comparison(None)
+    clips = layer.clips_of(name, marked_only=marked_only)
+    theirs = _values(humans, human_precision(humans, system.covered.tobytes())[marked_only], clips)
+    ours = _values(system.comparison, system_precision(system)[marked_only], clips)
     return np.column_stack([theirs[:, 0], ours])
 
 

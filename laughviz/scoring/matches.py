@@ -65,11 +65,12 @@ def by_iou(part: Comparison, min_iou: float) -> Candidates:
     length = theirs.end[mark] - theirs.start[mark]
     moment = (theirs.start[mark, None] + length[:, None] * np.arange(1, steps) // steps).ravel()
     trial = np.repeat(part.panel.trial[reference], steps - 1)
-    probe, interval, _ = part.track.spans.overlapping(trial, moment, moment + 1)
-    row = probe // (steps - 1)
-    found = Candidates(interval, reference[row], mark[row]).take(
-        run_starts(row) | run_starts(interval)
+    interval = part.track.spans.latest(trial, moment)
+    row = np.repeat(np.arange(len(mark)), steps - 1)
+    new = (run_starts(row) | run_starts(interval)) & (
+        np.append(part.track.trial, -1)[interval] == trial
     )
+    found = Candidates(interval[new], reference[row[new]], mark[row[new]])
     return found.take(iou_of(part, found.interval, found.mark) >= min_iou - SLACK)
 
 

@@ -41,6 +41,13 @@ def test_average_precision_and_its_range_by_eye():
     assert found.human == pytest.approx(2 / 3 * 2 / 3)
 
 
+def test_silent_clips_lower_average_precision_unless_left_out():
+    study = Study(corpus(clip("a", 9, A=[(1, 2)]), clip("s", 9, A=[])))
+    scorer = study.scorer({"x": Predictions.from_rows([("a", 1, 2, 0.5), ("s", 1, 2, 0.9)])})
+    found = [field_metrics(scorer, "x", marked_only=only).overall for only in (False, True)]
+    assert [own["average_precision"].value for own in found] == [0.5, 1]
+
+
 def test_metrics_are_given_by_label_and_averaged():
     found = field_metrics(Study(PETS).scorer({"x": everywhere((1, 3, "dog"))}), "x")
     for key, metric in found.overall.items():
