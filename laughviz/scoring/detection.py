@@ -18,6 +18,7 @@ from laughviz.base.arrays import (
 from laughviz.base.memo import memoized
 from laughviz.corpus.selection import annotations_in
 from laughviz.corpus.spans import micros
+from laughviz.stats.clusters import clusters_of, event_clusters
 from laughviz.stats.comparison import Comparison
 from laughviz.stats.events import Events
 from laughviz.stats.rates import Rate
@@ -42,8 +43,14 @@ class Detection:
         return self.events.clip[self.event]
 
     def rate(self, rows: Bools | slice) -> Rate:
-        chances = self.chances[rows]
-        return Rate(int(chances[self.missed[rows]].sum()), int(chances.sum()))
+        cluster, clusters = event_clusters(self.events), len(clusters_of(self.events.selection))
+        return Rate.over(self.missed[rows], cluster[self.event[rows]], clusters, self.chances[rows])
+
+    def rates_by(self, attribute: str) -> dict[str, Rate]:
+        """The rate within each value that some event has."""
+        column = self.events.attributes[attribute].take(self.event)
+        present = np.flatnonzero(column.counts())
+        return {column.values[code]: self.rate(column.codes == code) for code in present}
 
     def on_clips(self, clips: Bools) -> "Detection":
         rows = clips[self.clip]

@@ -111,7 +111,7 @@ def _gap(scorer: Scorer, name: str, group: Bools, others: Bools) -> MissGap:
     missed, clip = joined((own.missed, own.clip) for own in _each(scorer, name))
     clips = len(scorer.selection.clips)
     return MissGap(
-        Rate.of(missed[group]),
-        Rate.of(missed[others]),
+        Rate.over(missed[group], clip[group], clips, seed=scorer.seed),
+        Rate.over(missed[others], clip[others], clips, seed=scorer.seed),
         rate_gap(missed, group, others, cluster=clip, clusters=clips, seed=scorer.seed),
     )

@@ -17,7 +17,7 @@ from laughviz.scoring.scored_time import scored_seconds, times_faced
 from laughviz.scoring.trials import BAND_NAMES, found_by, within_bands
 from laughviz.stats.bands import Bands
 from laughviz.stats.comparison import Comparison, among_annotators
-from laughviz.stats.rates import Rate, rates_by
+from laughviz.stats.rates import Rate
 
 
 @dataclass(frozen=True)
@@ -105,12 +105,9 @@ def summarise(
     """The protocol's figures on the chosen clips, which last until `ends`."""
     means = unbanded(comparison, frame).means(bands)
     pooled, judged = _pooled(comparison, found, ends, clips.tobytes(), frame)
-    inside = {
-        name: np.count_nonzero(own & judged)
-        for name, own in within_bands(comparison, bands).items()
-    }
     coverage = {
-        name: Rate(int(count), int(np.count_nonzero(judged))) for name, count in inside.items()
+        name: Rate(int(np.count_nonzero(inside & judged)), int(np.count_nonzero(judged)))
+        for name, inside in within_bands(comparison, bands).items()
     }
     banded: dict[str, Any] = {name: mean_of(means[name][clips]) for name in BAND_SCORES}
     return replace(pooled, coverage={**pooled.coverage, **coverage}, **banded)
@@ -130,8 +127,9 @@ def _pooled(
         return Rate(2 * total(counts.hits[name]), total(counts.totals[name])).value
 
     frames, detection = unbanded(comparison, frame).frames, everywhere.on_clips(clips)
-    here = clips[comparison.panel.clip[comparison.track.trial]]
-    precision = Rate.of(found_by(comparison)[0][here & (times_faced(comparison)[0] > 0)])
+    clip = comparison.panel.clip[comparison.track.trial]
+    faced = clips[clip] & (times_faced(comparison)[0] > 0)
+    precision = Rate.over(found_by(comparison)[0][faced], clip[faced], len(clips))
     minutes = float(scored_seconds(comparison.panel, ends)[clips].sum()) / 60
     scores = Scores(
         int(np.isfinite(frames["soft_iou"][clips]).sum()),
@@ -146,16 +144,13 @@ def _pooled(
             "contested": detection.rate(detection.contested),
             "unanimous": detection.rate(detection.unanimous),
         },
-        miss_rate_by={
-            name: rates_by(detection.missed, column.take(detection.event), detection.chances)
-            for name, column in detection.events.attributes.items()
-        },
+        miss_rate_by={name: detection.rates_by(name) for name in detection.events.attributes},
         events={
             iou: EventScore(*map(total, (counts.hits[name], counts.predictions, counts.marks)))
             for iou, name in EVENT_F1.items()
         },
     )
-    return scores, here & (comparison.comarkers.count > 0)
+    return scores, clips[clip] & (comparison.comarkers.count > 0)
 
 
 def over_labels(by_label: Mapping[str, Scores], clips: int) -> Scores:
@@ -172,7 +167,7 @@ def over_labels(by_label: Mapping[str, Scores], clips: int) -> Scores:
     return Scores(
         clips,
         **{name: mean_known(getattr(own, name) for own in each) for name in AVERAGED},
-        precision=_total([own.precision for own in each]),
+        precision=Rate.together([own.precision for own in each]),
         false_alarms_per_minute=sum(filter(None, alarms), 0.0) if clips else None,
         coverage=_totals(own.coverage for own in each),
         miss_rate=_totals(own.miss_rate for own in each),
@@ -184,13 +179,9 @@ def over_labels(by_label: Mapping[str, Scores], clips: int) -> Scores:
     )
 
 
-def _total(rates: Sequence[Rate]) -> Rate:
-    return Rate(sum(rate.count for rate in rates), sum(rate.total for rate in rates))
-
-
 def _totals(several: Iterable[Mapping[str, Rate]]) -> dict[str, Rate]:
     by_name = defaultdict(list)
     for rates in several:
         for name, rate in rates.items():
             by_name[name].append(rate)
-    return {name: _total(rates) for name, rates in by_name.items()}
+    return {name: Rate.together(rates) for name, rates in by_name.items()}

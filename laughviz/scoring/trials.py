@@ -29,13 +29,20 @@ from laughviz.stats.comparison import Comparison
 BAND_NAMES = ("onset", "offset", "adaptive_onset", "adaptive_offset")
 
 
+@memoized(keep=1)
+def _distances(comparison: Comparison) -> tuple[Floats, Floats]:
+    """How far each interval's onset and offset lie from its co-markers' median."""
+    others, track = comparison.comarkers, comparison.track
+    return np.abs(track.start - others.onset), np.abs(track.end - others.offset)
+
+
 def within_bands(comparison: Comparison, bands: Bands) -> dict[str, Bools]:
     """For each of BAND_NAMES that has a band, the intervals whose boundary lies within it."""
-    others, track = comparison.comarkers, comparison.track
+    others, (onset, offset) = comparison.comarkers, _distances(comparison)
     within = {}
     for name, band, distance, sd in (
-        ("onset", bands.onset, np.abs(track.start - others.onset), others.onset_sd),
-        ("offset", bands.offset, np.abs(track.end - others.offset), others.offset_sd),
+        ("onset", bands.onset, onset, others.onset_sd),
+        ("offset", bands.offset, offset, others.offset_sd),
     ):
         if band.half_width is not None:
             within[name] = distance <= band.half_width + SLACK
@@ -89,7 +96,7 @@ def found_by(comparison: Comparison) -> tuple[Bools, Ints]:
 
 @memoized(keep=1)
 def boundary_errors(comparison: Comparison) -> BoundaryErrors:
-    panel, track, others = comparison.panel, comparison.track, comparison.comarkers
+    panel, track, (onset, offset) = comparison.panel, comparison.track, _distances(comparison)
     comarked, mutual = found_by(comparison)
     counted = np.concatenate(
         [
@@ -99,8 +106,8 @@ def boundary_errors(comparison: Comparison) -> BoundaryErrors:
     )
     return BoundaryErrors(
         track.trial[comarked],
-        np.abs(track.start - others.onset)[comarked],
-        np.abs(track.end - others.offset)[comarked],
+        onset[comarked],
+        offset[comarked],
         mutual[comarked],
         np.where(panel.size > 0, counted, np.nan),
     )

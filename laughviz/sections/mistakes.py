@@ -173,7 +173,7 @@ def miss_table(scorer: Scorer, name: str, attribute: str | None) -> Table:
 
 
 def miss_chart(scorer: Scorer, name: str, attribute: str | None) -> Chart:
-    """Miss rates with Wilson intervals, for the localizer and for the humans on its clips."""
+    """Miss rates with their intervals, for the localizer and for the humans on its clips."""
     card = scorer.scorecard(name)
     own, human = _groups(card.system, attribute), _groups(card.human, attribute)
     labels = [label for label, rate in own.items() if rate.total]

@@ -9,7 +9,6 @@ from statistics import NormalDist
 import numpy as np
 
 from laughviz.base.arrays import Bools, Ints, Numbers, count_by, divide, sum_by
-from laughviz.corpus.column import MISSING, Column
 from laughviz.stats.bootstrap import Estimate, bootstrap, resampled_ratios
 from laughviz.stats.clusters import clusters_of, event_clusters
 from laughviz.stats.events import Events
@@ -110,20 +109,6 @@ def event_rate(events: Events, outcomes: Bools, rows: Bools | Ints, *, seed: int
     """The share of these events that have the outcome."""
     clusters = len(clusters_of(events.selection))
     return Rate.over(outcomes[rows], event_clusters(events)[rows], clusters, seed=seed)
-
-
-def rates_by(outcomes: Bools, column: Column, weights: Ints | None = None) -> dict[str, Rate]:
-    """The rate within each value that some row has. A row counts once, or as its weight says."""
-    weights = np.ones(len(outcomes), dtype=np.int64) if weights is None else weights
-    given = column.codes != MISSING
-    counts, totals = (
-        sum_by(column.codes[rows], weights[rows], len(column.values))
-        for rows in (given & outcomes, given)
-    )
-    return {
-        column.values[code]: Rate(int(counts[code]), int(totals[code]))
-        for code in np.flatnonzero(totals)
-    }
 
 
 def rate_gap(
