@@ -11,13 +11,20 @@ from functools import cached_property
 
 import numpy as np
 
-from laughviz.base.arrays import Bools, Floats, Ints, argmax_by, count_by, expand, starts_of
+from laughviz.base.arrays import Bools, Floats, Ints, count_by, expand, starts_of
 from laughviz.base.errors import LaughvizError
 from laughviz.base.memo import memoized
+from laughviz.corpus.cleaning import (
+    coded_points,
+    merged_marks,
+    note_marks,
+    within_clip,
+    within_coded,
+)
 from laughviz.corpus.column import MISSING, Column, comparable
 from laughviz.corpus.model import SUBJECT, Annotations, Corpus, Labels, Marks
 from laughviz.corpus.report import PLACES_SHOWN, ReportWriter
-from laughviz.corpus.spans import Spans, frame_count, frame_index, micros, opens_run, sort_key
+from laughviz.corpus.spans import Spans, frame_count, frame_index, micros, sort_key
 from laughviz.corpus.stretches import Stretches, stretches_of
 from laughviz.corpus.subjects import APART, Subjects, subjects_of
 
@@ -159,7 +166,7 @@ def label_marks(selection: Selection) -> Marks:
     singly = Labels(code, tuple((each,) for each in range(len(labels.names))), labels.names)
     marks = replace(pieces.take(row), labels=singly)
     group = np.unique(marks.annotation * (len(labels.names) + 1) + code, return_inverse=True)[1]
-    return _merged(marks, group, selection.shift(marks))[0]
+    return merged_marks(marks, group, selection.shift(marks))[0]
 
 
 @memoized(keep=1)
@@ -226,12 +233,12 @@ def select(
     def renumbered(marks: Marks) -> Marks:
         return replace(marks, annotation=_renumbered(kept)[marks.annotation])
 
-    pieces = _within_coded(corpus, _within_clip(corpus, chosen(corpus.marks), report), report)
-    points = _coded_points(corpus, chosen(corpus.points), report)
+    pieces = within_coded(corpus, within_clip(corpus, chosen(corpus.marks), report), report)
+    points = coded_points(corpus, chosen(corpus.points), report)
     pieces = renumbered(pieces)
-    marks, gone = _merged(pieces, pieces.annotation, _shift(whose, annotations, pieces))
+    marks, gone = merged_marks(pieces, pieces.annotation, _shift(whose, annotations, pieces))
     what = "Marks merged into an overlapping one by the same annotator"
-    _note(report, corpus, what, np.flatnonzero(kept)[pieces.annotation[gone]])
+    note_marks(report, corpus, what, np.flatnonzero(kept)[pieces.annotation[gone]])
     few = np.flatnonzero(~enough & (count_by(corpus.annotations.clip[looked], len(enough)) > 0))
     report.note(
         f"Clips with fewer than {min_annotators} annotators left out",
@@ -330,63 +337,3 @@ def _shift(subjects: Subjects, annotations: Annotations, marks: Marks) -> Ints:
     if not subjects.apart:
         return np.zeros(len(marks), dtype=np.int64)
     return subjects.shift(annotations.clip[marks.annotation], subjects.codes(marks))
-
-
-def _note(report: ReportWriter, corpus: Corpus, what: str, annotations: Ints) -> None:
-    places = (
-        f"clip {corpus.clips.names[corpus.annotations.clip[row]]!r}, "
-        f"annotator {corpus.annotators[corpus.annotations.annotator[row]]!r}"
-        for row in annotations[:PLACES_SHOWN]
-    )
-    report.note(what, *places, count=len(annotations))
-
-
-def _within_clip(corpus: Corpus, given: Marks, report: ReportWriter) -> Marks:
-    start = given.start.clip(min=0)
-    end = np.minimum(given.end, corpus.durations[corpus.annotations.clip[given.annotation]])
-    real = micros(end) > micros(start)
-    cut = (start != given.start) | (micros(end) != micros(given.end))
-    _note(report, corpus, "Marks outside their clip left out", given.annotation[~real])
-    _note(report, corpus, "Marks cut to their clip", given.annotation[real & cut])
-    marks = replace(given, start=start, end=end)
-    return marks if real.all() else marks.take(real)
-
-
-def _within_coded(corpus: Corpus, given: Marks, report: ReportWriter) -> Marks:
-    if not corpus.coded:
-        return given
-    coded, start, end = stretches_of(corpus), micros(given.start), micros(given.end)
-    row, stretch, shared = coded.spans.overlapping(given.annotation, start, end)
-    outside, cut = count_by(row, len(given)) == 0, np.unique(row[shared < (end - start)[row]])
-    _note(report, corpus, "Marks outside the time coded left out", given.annotation[outside])
-    _note(report, corpus, "Marks cut to the time coded", given.annotation[cut])
-    return replace(
-        given.take(row),
-        start=np.maximum(given.start[row], coded.start[stretch]),
-        end=np.minimum(given.end[row], coded.end[stretch]),
-    )
-
-
-def _coded_points(corpus: Corpus, points: Marks, report: ReportWriter) -> Marks:
-    if not len(points):
-        return points
-    time = micros(points.start)
-    inside = stretches_of(corpus).spans.holds(points.annotation, time.clip(min=0)) & (time >= 0)
-    what = "Points outside their clip or the time coded left out"
-    _note(report, corpus, what, points.annotation[~inside])
-    return points.take(inside)
-
-
-def _merged(marks: Marks, group: Ints, shift: Ints) -> tuple[Marks, Ints]:
-    """Join the marks that overlap within a group and a subject. Also gives the rows joined on."""
-    start, end = micros(marks.start) + shift, micros(marks.end) + shift
-    order = np.argsort(sort_key(group, start), kind="stable")
-    opens = opens_run(group[order], start[order], end[order])
-    first = np.flatnonzero(opens)
-    longest = argmax_by(np.cumsum(opens) - 1, (end - start)[order], len(first))
-    merged = replace(
-        marks.take(order[longest]),
-        start=marks.start[order[first]],
-        end=np.maximum.reduceat(marks.end[order], first),
-    )
-    return merged, order[~opens]

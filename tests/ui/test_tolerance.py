@@ -36,7 +36,7 @@ def test_alpha_moves_the_widths_and_the_bands_of_the_same_event():
 def test_moving_alpha_selects_matches_and_resamples_nothing_anew(monkeypatch):
     app = open_page("tolerance")
     for work in (
-        "corpus.selection._merged",
+        "corpus.selection.merged_marks",
         "stats.events.match_marks",
         "stats.bands.among_annotators",
         "stats.band_widths._order",
