@@ -45,7 +45,7 @@ class Confusions(Section):
             "The confusion matrix, in seconds",
             Footnote(
                 "Seconds, shaded by their share of the row.",
-                None if table.sided else "Every pair of annotators is counted, so it is mirrored.",
+                None if table.sided else "Each pair of annotators is counted both ways round.",
                 cut if runs.categories > MAX_CATEGORIES else None,
             ),
             opens=lambda codes: _to_examples([runs.names[code] for code in codes]),
@@ -132,7 +132,7 @@ def _commonest(table: Confusion, categories: int) -> tuple[Ints, Floats]:
     matrix = np.zeros((len(shown) + 1, len(shown) + 1))
     matrix[place[table.first], place[table.second]] = table.seconds
     matrix = matrix[:-1, :-1]
-    return shown, matrix if table.sided else np.maximum(matrix, matrix.T)
+    return shown, matrix if table.sided else matrix + matrix.T
 
 
 def _matrix(runs: Runs, chosen: tuple[str, ...]) -> style.Plot:
@@ -173,13 +173,17 @@ def _matrix(runs: Runs, chosen: tuple[str, ...]) -> style.Plot:
         if cell == chosen
     ]
     axis = style.rows_axis(names)
+    stacked = [
+        "<br>+ ".join(style.text(style.shortened(part)) for part in name.split(" + "))
+        for name in names
+    ]
+    across = {"side": "top", "range": axis["range"][::-1], "ticktext": stacked}
     return style.figure(
         [shades, figures],
         height=90 + len(shown) * _CELL_PIXELS,
         hovermode="closest",
         hoverdistance=-1,
         shapes=outlines,
-        xaxis=axis
-        | {"side": "top", "range": axis["range"][::-1], "title": {"text": style.text(columns)}},
+        xaxis=axis | across | {"title": {"text": style.text(columns)}},
         yaxis=axis | {"title": {"text": style.text(rows)}},
     )

@@ -165,10 +165,10 @@ def category_headline(study: Study) -> Tile | None:
     if (alpha := study.category_alpha) is None:
         return None
     return Tile(
-        "Krippendorff's α on category",
+        "α on category",
         wording.number(alpha.value),
         _alpha_basis(study, alpha),
-        "Agreement beyond chance on which labels, if any, each "
+        "Krippendorff's α: agreement beyond chance on which labels, if any, each "
         f"{wording.milliseconds(study.frame)} frame has: 1 is perfect, 0 is chance.",
         page="agreement",
     )

@@ -54,7 +54,9 @@ def problem(error: Exception | str) -> None:
 
 
 def tiles(shown: Sequence[Tile]) -> None:
-    grid = st.grid(3 if len(shown) in (3, 5, 6, 9) else 4, min_column_width=170, border=True)
+    # A name and a link do not fit side by side in a quarter of the page.
+    wide = len(shown) in (3, 5, 6, 9) or any(tile.page for tile in shown)
+    grid = st.grid(3 if wide else 4, min_column_width=170, border=True)
     for place, tile in enumerate(shown):
         with grid.container(gap=None):
             with st.container(horizontal=True, wrap=False, key=f"tile-{place}"):

@@ -192,3 +192,12 @@ def test_ordinal_alpha_equals_the_krippendorff_package(names, order):
     expected = krippendorff.alpha(ranks, level_of_measurement="ordinal")
     assert ordinal_alphas(events, tuple(order))["rating"].value == pytest.approx(expected)
     assert bool(ordinal_alphas(events)) != bool(order)
+
+
+def test_intervals_cover_with_three_clips():
+    pool = oracle.messy_clips(0, people=2, clips=300)
+    true = {key: value for key, value in values(pool).items() if value is not None}
+    tables = [study_of(pool[first : first + 3]).reliability for first in range(0, 300, 3)]
+    for key in true.keys() - {"point_f1"}:
+        ends = np.array([table[key].interval for table in tables if table[key].interval])
+        assert np.mean((ends[:, 0] <= true[key]) & (true[key] <= ends[:, 1])) >= 0.9, key

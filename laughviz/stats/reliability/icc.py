@@ -8,7 +8,7 @@ from laughviz.base.arrays import Floats, Ints, divide, expand, starts_of, sum_by
 from laughviz.corpus.selection import Selection
 from laughviz.stats.bootstrap import Estimate, bootstrap
 from laughviz.stats.reliability.coding import Coding, in_common
-from laughviz.stats.widening import AGREEMENT
+from laughviz.stats.widening import AGREEMENT, CONFIDENCE, Range
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,21 @@ def _icc(score: Floats, target: Ints, rater: Ints | None, targets: Ints, seed: i
     if rater is not None:
         cells = sum_by(rater * len(targets) + clip[target], score, raters[0] * len(targets))
         parts += list(cells.reshape(raters[0], -1))
-    return bootstrap(_from_sums, *parts, seed=seed, within=AGREEMENT, sizes=[size])
+    found = bootstrap(_from_sums, *parts, seed=seed, within=AGREEMENT, sizes=[size])
+    if found.value is None or found.interval is None:
+        return found
+    ends = (*found.interval, *_f_interval(found.value, len(raters), float(raters.mean())))
+    return Estimate(found.value, (min(ends), max(ends)))
+
+
+def _f_interval(icc: float, targets: int, raters: float) -> Range:
+    """The textbook interval. Resampling a few clips cannot make them differ more than they do."""
+    from scipy.special import fdtri
+
+    tail, freedom = (1 - CONFIDENCE) / 2, (targets - 1, (targets - 1) * (raters - 1))
+    between = max(1 + (raters - 1) * icc, 0) / fdtri(*freedom, [1 - tail, tail])
+    low, high = ((between - (1 - icc)) / (between + (raters - 1) * (1 - icc))).tolist()
+    return low, high
 
 
 def _from_sums(*sums: Floats) -> Floats:

@@ -63,7 +63,7 @@ def _facings(runs: Runs) -> Iterator[tuple[Couples, Facing]]:
 def frame_kappas(runs: Runs, tolerance: float, *, seed: int = 0) -> tuple[Estimate, Estimate]:
     """Cohen's κ and the time-unit κ, each as the mean over pairs, weighted by their frames."""
     clusters, near = len(clusters_of(runs.selection)), _Nearby(runs, tolerance)
-    plain, tolerant = np.zeros((2, 2, clusters))
+    plain, tolerant = np.zeros((2, 3, clusters))
     marked = np.zeros(clusters)
     for couples, facing in _facings(runs):
         pair, frames = couples.pair[facing.couple], facing.frames
@@ -78,11 +78,15 @@ def frame_kappas(runs: Runs, tolerance: float, *, seed: int = 0) -> tuple[Estima
             left = frames - sum_by(differ, forgiven, len(frames))
             moved = pair[differ], cluster[differ], own[differ], own[differ], forgiven
             tolerant += _kappa_sums(clusters, *joined([(pair, cluster, own, other, left), moved]))
-    sums, size = resampled_sums(*plain, *tolerant, seed=seed), effective_clusters(marked)
-    cohen, time_unit = (
-        Estimate.of(Draws(draws, size, AGREEMENT)) for draws in divide(sums[::2], sums[1::2])
-    )
-    return cohen, time_unit
+    size = effective_clusters(marked)
+
+    def estimate(sums: Floats) -> Estimate:
+        kappas, frames, chance_to_differ = resampled_sums(*sums, seed=seed)
+        mean = divide(kappas, frames)[0]
+        draws = mean + divide(kappas - mean * frames, chance_to_differ)
+        return Estimate.of(Draws(draws, size, AGREEMENT))
+
+    return estimate(plain), estimate(tolerant)
 
 
 class _Nearby:
@@ -107,10 +111,11 @@ class _Nearby:
 def _kappa_sums(
     clusters: int, pair: Ints, cluster: Ints, first: Ints, second: Ints, frames: Numbers
 ) -> Floats:
-    """By cluster: κ summed over frames, and the frames. A pair with no κ is left out.
+    """By cluster: κ summed over frames, the frames, and their part in κ's denominator.
 
     A frame has its pair's κ plus its own first-order influence on that, which sums to nothing over
-    the corpus. So resampling needs no table for each of what may be thousands of pairs.
+    the corpus. So resampling needs no table for each of what may be thousands of pairs. A pair
+    with no κ is left out.
     """
     stride = int(max(first.max(initial=0), second.max(initial=0))) + 1
     keys, cell = np.unique(
@@ -129,7 +134,7 @@ def _kappa_sums(
         (first == second) - observed[pair] - (1 - kappa) * on_chance, 1 - chance[pair]
     )
     known = np.isfinite(kappa)
-    parts = frames * (kappa + influence), frames
+    parts = frames * (kappa + influence), frames, frames * (1 - divide(on_chance, 1 - chance[pair]))
     return np.array([sum_by(cluster[known], part[known], clusters) for part in parts])
 
 
