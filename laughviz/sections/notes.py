@@ -66,9 +66,10 @@ def no_events(study: Study) -> str | None:
     return None if len(study.events) else "No event passes the filters."
 
 
-def scope(selection: Selection) -> list[str]:
+def scope(selection: Selection, *, with_subjects: bool = True) -> list[str]:
     """What the figures count, where that is not simply every mark on whole clips."""
-    return list(filter(None, [subjects(selection), _partly_coded(selection), _points(selection)]))
+    whose = subjects(selection) if with_subjects else None
+    return list(filter(None, [whose, _partly_coded(selection), _points(selection)]))
 
 
 def subjects(selection: Selection) -> str | None:
@@ -84,11 +85,15 @@ def subjects(selection: Selection) -> str | None:
 def _partly_coded(selection: Selection) -> str | None:
     if not selection.coded:
         return None
-    clips = count(len(selection.clips), "clip")
-    return (
-        f"Someone coded only part of {len(selection.coded):,} of {clips}; people are compared only "
-        "on the time that they coded."
+    partly, clips = len(selection.coded), len(selection.clips)
+    which = (
+        "the clip"
+        if clips == 1
+        else "each clip"
+        if partly == clips
+        else f"{partly:,} of {clips:,} clips"
     )
+    return f"Someone coded only part of {which}; people are compared on the time that they coded."
 
 
 def _points(selection: Selection) -> str | None:

@@ -155,7 +155,7 @@ def test_synthetic_sound_says_so_and_plays_on_through_a_change_of_alpha(page, de
     narrower = page.locator(".row.band .name").last.text_content()
     assert 2 * float(narrower.split("±")[1].removesuffix(" s")) < end - start - 0.1
 
-    page.get_by_role("button", name="Open in Clips").click()
+    page.get_by_role("link", name="Open in Clips").click()
     expect(page.locator(".clip-name b")).to_be_visible()
     expect(page.locator(".event.chosen")).to_have_count(1)
     assert "at=" in settle(page).url

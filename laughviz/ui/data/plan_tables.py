@@ -43,7 +43,8 @@ def who_did_what(corpus: Corpus) -> None:
     counts = np.full((len(corpus.clips), min(len(people), _GRID_PEOPLE)), np.nan)
     column = np.argsort(people)[who]
     is_shown = column < _GRID_PEOPLE
-    counts[clip[is_shown], column[is_shown]] = corpus.marks_per_annotation[is_shown]
+    made = corpus.marks_per_annotation + np.bincount(corpus.points.annotation, minlength=len(who))
+    counts[clip[is_shown], column[is_shown]] = made[is_shown]
     first, *names = numbered_apart(["Clip", *(corpus.annotators[n] for n in people[:_GRID_PEOPLE])])
     grid = pd.DataFrame(counts, columns=names).astype("Int64")
     grid.insert(0, first, corpus.clips.names)
