@@ -104,7 +104,7 @@ def asymmetry_caveat(study: Study) -> str | None:
     return (
         "The test and the interval point different ways. Wilcoxon's test ranks events and takes "
         "them as independent; the ratio of means is moved by a few large spreads, and its interval "
-        "resamples whole clips. Verdicts here follow the interval."
+        "allows for clips. Verdicts here follow the interval."
     )
 
 

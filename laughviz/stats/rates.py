@@ -50,10 +50,6 @@ class Rate:
         return cls(count, total, lambda: [sum_by(cluster, part, clusters) for part in parts], seed)
 
     @classmethod
-    def by_cluster(cls, counts: Numbers, totals: Numbers, *, seed: int = 0) -> "Rate":
-        return cls(int(counts.sum()), int(totals.sum()), lambda: (counts, totals), seed)
-
-    @classmethod
     def together(cls, rates: Sequence["Rate"]) -> "Rate":
         """Rates on the same clusters, as one."""
         counted = [rate for rate in rates if rate.total]

@@ -65,7 +65,7 @@ def rows_axis(labels: Sequence[str]) -> dict[str, Any]:
 def whiskers(
     values: Sequence[float | None], ends: Sequence[tuple[float, float] | None], **look: Any
 ) -> dict[str, Any]:
-    """A trace's `error_x` or `error_y`. A percentile interval need not hold its own estimate."""
+    """A trace's `error_x` or `error_y`."""
     reach = [
         (max(value - pair[0], 0), max(pair[1] - value, 0)) if pair and value is not None else (0, 0)
         for value, pair in zip(values, ends, strict=True)
