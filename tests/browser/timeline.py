@@ -5,7 +5,7 @@ from tests.browser.support import settle
 
 def view(page):
     """The first and last second in view."""
-    surface = page.locator(".timeline .surface")
+    surface = page.locator(".timeline .surface[data-start]")  # so it waits for the first drawing
     return tuple(float(surface.get_attribute(f"data-{edge}")) for edge in ("start", "end"))
 
 
