@@ -165,7 +165,7 @@ def _controls(section: Section) -> Toolbar:
         "tolerance", "Tolerance (s)", ends, section.view.tolerance, "number", meaning
     )
     offered = {False: "Leave out", True: "Compute"}
-    slow = "It aligns all the marks many times over, which can take a minute."
+    slow = "It aligns all the marks many times over, which takes minutes on 100,000 marks."
     with_gamma = section.picker("gamma", "Mathet's γ", offered, kind="switch", meaning=slow)
     return Toolbar([tolerance, with_gamma if len(section.study.selection.marks) else None])
 

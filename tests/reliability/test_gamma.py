@@ -42,6 +42,19 @@ def test_disorder_is_that_of_the_best_of_all_alignments():
     assert found == pytest.approx(list(map(oracle.disorder, clips)))
 
 
+def test_disorder_is_exact_where_half_groups_would_save_more():
+    a, b = {"label": "a"}, {"label": "b"}
+    record = clip(
+        "c",
+        A=[(0.115, 2.148, a), (2.657, 3.194, a)],
+        B=[(0.722, 0.836, a)],
+        C=[(1.145, 1.876, a)],
+        D=[(1.08, 1.403, b), (3.604, 7.461, b), (7.871, 8.198, b)],
+    )
+    expected = oracle.disorder(record["annotations"])
+    assert observed_disorders(coding([record])) == pytest.approx([expected])
+
+
 def test_beyond_five_annotators_it_is_the_mean_over_pairs_and_says_so():
     marks = tangled(np.random.default_rng(1), 6, 9)
     pairs = [dict(pair) for pair in combinations(marks.items(), 2) if pair[0][1] or pair[1][1]]
