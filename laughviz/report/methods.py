@@ -9,7 +9,7 @@ from laughviz.scoring.scorer import Scorer
 from laughviz.sections import notes
 from laughviz.sections.headlines import pooled_labels
 from laughviz.sections.localizers import system_title, tuning_words
-from laughviz.sections.reliability import coded_twice_sentence, gamma_by_pairs, icc_form
+from laughviz.sections.reliability import coded_twice_sentence, figure_name, gamma_by_pairs
 from laughviz.sections.score_names import SCORE_NAMES, in_a_sentence
 from laughviz.sections.scorecard import human_score
 from laughviz.stats.agreement import compared_clips
@@ -175,8 +175,8 @@ def _reliability(study: Study, view: View) -> Iterator[str]:
         yield f"Linking events at {MIN_OVERLAP:.0%} overlap (Holle and Rein) gave {on_events}."
     if matched := listed(event_f1="F1 on intervals", point_f1="F1 on points"):
         yield f"Matching marks one to one, with their times {within}, gave {matched}."
-    if totals := listed(icc_count="that of counts", icc_seconds="that of seconds"):
-        yield f"Totals per recording were compared by {icc_form(study)}: {totals}."
+    if totals := listed(**{key: figure_name(study, key) for key in ("icc_count", "icc_seconds")}):
+        yield f"Each annotator's totals per recording gave {totals}."
     aligned = gamma(coding_of(study.selection), seed=study.seed) if view.gamma else None
     if aligned and aligned.gamma.value is not None:
         yield f"Mathet's γ was {wording.estimate(aligned.gamma, 2)}."

@@ -12,11 +12,12 @@ from laughviz.sections.estimates import Estimates
 from laughviz.sections.headlines import (
     alpha_headline,
     category_headline,
+    leading,
     only_points,
     points_headline,
-    points_sentence,
     pooled_labels,
     presence_headline,
+    rest_of_scope,
 )
 from laughviz.sections.parts import Beside, Chart, Footnote, Picker, Tile, Tiles
 from laughviz.sections.results import Results
@@ -59,10 +60,10 @@ class Reliability(Section):
     def parts(self) -> Parts:
         study = self.study
         on_frames = None if only_points(study) else agreement_sentence(study)
-        yield " ".join(filter(None, [on_frames, points_sentence(study)]))
+        yield leading(study, on_frames)
         tiles = [*(_frame_tiles(study) if on_frames else ()), *points_headline(study)]
         yield Tiles([replace(tile, published="", page="") for tile in tiles])
-        yield Footnote(*alpha_caveats(study), *notes.scope(study.selection))
+        yield Footnote(*alpha_caveats(study), *rest_of_scope(study))
 
     def data(self) -> Json:
         return {"frames": frame_facts(self.study.selection, self.study.frame)}

@@ -38,7 +38,7 @@ class Headlines(Section):
             yield Footnote(
                 _UNFILTERED if study.events_where else None,
                 notes.guessed_durations(study),
-                *notes.scope(study.selection),
+                *rest_of_scope(study),
             )
 
     def data(self) -> Json:
@@ -95,7 +95,7 @@ def pooled_labels(study: Study) -> str:
     return wording.count(int((study.selection.pieces.labels.counts() > 0).sum()), "label")
 
 
-def points_sentence(study: Study) -> str | None:
+def _on_points(study: Study) -> str | None:
     if not (points := study.points).n:
         return None
     if points.f1.value is None:
@@ -107,11 +107,21 @@ def points_sentence(study: Study) -> str | None:
 
 
 def corpus_sentence(study: Study) -> str:
-    """The corpus in one sentence, and one more each for pooled labels and for points."""
+    """The corpus in one sentence, and one more each for points and for what is pooled."""
     if not len(study.selection.clips):
         return notes.no_clips(study)
     sentences = [] if only_points(study) else [_on_category(study), _on_intervals(study)]
-    return " ".join(filter(None, [*sentences, points_sentence(study)]))
+    return leading(study, *sentences)
+
+
+def leading(study: Study, *on_intervals: str | None) -> str:
+    """Those sentences, and what must not wait for the small print."""
+    pooled = notes.subjects(study.selection) if study.selection.subjects.pooled else None
+    return " ".join(filter(None, [*on_intervals, _on_points(study), pooled]))
+
+
+def rest_of_scope(study: Study) -> list[str]:
+    return notes.scope(study.selection, with_subjects=not study.selection.subjects.pooled)
 
 
 def _on_category(study: Study) -> str | None:

@@ -56,6 +56,14 @@ def test_with_labels_pooled_every_headline_leads_with_category():
     assert "pooled" not in corpus_sentence(alone := study.but(label="laugh")) + methods(alone)
 
 
+@pytest.mark.parametrize("page", ["overview", "agreement"])
+def test_pooled_subjects_are_said_in_the_leading_sentence(page):
+    x, y = {"subject": "x"}, {"subject": "y"}
+    study = study_of([clip("c", 9, A=[(1, 2, x), (4, 5, y)], B=[(1, 2, y), (4, 5, x)])])
+    assert "Subjects are pooled" in excerpt(study.but(subjects="pool"), page).sentences[0]
+    assert study.reliability["event_f1"].value == 0
+
+
 def test_marks_that_lack_the_only_label_are_no_other_category():
     study = study_of([clip("c", 9, A=[(1, 2, LAUGH)], B=[(1, 2)])])
     assert study.category_alpha is None
