@@ -13,7 +13,7 @@ def reference_names(corpus: Corpus) -> tuple[str, ...]:
     return tuple(sorted(names, key=natural_key))
 
 
-@memoized(keep=2)
+@memoized(keep=8)
 def reference_corpus(corpus: Corpus, name: str) -> Corpus:
     """The same clips, with that reference as the one annotator of those that have it."""
     if name not in reference_names(corpus):

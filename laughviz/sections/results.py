@@ -71,16 +71,17 @@ class Results:
     def scorer(self) -> Scorer:
         return self.study.scorer(self.systems, self.view.tuning, reference=self.reference)
 
-    @property
+    @cached_property
     def references(self) -> tuple[str, ...]:
         """The reference tracks that can be scored against: those that know the chosen label."""
-        label = self.study.selection.label
+        selection = self.study.scorable.selection
 
-        def knows(labels: tuple[str, ...]) -> bool:
-            return not label or not labels or comparable(label) in map(comparable, labels)
+        def knows(name: str, label: str) -> bool:
+            labels = reference_corpus(self.corpus, name).labels
+            return not labels or comparable(label) in map(comparable, labels)
 
-        names = reference_names(self.study.scorable.selection)
-        return tuple(name for name in names if knows(reference_corpus(self.corpus, name).labels))
+        label = selection.label
+        return tuple(name for name in reference_names(selection) if not label or knows(name, label))
 
     @property
     def reference(self) -> str | None:
