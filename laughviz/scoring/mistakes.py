@@ -11,7 +11,7 @@ from laughviz.corpus.column import MISSING, Coded, encode
 from laughviz.scoring.detection import Detection, detection
 from laughviz.scoring.layers import attribute_of
 from laughviz.scoring.scorer import Scorer
-from laughviz.scoring.trials import found_by, within_bands
+from laughviz.scoring.trials import within_bands
 from laughviz.stats.bootstrap import Estimate
 from laughviz.stats.rates import Rate, rate_gap
 
@@ -57,7 +57,7 @@ def mistakes(scorer: Scorer, name: str) -> Mistakes:
     missed = found.event[found.missed]
     share = events.size[missed] / events.annotators[missed]
     track, others = system.track, system.comparison.comarkers
-    alone = np.flatnonzero(~found_by(system.comparison)[0])
+    alone = np.flatnonzero(~others.found)
     # Onsets in the first row, offsets in the second. With no finite band, none is outside it.
     errors = np.array([track.start - others.onset, track.end - others.offset])
     outside = np.zeros(errors.shape, dtype=bool)

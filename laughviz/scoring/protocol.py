@@ -14,7 +14,7 @@ from laughviz.scoring.detection import Detection
 from laughviz.scoring.matches import EVENT_F1, Tallies, tallies
 from laughviz.scoring.means import BAND_SCORES, MEAN_SCORES, in_each_persons_place, unbanded
 from laughviz.scoring.scored_time import scored_seconds, times_faced
-from laughviz.scoring.trials import BAND_NAMES, found_by, within_bands
+from laughviz.scoring.trials import BAND_NAMES, within_bands
 from laughviz.stats.bands import Bands
 from laughviz.stats.comparison import Comparison, among_annotators
 from laughviz.stats.rates import Rate
@@ -129,7 +129,7 @@ def _pooled(
     frames, detection = unbanded(comparison, frame).frames, everywhere.on_clips(clips)
     clip = comparison.panel.clip[comparison.track.trial]
     faced = clips[clip] & (times_faced(comparison)[0] > 0)
-    precision = Rate.over(found_by(comparison)[0][faced], clip[faced], len(clips))
+    precision = Rate.over(comparison.comarkers.found[faced], clip[faced], len(clips))
     minutes = float(scored_seconds(comparison.panel, ends)[clips].sum()) / 60
     scores = Scores(
         int(np.isfinite(frames["soft_iou"][clips]).sum()),

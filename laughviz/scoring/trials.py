@@ -10,7 +10,6 @@ from laughviz.base.arrays import (
     Floats,
     Ints,
     Numbers,
-    argmax_by,
     count_by,
     expand,
     joined,
@@ -83,21 +82,9 @@ class BoundaryErrors:
 
 
 @memoized(keep=1)
-def found_by(comparison: Comparison) -> tuple[Bools, Ints]:
-    """For each interval: whether it has a co-marker, and how many of those favour it in turn."""
-
-    def counts(part: Comparison) -> tuple[Bools, Ints]:
-        interval, _, _, mutual = _comarks(part)
-        return count_by(interval, len(part.track)) > 0, count_by(interval[mutual], len(part.track))
-
-    comarked, mutual = joined(map(counts, comparison.parts()))
-    return comarked, mutual
-
-
-@memoized(keep=1)
 def boundary_errors(comparison: Comparison) -> BoundaryErrors:
     panel, track, (onset, offset) = comparison.panel, comparison.track, _distances(comparison)
-    comarked, mutual = found_by(comparison)
+    comarked, mutual = comparison.comarkers.found, comparison.comarkers.mutual
     counted = np.concatenate(
         [
             sum_by(part.panel.trial, np.add(*faced_counts(part)), len(part.panel.clip))
@@ -128,7 +115,7 @@ def errors_without_each(comparison: Comparison) -> BoundaryErrors:
 
 def _without_each(part: Comparison) -> tuple[Numbers, ...]:
     panel, track, marks = part.panel, part.track, part.panel.selection.marks
-    found = _comarks(part)
+    found = part.comarks()
     order = np.argsort(found[0], kind="stable")
     interval, reference, mark, mutual = (column[order] for column in found)
     # A row for each co-marked interval and each of its references. A co-marker's own is `held`.
@@ -148,21 +135,3 @@ def _without_each(part: Comparison) -> tuple[Numbers, ...]:
     favoured[held] -= mutual
     kept = ~np.isnan(onset)
     return panel.annotation[without[kept]], onset[kept], offset[kept], favoured[kept]
-
-
-def _comarks(part: Comparison) -> tuple[Ints, Ints, Ints, Bools]:
-    """Each interval, reference and co-marker, and whether no other interval overlaps that more."""
-    (reference, mark), theirs = part.panel.faced_marks, part.panel.selection.spans
-    row, interval, shared = part.track.spans.overlapping(
-        part.panel.trial[reference], theirs.start[mark], theirs.end[mark]
-    )
-    # Neither side overlaps itself, so the rows of an interval follow one another as a mark's do.
-    favourite = np.zeros(len(row), dtype=bool)
-    favourite[_largest(run_starts(row), shared)] = True
-    best = _largest(run_starts(reference[row]) | run_starts(interval), shared)
-    return interval[best], reference[row[best]], mark[row[best]], favourite[best]
-
-
-def _largest(opens: Bools, values: Ints) -> Ints:
-    """In each run of rows, the earliest with the largest value."""
-    return argmax_by(np.cumsum(opens) - 1, values, int(opens.sum()))

@@ -157,6 +157,8 @@ class CoMarkers:
     offset: Floats
     onset_sd: Floats
     offset_sd: Floats
+    found: Bools  # whether there is any, cut or not
+    mutual: Ints  # how many of those no other interval overlaps more
 
 
 @dataclass(frozen=True, eq=False)
@@ -215,36 +217,43 @@ class Comparison:
         midpoint = (spans.start[mark] + spans.end[mark]) // 2
         return has_coded(panel.selection, panel.own[panel.trial[reference]], midpoint)
 
-    def overlaps(self, rows: slice) -> tuple[Ints, Ints, Ints, Ints]:
-        """Each (interval, reference, mark) that overlap, in that order, and the microseconds."""
-        interval, reference = self.pairings(rows)
-        spans = self.track.spans
-        pairing, mark, shared = self.panel.selection.spans.overlapping(
-            self.panel.annotation[reference], spans.start[interval], spans.end[interval]
+    def comarks(self) -> tuple[Ints, Ints, Ints, Bools]:
+        """Each interval, reference and co-marker, and whether no interval overlaps that more."""
+        (reference, mark), theirs = self.panel.faced_marks, self.panel.selection.spans
+        row, interval, shared = self.track.spans.overlapping(
+            self.panel.trial[reference], theirs.start[mark], theirs.end[mark]
         )
-        return interval[pairing], reference[pairing], mark, shared
+        # Neither side overlaps itself, so an interval's rows follow one another as a mark's do.
+        mutual = np.zeros(len(row), dtype=bool)
+        mutual[_largest(run_starts(row), shared)] = True
+        best = _largest(run_starts(reference[row]) | run_starts(interval), shared)
+        return interval[best], reference[row[best]], mark[row[best]], mutual[best]
 
     @cached_property
     def comarkers(self) -> CoMarkers:
-        found = (part._comarkers(rows) for part in self.parts() for rows in part.stretches())
-        return CoMarkers(*joined(found))
+        return CoMarkers(*joined(part._comarkers() for part in self.parts()))
 
-    def _comarkers(self, rows: slice) -> tuple[Numbers, ...]:
-        interval, reference, mark, shared = self.overlaps(rows)
-        opens = run_starts(interval) | run_starts(reference)
-        best = argmax_by(np.cumsum(opens) - 1, shared, int(opens.sum()))
-        if self.panel.selection.coded:
-            best = best[self.panel.selection.uncut[mark[best]]]
-        interval, size = interval[best] - rows.start, rows.stop - rows.start
-        marks = self.panel.selection.marks
-        start, end = marks.start[mark[best]], marks.end[mark[best]]
+    def _comarkers(self) -> tuple[Numbers, ...]:
+        selection, size = self.panel.selection, len(self.track)
+        interval, _, mark, mutual = self.comarks()
+        found, favoured = count_by(interval, size) > 0, count_by(interval[mutual], size)
+        if selection.coded:
+            interval, mark = interval[selection.uncut[mark]], mark[selection.uncut[mark]]
+        start, end = selection.marks.start[mark], selection.marks.end[mark]
         return (
             count_by(interval, size),
             median_by(interval, start, size),
             median_by(interval, end, size),
             std_by(interval, start, size),
             std_by(interval, end, size),
+            found,
+            favoured,
         )
+
+
+def _largest(opens: Bools, values: Ints) -> Ints:
+    """In each run of rows, the earliest with the largest value."""
+    return argmax_by(np.cumsum(opens) - 1, values, int(opens.sum()))
 
 
 @memoized()
