@@ -73,7 +73,11 @@ def group_codes(*columns: Ints) -> Ints:
     """A code for each combination of codes."""
     codes = columns[0]
     for column in (column for column in columns[1:] if column.any()):
-        codes = np.unique(codes * (column.max() + 1) + column, return_inverse=True)[1]
+        codes = codes * (column.max() + 1) + column
+        if _is_dense(codes):
+            codes = (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+        else:
+            codes = np.unique(codes, return_inverse=True)[1]
     return codes
 
 
@@ -81,4 +85,13 @@ def first_rows(*columns: Ints) -> Ints:
     """The first row of each combination of codes."""
     *others, last = columns
     codes = group_codes(*others) * (last.max(initial=0) + 1) + last if others else last
-    return np.unique(codes, return_index=True)[1]
+    if not _is_dense(codes):
+        return np.unique(codes, return_index=True)[1]
+    firsts = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(firsts, codes, np.arange(len(codes)))
+    return firsts[firsts < len(codes)]
+
+
+def _is_dense(codes: Ints) -> bool:
+    """Whether counting them is quicker than sorting them."""
+    return len(codes) > 0 and 0 <= codes.min() <= codes.max() < 4 * len(codes)

@@ -16,7 +16,7 @@ from laughviz.base import limits
 from laughviz.base.errors import LaughvizError
 from laughviz.formats.sources import open_zip, refuse_counts, refuse_size
 from laughviz.formats.times import is_time
-from laughviz.formats.vocabulary import roles_by_name
+from laughviz.formats.vocabulary import meaning
 from laughviz.formats.writers.spreadsheet import unguard
 
 UNSAVED = "#UNSAVED!"  # stands for a formula that was saved without its result
@@ -65,7 +65,7 @@ def names_times(cells: Sequence[str]) -> bool:
     # A tab inside a cell shows a row of another table, cut at a comma in its label.
     if len(cells) < 2 or any("\t" in cell for cell in cells):
         return False
-    roles = roles_by_name(cells).keys()
+    roles = {meaning(cell).role for cell in cells if any(map(str.isalpha, cell))}
     has_length = bool(roles & {"length", "duration"})
     if "start" in roles:
         return "end" in roles or has_length

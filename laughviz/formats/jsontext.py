@@ -10,6 +10,7 @@ import numpy as np
 
 from laughviz.base import limits
 from laughviz.base.errors import LaughvizError
+from laughviz.corpus.build import refuse_many_marks
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"\n'))
 _SPACE = re.compile(r"\s*")
@@ -18,7 +19,7 @@ _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 def parse_json(text: str) -> Any:
     """The value of a JSON text, or the list of values of JSON Lines."""
-    _refuse_deep(text)
+    _refuse_outsized(text)
     repeats: list[tuple[dict[str, Any], str]] = []
 
     def to_dict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -83,18 +84,19 @@ def _skip_space(text: str, position: int) -> int:
     return space.end() if space else position
 
 
-def _refuse_deep(text: str) -> None:
-    """Measure the depth on the brackets outside strings, before any of it is parsed."""
+def _refuse_outsized(text: str) -> None:
+    """Measure depth and width on the brackets outside strings, before anything is parsed."""
     data = text.encode(errors="replace")
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     skeleton = data.translate(bytes.maketrans(b"{}", b"[]"), _NOT_STRUCTURE).replace(b'""', b"")
     chars = np.frombuffer(re.sub(rb'"[^"]*"', b"", skeleton), np.uint8)
     steps = (chars == ord("[")).view(np.int8) - (chars == ord("]")).view(np.int8)
-    too_deep = np.cumsum(steps, dtype=np.int32) > limits.MAX_JSON_DEPTH
-    if too_deep.any():
+    depths = np.cumsum(steps, dtype=np.int32)
+    if (too_deep := depths > limits.MAX_JSON_DEPTH).any():
         line = np.count_nonzero(chars[: too_deep.argmax()] == ord("\n")) + 1
         raise LaughvizError(
             f"line {line}: lists and objects nest more than {limits.MAX_JSON_DEPTH} deep, "
             "which is the limit. Flatten them."
         )
+    refuse_many_marks(int(np.bincount(depths[steps > 0].clip(0)).max(initial=0)))

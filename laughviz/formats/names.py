@@ -10,6 +10,8 @@ from laughviz.formats.vocabulary import MEDIA_EXTENSIONS, PERSON, RECORDING, as_
 
 SOLE_ANNOTATOR = "annotator"
 SPLITS = {"train", "test", "dev", "val", "valid", "validation", "eval"}
+# What a team adds to the name of a file or tier that a second person coded.
+SECOND_CODER = {"rel", "reli", "reliab", "reliability", "irr", "ioa", "iaa", "recode", "recoded"}
 
 _TITLED = re.compile(
     rf"(?i)(?<![a-z])(?:{PERSON})(?![a-z])|^ann(?:ot?)?\W?_?r?\d+$|\w@[a-z\d-]+\.[a-z]{{2}}"

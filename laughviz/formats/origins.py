@@ -14,13 +14,15 @@ from typing import Any
 
 import numpy as np
 
+from laughviz.base import wording
 from laughviz.base.arrays import Bools, Ints, starts_of
 from laughviz.formats.coded import Names
 from laughviz.formats.names import PIECES, piece, shared_start, trimmed_stem
 from laughviz.formats.plan import NAME_ROLES, roles_in_path
 from laughviz.formats.rows import Rows
 from laughviz.formats.sources import InputFile
-from laughviz.formats.vocabulary import as_words
+from laughviz.formats.vocabulary import as_words, without_media_extension
+from laughviz.formats.words import listed_words, only, without, words_of
 
 POSITION = "path:position"  # of a mark among its clip's
 NEXT = "path:next"  # as an end: the start on the next row of the file
@@ -100,7 +102,8 @@ def spelt(origin: str, columns: Collection[str]) -> str | None:
     if plus and (head := spelt(first, columns)) and (tail := spelt(rest, columns)):
         return f"{head}+{tail}"
     base, _, which = origin.rpartition(":")
-    return f"{head}:{which}" if which in _PIECES and (head := spelt(base, columns)) else None
+    is_piece = which in _PIECES or listed_words(which) is not None
+    return f"{head}:{which}" if is_piece and (head := spelt(base, columns)) else None
 
 
 def described(origin: str) -> str:
@@ -117,6 +120,11 @@ def described(origin: str) -> str:
         up = which.removeprefix("folder")
         level = f"folder {which} of the path" if which == up else f"the folder {up} above the file"
         return level if up.isdecimal() else f"the path's {which}"
+    if base and (listed := listed_words(which)) is not None:
+        words = wording.listed([repr(word) for word in sorted(listed)]) if listed else ""
+        if which.startswith("but-"):
+            return described(base) + (f" without {words}" if words else ", however it is typed")
+        return f"told by {words} in {described(base)}"
     if base and which in _PIECES:
         word = "the rest" if "-" in which else _WORDS.get(f":{which}", f"word {which[4:]}")
         return f"{word} of {described(base)}"
@@ -194,6 +202,8 @@ class Batch:
         if base not in self.columns and "+" in origin:
             first, _, rest = origin.partition("+")
             return self.names(first).joined(self.names(rest))
+        if (listed := listed_words(which)) is not None:
+            return self._by_words(base, listed, is_rest=which.startswith("but-"))
         whole = self.names(base if which in _PIECES else "")
         if which.endswith("extra"):
             known = set((self.paths.everything or self).names(base).values)
@@ -201,3 +211,13 @@ class Batch:
                 return whole.map(lambda name: shared_start(name, known))
             return whole.map(lambda n: n[len(shared_start(n, known)) :].strip("_. ()-") or "first")
         return whole.map(lambda name: piece(name, which)) if which in _PIECES else whole
+
+    def _by_words(self, base: str, words: set[str], *, is_rest: bool) -> Names:
+        """These words of each name, or the rest of it, in one spelling for all the files."""
+        whole = self.names(base)
+        if not is_rest:
+            return whole.map(lambda name: only(name, words) or "first")
+        known = {*(self.paths.everything or self).names(base).values, *whole.values}
+        rests = {name: without(without_media_extension(name), words) for name in known}
+        spellings = {words_of(rest): rest for rest in sorted(rests.values(), reverse=True)}
+        return whole.map(lambda name: spellings[words_of(rests[name])])

@@ -52,12 +52,11 @@ def a_study(rng):
     """{clip: {annotator: [(start, end)]}}, from near unanimity to no agreement at all."""
     people = rng.choice(PEOPLE)[: rng.randint(2, 3)]
     clips, noise = rng.choice(CLIPS)[: rng.randint(1, 4)], rng.choice([0.05, 0.5, 20])
-    if people[0] in ("o01", "x7f3") and clips[0] in ("intro", "A1", "bird1_solo"):
-        # Up to three such clips read just like ana/s01 does, and nothing shows them to be clips.
-        clips = next(names for names in CLIPS if names[0] == clips[0])
+    # intro/o01 reads just like ana/s01. Only their lengths then show which are the clips.
+    longer = 400 * (people[0] in ("o01", "x7f3") and clips[0] in ("intro", "A1", "bird1_solo"))
     study = {}
     for number, clip in enumerate(clips):
-        events = rng.sample(range(5, 90, 8), 3)
+        events = [event + longer * number for event in rng.sample(range(5, 90, 8), 3)]
         annotators = people if number == 0 or rng.random() < 0.7 else people[:1]
         study[clip] = {}
         for who in annotators:
@@ -87,7 +86,7 @@ def a_file_a_look(study, rng):
         name = path.format(
             who=who, clip=clip, day=f"{day + 1}-8-2024", scene=["park", "home"][number % 2]
         )
-        text = tiered(extension, {"laughs": spans}, clip, 200 + number)
+        text = tiered(extension, {"laughs": spans}, clip, 2000 + number)
         files[f"{name}.{extension}"] = labels_file(spans) if extension == "txt" else text
     return files
 
@@ -96,7 +95,7 @@ def a_tier_a_person(study, rng):
     name, extension = rng.choice(["{}", "laughs_{}", "{} gesture"]), rng.choice(["eaf", "TextGrid"])
     return {
         f"{clip}.{extension}": tiered(
-            extension, {name.format(w): own[w] for w in own}, clip, 200 + n
+            extension, {name.format(w): own[w] for w in own}, clip, 2000 + n
         )
         for n, (clip, own) in enumerate(study.items())
     }

@@ -24,6 +24,7 @@ def complete(draft: Draft) -> MarkRows:
         people.settle_references(draft, rows)
         people.ask_about_missing(draft, rows)
         if not any(question.topic in _WHOSE for question in draft.questions):
+            tiers.ask_about_subjects(draft, rows)
             extent.ask_about_clip_tags(draft, rows)
             extent.ask_about_coded_time(draft, rows)
     people.ask_about_bad_rows(draft, rows)

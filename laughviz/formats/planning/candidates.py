@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from laughviz.formats.names import Resemblance, is_doubtful, piece, resemblance_of
+from laughviz.formats.names import SECOND_CODER, Resemblance, is_doubtful, piece, resemblance_of
 from laughviz.formats.origins import FILE, LIST
 from laughviz.formats.planning.families import Family, Layout
 from laughviz.formats.vocabulary import as_words
@@ -22,7 +22,7 @@ _PERSON_COLUMN = re.compile(
     r"|researcher|operator|owner|creator|person|name|student|tagger|screener)\b"
 )
 _PARTICIPANT = re.compile("(?i)participant|subject|listener|user|animal|actor")
-_ODD_PIECE = re.compile(r":(?:extra|ending|word\d)$")
+_ODD_PIECE = re.compile(r":(?:extra|ending|word\d|any\(.*\))$")
 _MOST_ANNOTATORS = 5000
 
 
@@ -37,8 +37,10 @@ class Candidate:
         """That of the least convincing name, leaving aside a consensus and the like."""
         origin = self.layout.annotator
         names = [name for name in self.layout.people if not is_doubtful(name)]
-        if origin.endswith(":extra") and "first" in names:  # it stands for no name at all
+        if origin.endswith((":extra", ")")) and "first" in names:  # it stands for no name at all
             names.remove("first")
+            if names and all(name.casefold() in SECOND_CODER for name in names):
+                return Resemblance.CODED
         resemblance = min(map(resemblance_of, names), default=Resemblance.OTHER)
         # A word that all have in common, as in BORIS_AB and BORIS_CD, is no part of a name.
         has_stem = any(len({piece(n, end) for n in names}) == 1 for end in ("first", "last"))
@@ -112,6 +114,9 @@ def _on_other_clips(family: Family, usual: Candidate) -> Iterator[Candidate]:
         other, is_whole = family.layout(origin, clip), clip in family.whole_clips(origin)
         # A choice that runs one person's clips together is no way to find the shared ones.
         keeps_apart = other.annotations >= first.annotations * 0.9 or (is_whole and other.clips > 1)
+        # Where no clip is shared, a column may be the clip of which somebody has two files.
+        is_only_hope = clip in family.columns and not first.shared and other.clips > 1
+        keeps_apart |= is_only_hope and other.annotations >= first.annotations * 0.6
         is_finer = first.clips == 1 and clip in family.columns
         is_better = other.shared > first.shared or is_finer or (is_whole and bool(family.inner))
         if keeps_apart and is_better and not other.is_unnamed:
@@ -155,4 +160,6 @@ def _is_rival(family: Family, best: Candidate, other: Candidate) -> bool:
     # The same layout the other way round: clips are known by their codes, and by their number.
     are_codes = not all(re.fullmatch(r"\d\d?|\D{2,}", name) for name in theirs.people)
     is_crowd = best.resemblance == Resemblance.PERSONAL and len(ours.people) > max(3, ours.clips)
-    return not theirs.is_unnamed and (is_crowd or not are_codes)
+    return not theirs.is_unnamed and (
+        is_crowd or not are_codes or theirs.evidence > 0 or family.ends_by_annotator(ours)
+    )

@@ -3,24 +3,35 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 
 import numpy as np
 
-from laughviz.base.arrays import count_by
+from laughviz.base.arrays import Floats, Ints, count_by, max_by
 from laughviz.formats import names as naming
 from laughviz.formats.coded import Names, first_rows, group_codes
 from laughviz.formats.marks import FileGroup, names_of
-from laughviz.formats.names import Resemblance, clip_keys, resemblance_of, sounds_like_annotator
+from laughviz.formats.names import (
+    SECOND_CODER,
+    Resemblance,
+    clip_keys,
+    resemblance_of,
+    sounds_like_annotator,
+)
 from laughviz.formats.origins import FILE, LIST, SHEET, Batch
+from laughviz.formats.plan import Plan
 from laughviz.formats.tables import HEADING
 from laughviz.formats.times import to_seconds
 from laughviz.formats.vocabulary import as_words, file_name
+from laughviz.formats.words import alternatives, any_of, listed_words, signatures, words_of
 
 SINGLE = f"={naming.SOLE_ANNOTATOR}"
 
 _PERSON_PIECES = ("last", "first", "extra", "ending", "word2", "word3", "word4", "word5")
 _CLIP_PIECES = ("name", "but-last", "but-first", "but-extra", "first2", "first", "number")
+_FEW_MARKS = 3  # in a file; with fewer, the last says nothing of how long the recording is
+_MOST_NAMES, _MOST_WORDS = 5000, 12  # that are searched for words; that could name annotators
 # Headings that describe a mark, and so name no annotator or clip.
 _ATTRIBUTE = re.compile(
     r"\b(?:intensity|source|speaker|channel|comments?|notes?|score|confidence|language"
@@ -55,8 +66,8 @@ def could_name(batch: Batch, column: str) -> bool:
 class Family:
     """Files that are alike in what they say of their annotators and clips."""
 
-    def __init__(self, groups: Sequence[FileGroup], given: set[str]) -> None:
-        self.groups, self.given = list(groups), given
+    def __init__(self, groups: Sequence[FileGroup], given: set[str], plan: Plan) -> None:
+        self.groups, self.given, self._plan = list(groups), given, plan
         paths, parts = groups[0].batch.paths, [rows for g in groups for rows in g.batch.parts]
         self.batch = groups[0].batch if len(groups) == 1 else Batch(parts, paths)
         self.annotator, self.clip, self.tier = map(self.common, ("annotator", "clip", "tier"))
@@ -78,6 +89,8 @@ class Family:
         self.only_other = ""  # their one clip, if they name just one
         self._layouts: dict[tuple[str, str], Layout] = {}
         self._keys: dict[str, Names] = {}
+        self.usual_clip = cache(self._usual_clip)
+        self._unsigned_clip = cache(self._less_signatures)
 
     def common(self, role: str) -> str | None:
         origins = {group.fields.get(role) for group in self.groups}
@@ -128,6 +141,19 @@ class Family:
                 if has_all and pieces.present() not in ([], ["first"], names.present()):
                     yield f"{whole}:{which}", kind
         yield from [(self.clip, "clip")] if self.clip and self.media else []
+        for whole, kind in {FILE: "path", tier: "tier"}.items():
+            each = map(words_of, self.batch.names(whole or "").values[:_MOST_NAMES])
+            if words := SECOND_CODER.intersection(chain.from_iterable(each)):
+                yield f"{whole}:{any_of(words)}", kind
+
+    def loose_places(self) -> Iterator[tuple[str, str]]:
+        """The same for words with no fixed place. Numbers in a file's name are the clips'."""
+        for whole, kind in {FILE: "path", self.tier: "tier", self.clip: "clip"}.items():
+            names = self.batch.names(whole or "").present()
+            for words in alternatives(names) if len(names) <= _MOST_NAMES else ():
+                is_numbers = any(map(str.isdecimal, words))
+                if len(words) <= _MOST_WORDS and (kind == "tier" or not is_numbers):
+                    yield f"{whole}:{any_of(words)}", kind
 
     def less_repeats(self, origin: str) -> str:
         """Beside A1, A1_repeat or A1_2 is A1 again. But S1_2 may be any second tier."""
@@ -145,7 +171,7 @@ class Family:
         pairs = len(first_rows(labels.codes, names.codes))
         return pairs == len(labels.present()) > len(names.present()) > 1
 
-    def usual_clip(self, annotator: str, *, inner: bool = True) -> str:
+    def _usual_clip(self, annotator: str, *, inner: bool = True) -> str:
         """The clip's column, or else as little of the path as keeps one annotator's clips apart."""
         if self.clip is not None:
             return self.clip if "clip" in self.given else _rest(self.clip, annotator) or self.media
@@ -169,7 +195,18 @@ class Family:
     def whole_clips(self, annotator: str) -> list[str]:
         """Besides the usual clip: the recording, or the file without its folders or keys."""
         wholes = (self.media, self.usual_clip(annotator, inner=False), _rest(FILE, annotator))
-        return list(filter(None, wholes))
+        return list(filter(None, (*wholes, self._unsigned_clip(annotator))))
+
+    def _less_signatures(self, annotator: str) -> str:
+        """The usual clip, less what each person adds to its name, if more names are then alike."""
+        whole, usual = self.clip or FILE, self.usual_clip(annotator)
+        people, names = self.batch.names(annotator), self.batch.names(whole)
+        if annotator == whole or not people.values[1:] or not 1 < len(names.values) <= _MOST_NAMES:
+            return ""
+        rows = first_rows(people.codes, names.codes).tolist()
+        rest = f"{whole}:but-{any_of(signatures((people[row], names[row]) for row in rows))}"
+        clip = "+".join(rest if own.startswith(whole) else own for own in self.batch.terms(usual))
+        return clip if len(self.clip_keys(clip).values) < len(self.clip_keys(usual).values) else ""
 
     def other_clips(self, annotator: str) -> list[str]:
         pieces = [f"{self.clip or FILE}:{which}" for which in _CLIP_PIECES]
@@ -230,9 +267,27 @@ class Family:
             clip, size = clips.codes[is_given := stated.where(bool)], len(clips.values)
             files = count_by(clip[first_rows(clip, self.batch.part_of[is_given])], size)
             values = count_by(clip[first_rows(clip, stated.codes[is_given])], size)[files > 1]
+            if len(values) > 1 and len(stated.present()) == 1 and stated is self._stated[1]:
+                return 0  # several clips of one length
             if len(values):
                 return 1 if (values == 1).all() else -1 if (values > 1).mean() > 0.5 else 0
         return 0
+
+    def ends_by_annotator(self, layout: Layout) -> bool:
+        """Whether marks run as far for each "annotator" as they would on one recording.
+
+        It is so when those of one "clip" stop far apart, and those of one "annotator" much less so.
+        """
+        end = np.concatenate([group.times(self._plan)[1] for group in self.groups])
+        is_mark = np.isfinite(end) & (end > 0)
+        ways = self.batch.names(layout.annotator), self.clip_keys(layout.clip)
+        people, clips = (names.codes[is_mark] for names in ways)
+        own, rows = group_codes(people, clips), first_rows(people, clips)
+        if len(own) < _FEW_MARKS * max(len(rows), 1):
+            return False
+        last = max_by(own, end[is_mark], own.max() + 1)[own[rows]]
+        by_person, by_clip = (_spread(codes[rows], last) for codes in (people, clips))
+        return by_clip > max(2 * by_person, 0.2 * last.mean())
 
     @cached_property
     def _stated(self) -> tuple[Names, Names]:
@@ -241,9 +296,17 @@ class Family:
         return media.map(naming.clip_key), Names.of(seconds).take(durations.codes)
 
 
+def _spread(group: Ints, values: Floats) -> float:
+    """The mean range within the groups that have several values."""
+    size = group.max() + 1
+    ranges = max_by(group, values, size) + max_by(group, values.max() - values, size) - values.max()
+    has_several = count_by(group, size) > 1
+    return float(ranges[has_several].mean()) if has_several.any() else 0.0
+
+
 def _rest(origin: str, annotator: str) -> str:
     """An origin, less the piece of it that names the annotator."""
     whole = annotator.removesuffix(":but-repeat")
     base, _, which = whole.rpartition(":")
-    is_piece = origin == base and which in _PERSON_PIECES
+    is_piece = origin == base and (which in _PERSON_PIECES or bool(listed_words(which)))
     return "" if origin == whole else f"{origin}:but-{which}" if is_piece else origin

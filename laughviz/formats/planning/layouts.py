@@ -65,7 +65,7 @@ def _families(draft: Draft) -> list[Family]:
         keys = [name for name in group.batch.columns if name.startswith("key:")]
         shape = group.batch.has_sheets, group.first.is_ours, group.fields.get("tier")
         alike.setdefault((*roles, *keys, shape), []).append(group)
-    families = [Family(groups, draft.given[groups[0]]) for groups in alike.values()]
+    families = [Family(groups, draft.given[groups[0]], draft.plan) for groups in alike.values()]
     clips = {}
     for family in families if families[1:] else ():
         origins = [family.usual_clip(family.annotator or SINGLE), family.media]
@@ -127,7 +127,12 @@ def _decided(family: Family, rule: str) -> tuple[list[Candidate], Layout | None]
     if stated and ((is_exact and stated == [family.annotator]) or stated[0] in (SINGLE, POSITION)):
         return [], family.layout(stated[0])
     found = candidates(family, [(origin, "named") for origin in stated] or family.places())
-    return found, evident_layout(family, found)
+    if (evident := evident_layout(family, found)) or stated:
+        return found, evident
+    known = {candidate.layout.grouping for candidate in found}
+    loose = candidates(family, family.loose_places())
+    found += [candidate for candidate in loose if candidate.layout.grouping not in known]
+    return sorted(found, key=lambda candidate: candidate.rank), None
 
 
 def _unasked(family: Family, found: list[Candidate], rule: str) -> Layout:
@@ -153,7 +158,9 @@ def _ask(
     is_stacked = is_single and _has_stacked_marks(draft, family, unasked)
     # Beside other people's files, even "one person" is a guess that changes the figures.
     is_guess = has_company and bool(likely or (is_single and (has_people or unasked.shared)))
-    if not (likely or by_clip or is_stacked or is_guess):
+    # Each annotator may have had a copy of the recording, under a name of its own.
+    on_copies = is_single and any(c.resemblance > 0 and c.layout.evidence < 0 for c in found)
+    if not (likely or by_clip or is_stacked or is_guess or on_copies):
         return unasked
     urgency = Urgency.TO_MEASURE
     if is_guess or any(candidate.is_convincing for candidate in found):
