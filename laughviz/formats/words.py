@@ -44,11 +44,11 @@ def only(name: str, words: Collection[str]) -> str:
 
 def without(name: str, words: Collection[str]) -> str:
     """
-    >>> without("AB-take1_rel_play", {"ab", "rel"})
-    'take1_play'
+    >>> without("AB-take1_rel_play_3_rel2", {"ab", "rel"})
+    'take1_play_3_2'
     """
     marked = _WORD.sub(lambda word: "\0" if _plain(word[0]) in words else word[0], name)
-    return re.sub(f"[{_GAPS}]?\0", "", marked).strip(_GAPS)
+    return re.sub(f"[{_GAPS}]?\0(?![^\\W_])|\0", "", marked).strip(_GAPS)
 
 
 def alternatives(names: Collection[str]) -> list[set[str]]:

@@ -80,7 +80,8 @@ class Candidate:
         own, place = self.layout, list(_NEEDED).index(self.kind)
         is_crowd = len(own.people) > max(20, own.clips)
         fit = own.clips == 1 if self.kind == "column" else -round(own.shared, 1)
-        return not self.is_credible, -max(self.resemblance, 0), is_crowd, place, fit, -self.is_usual
+        likeness = not self.is_credible, -max(self.resemblance, 0), is_crowd, place
+        return *likeness, fit, -self.is_usual, -round(own.shared, 1)
 
 
 def candidates(family: Family, places: Iterable[tuple[str, str]]) -> list[Candidate]:
