@@ -82,6 +82,8 @@ def leaderboard_sentence(scorer: Scorer, board: Leaderboard) -> str:
     if gap.value is None:
         return f"{first} and {second} have no clip with a {score} in common, to be compared on."
     difference = f"a difference in {score} of {wording.estimate(gap, signed=True)} on {clips}"
+    if pair.second is not None and scorer.layers(pair.first) != scorer.layers(pair.second):
+        difference += ", with labels and subjects pooled"
     return {
         "too few": f"{first} against {second}: {difference}, too few to tell.",
         "unclear": f"{first} cannot be told apart from {second}: {difference}.",
@@ -144,7 +146,8 @@ def difference_table(scorer: Scorer, board: Leaderboard) -> Table:
 
 
 def leaderboard_chart(scorer: Scorer, board: Leaderboard) -> Chart:
-    rows = _rows(board)
+    """A localizer that lacks the others' labels or subjects is on another scale, so left out."""
+    rows = [row for row in _rows(board) if scorer.layers(row.name) == scorer.layers(None)]
     dots = [
         Dot(row.scores[board.by], wording.count(row.clips, "clip"), row.clips < FEW_EVENTS)
         for row in rows

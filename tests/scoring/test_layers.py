@@ -11,6 +11,7 @@ from laughviz.scoring.breakdown import breakdown
 from laughviz.scoring.leaderboard import difference, standing
 from laughviz.scoring.mistakes import attribute_miss_gaps, mistakes
 from laughviz.scoring.protocol import AVERAGED
+from laughviz.sections.leaderboard import leaderboard_chart, leaderboard_sentence
 from laughviz.sections.mistakes import MistakeList
 from laughviz.sections.results import Results
 from laughviz.stats.rates import Rate
@@ -96,6 +97,9 @@ def test_a_system_without_labels_is_not_ranked_beside_one_with_them():
     assert [(row.name, row.rank) for row in board.systems] == [("half", 1), ("plain", None)]
     assert board.systems[1].scores["balanced_score"].value == 1
     assert board.differences[0].scores["balanced_score"].value == 0
+    scorer = Study(PETS).scorer(systems)
+    assert "with labels and subjects pooled" in leaderboard_sentence(scorer, board)
+    assert "plain" not in str(leaderboard_chart(scorer, board).draw().to_dict())
 
 
 def test_labels_that_the_corpus_lacks_are_counted_or_refused():
