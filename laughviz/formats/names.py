@@ -45,7 +45,9 @@ _DOUBTFUL = re.compile(
     rf"^(?:{POOLED.pattern}|{STANDARD.pattern})$|\b(?:gold\w*|reference|\w*truth|master|vot(?:e|ing)"
     r"|avg|agree(?:d|ment)|combined|resolved|consensus|majority|merged?|pooled|all|both|curated"
     r"|pred(?:s|icted|ictions?)?|models?|auto(?:mat\w+)?|detect(?:or|ions?)|system|machine"
-    r"|algo(?:rithm)?|classifier|asr|vad|cnn|birdnet|whisper|hyp(?:othesis)?)\d*\b"
+    r"|algo(?:rithm)?|classifier|asr|vad|cnn|birdnet|whisper|hyp(?:othesis)?|pyannote|mfa|maus"
+    r"|align(?:ed|er|ments?)|compar(?:ed?|isons?)|corrected|discuss(?:ed|ion)|adjudicat\w+"
+    r"|reconcil\w+|disagreements?|joint)\d*\b"
 )
 # What people and tools add to a recording's name when they save its annotations.
 _FILE_TAIL = re.compile(
@@ -55,6 +57,7 @@ _FILE_TAIL = re.compile(
 _EXTENSION = re.compile(rf"(?im)\.(?:{'|'.join(MEDIA_EXTENSIONS)}) *$")
 # Uploading rewrites these in a file's name. Only between digits do they tell clips apart.
 _IGNORED = re.compile(r"[ _()\[\]&',]+")
+_GAP_BEFORE_NUMBER = re.compile(r"(?<=[^\W\d_])[ _-](?=\d+$)")
 _GAP = r"[_. ()|#@/:-]"
 _WORD = rf"(?:(?i:{PERSON})[_ -]?)?[^_. ()|#@/:-]++"
 # The pieces of a name that can stand for a role. Each is its pattern's group.
@@ -175,4 +178,8 @@ def clip_key(name: str) -> str:
 
 
 def person_key(name: str) -> str:
-    return comparable(name).removesuffix(".")
+    """
+    >>> person_key("Coder_1") == person_key("coder 1") == person_key("coder1")
+    True
+    """
+    return _GAP_BEFORE_NUMBER.sub("", comparable(name)).removesuffix(".")

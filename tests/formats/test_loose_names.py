@@ -56,17 +56,48 @@ def test_clips_typed_in_two_ways_beside_some_typed_alike(tmp_path):
     assert is_offered(tmp_path, files, expected)
 
 
+def test_a_reliability_folder_within_each_condition(tmp_path):
+    expected = study(clips=["101_play", "101_book", "102_play", "102_book"])
+    files = {
+        f"{clip[4:]}/{'reliability/' * (who == 'CD')}{clip[:3]}.txt": labels_file(spans)
+        for clip, who, spans in annotations(expected)
+    }
+    assert is_offered(tmp_path, files, expected)
+
+
+def test_conditions_in_the_files_names_and_annotators_in_the_tiers(tmp_path):
+    files = {
+        f"{clip}.TextGrid": textgrid(
+            {f"look{who}": [(*s, "on") for s in own[who]] for who in own}, 60
+        )
+        for clip, own in study(("1", "2")).items()
+    }
+    assert is_offered(tmp_path, files, study())
+
+
+def test_a_number_is_the_same_with_or_without_a_gap(tmp_path):
+    names = ["take1_coder1", "take1_coder2", "take2_coder_1", "take2_coder 2"]
+    corpus = load(tmp_path, {f"{name}.txt": labels_file([(1, 2)]) for name in names})
+    assert len(corpus.annotators) == 2
+
+
+@pytest.mark.parametrize(
+    "people", [("AB", "CD", "ABCD"), ("AB", "CD", "deepsqueak"), ("Ana", "Ben", "discussed")]
+)
+def test_a_third_name_that_may_be_nobodys(people, tmp_path):
+    files = {f"{who}/take1.txt": labels_file([(1, 2)]) for who in people}
+    (question,) = asked(tmp_path, files)
+    assert question.answers[0].options == {"references": [people[-1]]}
+
+
 def two_tiers(names, spans):
     tiers = zip(names, (spans[:1], spans[1:]), strict=True)
     return {name: [(*span, "on") for span in own] for name, own in tiers}
 
 
-@pytest.mark.parametrize(
-    ("tiers", "clips"),
-    [("obj loc rel_obj rel_loc", CLIPS), ("hand1 head1 hand2 head2", ["P01", "P02"])],
-)
-def test_a_second_coders_tiers(tiers, clips, tmp_path):
-    expected = study(clips=clips)
+@pytest.mark.parametrize("tiers", ["obj loc rel_obj rel_loc", "hand1 head1 hand2 head2"])
+def test_a_second_coders_tiers(tiers, tmp_path):
+    expected = study()
     first, second = tiers.split()[:2], tiers.split()[2:]
     files = {
         f"{clip}.TextGrid": textgrid(two_tiers(first, own["AB"]) | two_tiers(second, own["CD"]), 60)

@@ -35,12 +35,12 @@ class Candidate:
     @cached_property
     def resemblance(self) -> Resemblance:
         """That of the least convincing name, leaving aside a consensus and the like."""
+        if self.is_second_coder:
+            return Resemblance.CODED
         origin = self.layout.annotator
         names = [name for name in self.layout.people if not is_doubtful(name)]
         if origin.endswith((":extra", ")")) and "first" in names:  # it stands for no name at all
             names.remove("first")
-            if names and all(name.casefold() in SECOND_CODER for name in names):
-                return Resemblance.CODED
         resemblance = min(map(resemblance_of, names), default=Resemblance.OTHER)
         # A word that all have in common, as in BORIS_AB and BORIS_CD, is no part of a name.
         has_stem = any(len({piece(n, end) for n in names}) == 1 for end in ("first", "last"))
@@ -51,6 +51,17 @@ class Candidate:
         return (
             Resemblance.OTHER if is_words and resemblance == Resemblance.PERSONAL else resemblance
         )
+
+    @property
+    def is_second_coder(self) -> bool:
+        """Whether it sets those with a word such as "rel" apart from those with none."""
+        names = {name.casefold() for name in self.layout.people}
+        return "first" in names and set() < names - {"first"} <= SECOND_CODER
+
+    @property
+    def is_by_word(self) -> bool:
+        """Whether paths name them by mere words, as they could name conditions or layers."""
+        return self.kind == "path" and self.resemblance == Resemblance.PERSONAL
 
     @property
     def is_credible(self) -> bool:
@@ -129,8 +140,7 @@ def evident_layout(family: Family, found: list[Candidate]) -> Layout | None:
     best = next((candidate for candidate in found if candidate.is_convincing), None)
     if best is None or any(_is_rival(family, best, other) for other in found if other is not best):
         return None
-    is_by_word = best.kind == "path" and best.resemblance == Resemblance.PERSONAL
-    return None if is_by_word and family.are_layers(best.layout.annotator) else best.layout
+    return None if best.is_by_word and family.are_layers(best.layout.annotator) else best.layout
 
 
 def _is_rival(family: Family, best: Candidate, other: Candidate) -> bool:
@@ -145,6 +155,8 @@ def _is_rival(family: Family, best: Candidate, other: Candidate) -> bool:
         is_nameless = ours.is_unnamed or (ours.clip == FILE and not family.batch.parts[1:])
         is_finer = is_nameless and theirs.clip in family.columns
         return is_finer or (is_whole and theirs.shared > ours.shared)
+    if best.is_by_word and other.is_second_coder:
+        return True
     if best.kind == "named" or not other.is_usual or len(theirs.people) < 2:
         return other.kind == "named" and other.rank == best.rank
     if best.resemblance == Resemblance.TITLED:

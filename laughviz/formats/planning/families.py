@@ -141,7 +141,7 @@ class Family:
                 if has_all and pieces.present() not in ([], ["first"], names.present()):
                     yield f"{whole}:{which}", kind
         yield from [(self.clip, "clip")] if self.clip and self.media else []
-        for whole, kind in {FILE: "path", tier: "tier"}.items():
+        for whole, kind in (dict.fromkeys((FILE, *self.levels), "path") | {tier: "tier"}).items():
             each = map(words_of, self.batch.names(whole or "").values[:_MOST_NAMES])
             if words := SECOND_CODER.intersection(chain.from_iterable(each)):
                 yield f"{whole}:{any_of(words)}", kind
@@ -210,7 +210,8 @@ class Family:
 
     def other_clips(self, annotator: str) -> list[str]:
         pieces = [f"{self.clip or FILE}:{which}" for which in _CLIP_PIECES]
-        others = [*self.whole_clips(annotator), *self.columns, *pieces]
+        from_top = [f"path:1+{FILE}"] if self.folders[1:] and self.clip is None else []
+        others = [*self.whole_clips(annotator), *self.columns, *pieces, *from_top]
         return [
             clip for clip in others if not clip.startswith(annotator) and "clip" not in self.given
         ]

@@ -127,12 +127,16 @@ def _decided(family: Family, rule: str) -> tuple[list[Candidate], Layout | None]
     if stated and ((is_exact and stated == [family.annotator]) or stated[0] in (SINGLE, POSITION)):
         return [], family.layout(stated[0])
     found = candidates(family, [(origin, "named") for origin in stated] or family.places())
-    if (evident := evident_layout(family, found)) or stated:
+    evident = evident_layout(family, found)
+    # With only words to go by, 101_play and 101_book may be clips whose tiers name the annotators.
+    is_by_word = any(c.layout is evident and c.is_by_word and not c.layout.evidence for c in found)
+    if stated or (evident and not is_by_word):
         return found, evident
     known = {candidate.layout.grouping for candidate in found}
-    loose = candidates(family, family.loose_places())
+    places = (place for place in family.loose_places() if not evident or place[1] == "tier")
+    loose = candidates(family, places)
     found += [candidate for candidate in loose if candidate.layout.grouping not in known]
-    return sorted(found, key=lambda candidate: candidate.rank), None
+    return sorted(found, key=lambda candidate: candidate.rank), None if loose else evident
 
 
 def _unasked(family: Family, found: list[Candidate], rule: str) -> Layout:

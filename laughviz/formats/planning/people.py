@@ -1,5 +1,7 @@
 """Which names are not people's, who saw which clips, and rows that cannot be used."""
 
+import re
+
 import numpy as np
 
 from laughviz.base import wording
@@ -13,6 +15,7 @@ from laughviz.formats.planning.draft import Draft
 from laughviz.formats.questions import Answer
 from laughviz.formats.vocabulary import as_words
 
+_INITIALS = re.compile("[A-Z]{2,3}")
 _ROWS_SHOWN = 200
 _NAMES_ASKED = 8  # one by one; more are asked about together
 
@@ -34,6 +37,10 @@ def settle_references(draft: Draft, rows: MarkRows) -> None:
     people = [name for name in names if name not in doubtful]
     odd = [name for name in people if not sounds_like_annotator(name)]
     doubtful += [name for name in odd if name in theirs] if len(people) - 1 > len(odd) < 10 else []
+    # Beside initials, one longer name is as likely a tool's, or that of their joint version.
+    longer = [name for name in people if not _INITIALS.fullmatch(name)]
+    if len(longer) == 1 < len(people) - 1 and not longer[0].istitle():
+        doubtful += [name for name in longer if name in theirs and name not in doubtful]
     settled = rows.annotator.take(rows.is_called(draft.plan.people)).present()
     doubtful = [name for name in doubtful if name not in settled and names[1:]]
     sure = [POOLED, *[STANDARD] * (not odd)] if people[1:] else []
