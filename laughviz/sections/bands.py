@@ -94,7 +94,7 @@ class Boundaries(Section):
                 wording.percent(data[boundary]["annotator_out_coverage"], 1),
             )
             for boundary in BOUNDARIES
-            if len(self.study.selection.clips)
+            if len(self.study.selection.marks)
         ]
         yield Table("Boundaries", list(map(Heading, (*names, "Annotator-out coverage"))), rows)
 

@@ -31,9 +31,9 @@ class Contents(Section):
         if not len(study.selection.clips):
             return
         yield composition_sentence(events)
-        if len(events) or not study.events_where:
+        if len(events):
             chart = Chart(lambda: duration_figure(events, study.focus), "A histogram of lengths")
-            yield Beside([composition_table(events), chart if len(events) else None])
+            yield Beside([composition_table(events), chart])
             yield attribute_table(events)
         yield Footnote(*(f"{note}." for note in study.selection.report))
         yield Link("clips", label="Browse all clips")
@@ -49,11 +49,11 @@ def composition_sentence(events: Events) -> str:
     matched = f", matched into {wording.count(len(events), 'event')}" * bool(len(events))
     if kept < marks:
         matched = f". The filters keep {f'{kept:,} of them{matched}' if kept else 'none of them'}"
+    made = [wording.count(points, "point")] * bool(points)
+    made += [wording.count(marks, "mark")] * bool(marks or not points)
     return (
-        f"{wording.count(len(selection.annotators), 'annotator')} made "
-        f"{wording.count(marks, 'mark')} on {wording.count(len(selection.clips), 'clip')}{matched}."
-        + f" They also marked {wording.count(points, 'point')} in time."
-        * bool(points)
+        f"{wording.count(len(selection.annotators), 'annotator')} made {' and '.join(made)} on "
+        f"{wording.count(len(selection.clips), 'clip')}{matched}."
     )
 
 
