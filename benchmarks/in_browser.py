@@ -84,7 +84,9 @@ def _visible_controls(page: Page, done: set[str]) -> Iterator[tuple[str, float]]
                 break
             control = controls.nth(index)
             name = control.inner_text().strip().partition("\n")[0]
-            if name in done or name.startswith("α") or control.locator("input:disabled").count():
+            # α has its own rows, and Measure starts minutes of listening.
+            is_apart = name.startswith(("α", "Measure"))
+            if name in done or is_apart or control.locator("input:disabled").count():
                 continue
             done.add(name)
             there, back = work(page, control)

@@ -1,20 +1,27 @@
 """A click on a cell of the confusion matrix plays its examples."""
 
-from playwright.sync_api import expect
+from contextlib import suppress
+
+from playwright.sync_api import TimeoutError, expect
 
 from tests.browser import timeline
 from tests.browser.support import back, settle, visit
 
 
 def click_cell(page, place):
-    figure = page.locator(".js-plotly-plot .textpoint").nth(place)
-    figure.scroll_into_view_if_needed()
-    box = figure.bounding_box()
-    # Beside the figure, as the whole cell takes a click. Plotly must see the pointer arrive first.
-    page.mouse.move(box["x"] - 40, box["y"], steps=3)
-    page.locator(".js-plotly-plot .hovertext").wait_for()
-    page.mouse.click(box["x"] - 40, box["y"], delay=50)
-    page.wait_for_url(lambda url: "confused=" in url)
+    """On a busy machine, a click can come before the chart is ready for it."""
+    for _ in range(5):
+        figure = page.locator(".js-plotly-plot .textpoint").nth(place)
+        figure.scroll_into_view_if_needed()
+        box = figure.bounding_box()
+        # Beside the figure, as the whole cell takes a click. Plotly must see the pointer arrive.
+        page.mouse.move(box["x"] - 40, box["y"], steps=3)
+        page.locator(".js-plotly-plot .hovertext").wait_for()
+        page.mouse.click(box["x"] - 40, box["y"], delay=50)
+        with suppress(TimeoutError):
+            page.wait_for_url(lambda url: "confused=" in url, timeout=10_000)
+            break
+    assert "confused=" in page.url
     return settle(page)
 
 

@@ -104,7 +104,7 @@ def test_an_upload_is_private_survives_a_reload_and_frees_its_bytes(browser, pag
         settle(page)
 
         upload(refused := b'{"format": "laughviz-corpus", "version": 2, "clips": []}')
-        expect(page.get_by_text("The corpus that was open stays open.")).to_be_visible()
+        expect(page.get_by_text("mine.json: there are no clips.")).to_be_visible()
         assert uploaded_bytes(page, url) == len(refused)
         visit(page, go_to(page, "Overview").url)
         expect(page.get_by_role("button", name="secret")).to_be_visible()

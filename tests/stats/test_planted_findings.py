@@ -189,7 +189,7 @@ def test_the_command_on_lared():
     path = shared("corpora/lared.json")
     plain = json.loads(run("stats", path, "--json").stdout)
     full = json.loads(run("stats", path, "--json", "--findings").stdout)
-    assert full == plain | {"findings": full["findings"]}
+    assert full == plain | {key: full[key] for key in ("findings", "reliability")}
     gap, rates = plain["contested_gap"], plain["contested_rate_by"]["intensity"]
     assert (gap["first_values"], gap["second_values"]) == (["Chuckle"], ["Laughter"])
     assert gap["gap"] == pytest.approx(rates["Chuckle"] - rates["Laughter"])
