@@ -1,27 +1,21 @@
 """A click on a cell of the confusion matrix plays its examples."""
 
-from contextlib import suppress
-
-from playwright.sync_api import TimeoutError, expect
+from playwright.sync_api import expect
 
 from tests.browser import timeline
 from tests.browser.support import back, settle, visit
 
 
 def click_cell(page, place):
-    """On a busy machine, a click can come before the chart is ready for it."""
-    for _ in range(5):
-        figure = page.locator(".js-plotly-plot .textpoint").nth(place)
-        figure.scroll_into_view_if_needed()
-        box = figure.bounding_box()
-        # Beside the figure, as the whole cell takes a click. Plotly must see the pointer arrive.
-        page.mouse.move(box["x"] - 40, box["y"], steps=3)
-        page.locator(".js-plotly-plot .hovertext").wait_for()
-        page.mouse.click(box["x"] - 40, box["y"], delay=50)
-        with suppress(TimeoutError):
-            page.wait_for_url(lambda url: "confused=" in url, timeout=10_000)
-            break
-    assert "confused=" in page.url
+    figure = page.locator(".js-plotly-plot .textpoint").nth(place)
+    figure.scroll_into_view_if_needed()
+    box = figure.bounding_box()
+    # Beside the figure, as the whole cell takes a click. Plotly must see the pointer arrive first.
+    page.mouse.move(box["x"] - 40, box["y"], steps=3)
+    page.locator(".js-plotly-plot .hovertext").wait_for()
+    page.wait_for_timeout(500)  # Plotly drops a press that comes while its hover is still pending
+    page.mouse.click(box["x"] - 40, box["y"], delay=50)
+    page.wait_for_url(lambda url: "confused=" in url)
     return settle(page)
 
 
